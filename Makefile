@@ -1,0 +1,34 @@
+# The first of these that runs: the ROS wheels exist for Python 3.11 and 3.12 only.
+PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])' 2>/dev/null \
+	&& echo $$p && break; done)
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+# An editable install copies these, so a change to one installs again.
+COPIED := $(shell find src/rei_interfaces src/rei_bench/launch -type f -not -name '*.pyc')
+
+# Another ROS on these paths would be mixed with the venv's own, which corrupts messages.
+unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: setup eval test lint
+
+setup: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt $(COPIED)
+	@test -n "$(PYTHON)" || { echo "rei needs Python 3.11 or 3.12; name one with PYTHON=..."; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+eval: setup
+	$(BIN)/rei eval $(or $(ARGS),--conditions standard-mixed --limit 6)
+
+test: setup
+	$(BIN)/pytest $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

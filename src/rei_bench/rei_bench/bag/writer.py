@@ -1,0 +1,104 @@
+"""Writes a rosbag2 in MCAP storage. Unlike rosbags' own writer, it can flush."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from mcap.writer import Writer
+
+STORAGE_FILE = "bag_0.mcap"
+METADATA_FILE = "metadata.yaml"
+NAMESPACE = "/rei_bench"
+"""Where a bag has its topics, whatever the run's namespace was. Playing it cannot move a robot."""
+
+
+@dataclass(frozen=True)
+class Channel:
+    topic: str
+    type: str
+    definition: str
+    """The type's .msg file followed by those of the types that it uses, as rosbag2 joins them."""
+    type_hash: str
+    qos: str
+    """The offered profiles, as rosbag2's YAML."""
+
+
+class BagWriter:
+    """Creates the folder, which must not exist. Only a closed bag has a metadata file."""
+
+    def __init__(self, folder: Path, channels: Iterable[Channel]) -> None:
+        folder.mkdir(parents=True)
+        self._folder = folder
+        self._file = (folder / STORAGE_FILE).open("xb")
+        self._mcap = Writer(self._file)
+        self._mcap.start(profile="ros2", library="rei")
+        self._channels = list(channels)
+        self._ids = {channel.topic: self._register(channel) for channel in self._channels}
+        self._counts: Counter[str] = Counter()
+        self._first = self._last = 0
+
+    def write(self, topic: str, nanoseconds: int, data: bytes) -> None:
+        # A clock that is set back must not reorder the messages.
+        self._last = max(nanoseconds, self._last + 1)
+        self._first = self._first or self._last
+        self._mcap.add_message(self._ids[topic], self._last, data, self._last)
+        self._counts[topic] += 1
+
+    def flush(self) -> None:
+        """What has been written so far will outlive a crash."""
+        self._mcap.flush()
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        information = self._information()
+        with self._file:
+            self._mcap.add_metadata("rosbag2", {"serialized_metadata": yaml.safe_dump(information)})
+            self._mcap.finish()
+            self._file.flush()
+            os.fsync(self._file.fileno())
+        draft = self._folder / f"{METADATA_FILE}.part"
+        draft.write_text(yaml.safe_dump({"rosbag2_bagfile_information": information}), "utf-8")
+        draft.replace(self._folder / METADATA_FILE)
+
+    def _register(self, channel: Channel) -> int:
+        schema = self._mcap.register_schema(channel.type, "ros2msg", channel.definition.encode())
+        metadata = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
+        return self._mcap.register_channel(channel.topic, "cdr", schema, metadata)
+
+    def _information(self) -> dict[str, Any]:
+        def extent() -> dict[str, Any]:
+            return {
+                "starting_time": {"nanoseconds_since_epoch": self._first},
+                "duration": {"nanoseconds": self._last - self._first},
+                "message_count": self._counts.total(),
+            }
+
+        topics = [
+            {
+                "topic_metadata": {
+                    "name": channel.topic,
+                    "type": channel.type,
+                    "serialization_format": "cdr",
+                    "offered_qos_profiles": yaml.safe_load(channel.qos),
+                    "type_description_hash": channel.type_hash,
+                },
+                "message_count": self._counts[channel.topic],
+            }
+            for channel in self._channels
+        ]
+        return {
+            "version": 9,
+            "storage_identifier": "mcap",
+            **extent(),
+            "topics_with_message_count": topics,
+            "compression_format": "",
+            "compression_mode": "",
+            "relative_file_paths": [STORAGE_FILE],
+            "files": [{"path": STORAGE_FILE, **extent()}],
+            "custom_data": None,
+            "ros_distro": "jazzy",
+        }

@@ -1,0 +1,170 @@
+"""Playing one episode through the graph, and judging it."""
+
+import contextlib
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution
+from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
+
+from rei_bench.options import EvalOptions
+from rei_bench.ros.recorder import Recorder
+from rei_bench.verdict import Verdict, judge
+from rei_core import InfrastructureError, Instruction, Usage, describe
+from rei_core.ros import convert, topics
+from rei_core.ros.node import ReiNode
+from rei_core.ros.topics import Topic
+from rei_data import Episode
+
+_CANCEL_SECONDS = 5.0
+
+
+class Replayer:
+    """For the worker thread. One deadline covers all the waits of an episode."""
+
+    def __init__(self, node: ReiNode, recorder: Recorder, options: EvalOptions) -> None:
+        self._node = node
+        self._recorder = recorder
+        self._options = options
+        self._deadline = 0.0
+        self._reset = node.need_service(ResetEpisode, "reset_episode")
+        self._check = node.need_service(CheckGoal, "check_goal")
+        self._load = node.need_service(LoadDialogue, "load_dialogue")
+        self._utterances = node.send(topics.UTTERANCE)
+        self._cancels = node.send(topics.CANCEL)
+        # Only an oracle run has a publisher that could hand a planner the true goal.
+        self._oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.is_oracle else None
+
+    def play(self, episode: Episode) -> Any:
+        """The EpisodeOutcome. Whatever goes wrong becomes an infrastructure error in it."""
+        began = time.monotonic()
+        self._deadline = began + self._options.timeout
+        self._recorder.follow(episode.id)
+        outcome = EpisodeOutcome(
+            conversation=episode.id,
+            task=episode.task.id,
+            trial=episode.task.trial,
+            condition=episode.condition,
+            goal=convert.goal_to_msg(episode.task.goal),
+            attempts=1,
+        )
+        try:
+            outcome.verdict = self._attempt(episode, outcome).value
+        except Exception as error:
+            self._node.report(error)
+            outcome.verdict, outcome.detail = Verdict.INFRASTRUCTURE_ERROR.value, describe(error)
+            self._call_off(episode)
+        outcome.steps = len(self._recorder.heard(topics.SKILL_RESULT))
+        outcome.usage = convert.usage_to_msg(self._usage())
+        outcome.seconds = time.monotonic() - began
+        outcome.stamp = self._node.now()
+        return outcome
+
+    def _attempt(self, episode: Episode, outcome: Any) -> Verdict:
+        goal = episode.task.goal
+        scene = convert.scene_to_msg(episode.task.scene, conversation=episode.id)
+        reset = ResetEpisode.Request(scene=scene, thor_json=episode.task.thor_json)
+        revision = self._call(self._reset, reset).revision
+        check = CheckGoal.Request(conversation=episode.id, goal=outcome.goal)
+        outcome.held_at_start = self._call(self._check, check).holds
+        self._speak(episode, revision)
+
+        outcome.instruction = episode.dialogue.pending.text
+        if self._options.uses_resolver:
+            resolution = self._first(topics.RESOLUTION)
+            if resolution.status != Resolution.RESOLVED:
+                outcome.instruction, outcome.detail = "", resolution.detail
+                self._settle(revision)
+                if resolution.status == Resolution.ERROR:
+                    raise InfrastructureError(f"the resolver broke down: {resolution.detail}")
+                return judge(goal, False, ())
+        if self._options.uses_resolver or self._oracle:
+            instruction = convert.instruction_from_msg(self._first(topics.RESOLVED_INSTRUCTION))
+            outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
+
+        result = self._first(topics.PLAN_RESULT)
+        if result.status in (PlanResult.ERROR, PlanResult.CANCELLED):
+            raise InfrastructureError(f"the planner broke down: {result.detail}")
+        final = self._call(self._check, check)
+        self._settle(final.revision)
+        outcome.detail = result.detail
+        plan = [convert.skill_from_msg(step.skill) for step in result.steps]
+        return judge(goal, final.holds and result.status != PlanResult.FAILED, plan)
+
+    def _speak(self, episode: Episode, revision: int) -> None:
+        """Load the earlier turns, and say the last."""
+        *context, pending = (
+            convert.turn_to_msg(
+                turn, stamp=self._node.now(), id=uuid.uuid4().hex, conversation=episode.id
+            )
+            for turn in episode.dialogue.turns
+        )
+        self._call(self._load, LoadDialogue.Request(conversation=episode.id, turns=context))
+        pending.scene_revision = revision
+        self._utterances.publish(pending)
+        if self._oracle:
+            self._oracle.publish(
+                convert.instruction_to_msg(
+                    Instruction(episode.task.goal.sentence, confidence=1.0, goal=episode.task.goal),
+                    stamp=self._node.now(),
+                    id=uuid.uuid4().hex,
+                    conversation=episode.id,
+                    turn_id=pending.id,
+                    original_text=pending.text,
+                    method="oracle",
+                    scene_revision=revision,
+                )
+            )
+
+    def _settle(self, scene_revision: int) -> None:
+        """Topics have no order between them, so wait until the bag has the whole episode."""
+        heard = self._recorder.heard
+
+        def reached(topic: Topic, revision: int) -> None:
+            self._wait(topic, lambda: any(m.revision >= revision for m in heard(topic)))
+
+        def counted(topic: Topic, count: int) -> None:
+            self._wait(topic, lambda: len(heard(topic)) >= count)
+
+        counted(topics.UTTERANCE, 1)
+        reached(topics.DIALOGUE_CONTEXT, self._first(topics.PENDING_TURN).context_revision)
+        reached(topics.SCENE, scene_revision)
+        counted(topics.SKILL_RESULT, sum(len(plan.steps) for plan in heard(topics.PLAN_RESULT)))
+        counted(topics.MODEL_CALL, self._usage().calls)
+
+    def _call_off(self, episode: Episode) -> None:
+        """Free the planner for the next episode, if it is still at work on this one."""
+        heard = self._recorder.heard
+        resolved = self._options.uses_resolver or self._oracle
+        orders = heard(topics.RESOLVED_INSTRUCTION if resolved else topics.UTTERANCE)
+        if not orders or heard(topics.PLAN_RESULT):
+            return
+        self._cancels.publish(
+            Cancel(
+                stamp=self._node.now(),
+                conversation=episode.id,
+                instruction_id=orders[-1].id,
+                reason="the bench has given the episode up",
+            )
+        )
+        with contextlib.suppress(InfrastructureError):
+            self._node.wait_until(lambda: heard(topics.PLAN_RESULT), _CANCEL_SECONDS, "the planner")
+
+    def _usage(self) -> Usage:
+        heard = self._recorder.heard
+        spent = (*heard(topics.RESOLUTION), *heard(topics.PLAN_RESULT))
+        return sum((convert.usage_from_msg(message.usage) for message in spent), Usage())
+
+    def _first(self, topic: Topic) -> Any:
+        return self._wait(topic, lambda: self._recorder.heard(topic))[0]
+
+    def _wait(self, topic: Topic, ready: Callable[[], Any]) -> Any:
+        return self._node.wait_until(ready, self._left(), topic.name)
+
+    def _call(self, client: Any, request: Any) -> Any:
+        return self._node.call(client, request, self._left())
+
+    def _left(self) -> float:
+        return max(round(self._deadline - time.monotonic(), 1), 0.0)

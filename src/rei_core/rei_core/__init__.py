@@ -1,0 +1,47 @@
+"""The plain, frozen types that every rei package shares. None of them needs ROS."""
+
+from rei_core.dialogue import (
+    MAX_TURN_LENGTH,
+    MAX_TURNS,
+    Dialogue,
+    Instruction,
+    Reference,
+    Speaker,
+    Turn,
+)
+from rei_core.errors import InfrastructureError, InputError, NoAnswerError, ReiError, describe
+from rei_core.goal import Goal, TaskType
+from rei_core.names import canonical_type, known_types, spoken, type_key
+from rei_core.scene import Point, Pose, Scene, SceneObject
+from rei_core.skill import Action, Failure, Skill, SkillResult
+from rei_core.usage import Usage
+
+__all__ = [
+    "MAX_TURNS",
+    "MAX_TURN_LENGTH",
+    "Action",
+    "Dialogue",
+    "Failure",
+    "Goal",
+    "InfrastructureError",
+    "InputError",
+    "Instruction",
+    "NoAnswerError",
+    "Point",
+    "Pose",
+    "Reference",
+    "ReiError",
+    "Scene",
+    "SceneObject",
+    "Skill",
+    "SkillResult",
+    "Speaker",
+    "TaskType",
+    "Turn",
+    "Usage",
+    "canonical_type",
+    "describe",
+    "known_types",
+    "spoken",
+    "type_key",
+]

@@ -1,0 +1,9 @@
+"""What a node's process and whatever starts it agree on."""
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+"""The process has told the user what is wrong, so nobody need say more."""
+EXIT_INTERRUPTED = 130
+
+PARENT_VARIABLE = "REI_PARENT_PID"
+"""A node that finds this in its environment ends when that process is no longer its parent."""

@@ -1,0 +1,248 @@
+"""The base of every rei node, and the `main` that runs one.
+
+Callbacks run on one single-threaded executor and return quickly. Whatever takes time or waits for a
+peer runs on the node's one worker thread. On Jazzy the multi-threaded executors lose replies, and
+`spin_until_future_complete` slows down as its callbacks pile up.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NoReturn, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.action import ActionClient
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.client import Client
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.signals import SignalHandlerOptions  # type: ignore[attr-defined]
+from rclpy.subscription import Subscription
+from rclpy.task import Future as RosFuture
+from rei_interfaces.msg import Link
+from rei_interfaces.srv import GetLinks
+
+from rei_core import InfrastructureError, InputError, ReiError, describe, process
+from rei_core.ros.topics import Topic
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.1
+
+
+class StoppedError(BaseException):
+    """The node is shutting down. Like KeyboardInterrupt, `except Exception` lets it pass."""
+
+
+class ReiNode(Node):
+    """A node with a worker thread, waits that have deadlines, and a `~/get_links` service."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, enable_rosout=False)
+        self.exit_code = 0
+        self.stopping = False
+        self._changed = threading.Condition()
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix=name)
+        self._sends: list[Publisher] = []
+        self._hears: list[Subscription] = []
+        self._needs: dict[str, Callable[[], bool]] = {}
+        self.create_service(GetLinks, "~/get_links", lambda _, response: self.links())
+
+    def parameter(self, name: str, default: T, description: str) -> T:
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        value: T = self.declare_parameter(name, default, descriptor).value  # type: ignore[assignment]
+        return value
+
+    def send(self, topic: Topic) -> Publisher:
+        self._sends.append(self.create_publisher(topic.type, topic.name, topic.qos))
+        return self._sends[-1]
+
+    def hear(self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False) -> None:
+        """Subscribe. After each message, `wait_until` looks again."""
+
+        def handle(message: Any) -> None:
+            callback(message)
+            self.notify()
+
+        self._hears.append(
+            self.create_subscription(topic.type, topic.name, handle, topic.qos, raw=raw)
+        )
+
+    def need_service(self, service_type: Any, name: str) -> Client:
+        client = self.create_client(service_type, name)
+        self._needs[name] = client.service_is_ready
+        return client
+
+    def need_action(self, action_type: Any, name: str) -> ActionClient:
+        client = ActionClient(self, action_type, name)
+        self._needs[name] = client.server_is_ready
+        return client
+
+    def links(self) -> Any:
+        def link(end: Publisher | Subscription, matched: int) -> Any:
+            return Link(topic=end.topic_name, matched=matched)
+
+        return GetLinks.Response(
+            publishers=[link(end, end.get_subscription_count()) for end in self._sends],
+            subscriptions=[link(end, end.get_publisher_count()) for end in self._hears],
+            missing_servers=[name for name, ready in self._needs.items() if not ready()],
+        )
+
+    def now(self) -> Any:
+        return self.get_clock().now().to_msg()
+
+    def work(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Queue a job for the worker thread, which takes them in order."""
+        return self._worker.submit(job, *arguments)
+
+    async def offload(self, job: Callable[[Any, T], None], request: Any, reply: T) -> T:
+        """In a callback: have the worker fill in a reply. What it raises becomes `error_msg`."""
+        done = RosFuture()
+
+        def run() -> None:
+            try:
+                job(request, reply)
+            except Exception as error:
+                self.report(error)
+                reply.error_msg = describe(error)  # type: ignore[attr-defined]
+            done.set_result(None)
+            if self.executor is not None:
+                self.executor.wake()
+
+        self.work(run)
+        await done
+        return reply
+
+    def serve(self, service_type: Any, name: str, job: Callable[[Any, Any], None]) -> None:
+        """Offer a service whose replies the worker fills in, as for `offload`."""
+
+        async def handle(request: Any, response: Any) -> Any:
+            return await self.offload(job, request, response)
+
+        # In the default group, a call in progress would hold up every other callback.
+        self.create_service(service_type, name, handle, callback_group=ReentrantCallbackGroup())
+
+    def notify(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def check_running(self) -> None:
+        """Raises if waiting any longer is pointless."""
+        if self.stopping:
+            raise StoppedError
+
+    def wait_until(self, ready: Callable[[], T | None], timeout: float, what: str) -> T:
+        """On the worker thread: wait until `ready` gives something true, and return that."""
+        deadline = time.monotonic() + timeout
+        with self._changed:
+            while not (value := ready()):
+                self.check_running()
+                left = deadline - time.monotonic()
+                if left <= 0:
+                    raise InfrastructureError(f"waited {timeout:g} s for {what}")
+                self._changed.wait(min(left, _POLL_SECONDS))
+        return value
+
+    def begin(self, start: Callable[[], Any]) -> Future[Any]:
+        """On the worker thread: have the executor start a request, and get its reply to come.
+
+        rclpy's action client is not thread-safe: a quick reply can arrive before it is expected.
+        """
+        outcome: Future[Any] = Future()
+        outcome.add_done_callback(lambda _: self.notify())
+
+        def run() -> None:
+            try:
+                start().add_done_callback(lambda reply: outcome.set_result(reply.result()))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        assert self.executor is not None
+        self.executor.create_task(run)
+        return outcome
+
+    def ask(self, start: Callable[[], Any], timeout: float, what: str) -> Any:
+        """On the worker thread: `begin` a request and wait for its reply."""
+        outcome = self.begin(start)
+        self.wait_until(outcome.done, timeout, what)
+        return outcome.result()
+
+    def call(self, client: Client, request: Any, timeout: float) -> Any:
+        """On the worker thread: call a service. A reply with an `error_msg` raises."""
+        self.wait_until(client.service_is_ready, timeout, f"the {client.srv_name} service")
+        what = f"a reply from {client.srv_name}"
+        response = self.ask(lambda: client.call_async(request), timeout, what)
+        if error := getattr(response, "error_msg", ""):
+            raise InfrastructureError(f"{client.srv_name}: {error}")
+        return response
+
+    def report(self, error: Exception) -> None:
+        """Log an error that the node lives through, with its traceback if it was not foreseen."""
+        if not isinstance(error, ReiError):
+            self.get_logger().error("".join(traceback.format_exception(error)))
+
+    def start(self) -> None:
+        """Called once the node is on its executor."""
+
+    def finish(self) -> None:
+        """Called last, however the node ends."""
+
+
+def run_node(make: Callable[[], ReiNode]) -> NoReturn:
+    """Run a node until it stops or gets SIGINT or SIGTERM, then end the process."""
+    node: ReiNode | None = None
+    code = process.EXIT_FAILED
+
+    def stop(*_: object) -> None:
+        if node is None:
+            os._exit(process.EXIT_INTERRUPTED)
+        node.stopping = True
+
+    def stop_when_orphaned(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(2 * _POLL_SECONDS)
+        stop()
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    if parent := os.environ.get(process.PARENT_VARIABLE):
+        threading.Thread(target=stop_when_orphaned, args=(int(parent),), daemon=True).start()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make()
+        _spin(node)
+        code = node.exit_code
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        code = process.EXIT_BAD_INPUT
+    except Exception:
+        traceback.print_exc()
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        # A worker may be deep in a model or a solver, and a normal exit would wait for it.
+        os._exit(code)
+
+
+def _spin(node: ReiNode) -> None:
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    # Wakes the executor, so that Python gets to run its signal handlers.
+    node.create_timer(_POLL_SECONDS, lambda: None)
+    try:
+        node.start()
+        while not node.stopping:
+            executor.spin_once()
+    finally:
+        node.stopping = True
+        node.finish()
+    # Tells the peers at once, and frees the DDS shared memory.
+    node.destroy_node()
+    rclpy.shutdown()

@@ -1,0 +1,42 @@
+"""Every topic of the graph, with its type and quality of service. Names are relative."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rei_interfaces import msg
+
+EVENT = QoSProfile(
+    depth=200, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
+)
+"""Things that happen. Whoever joins late never hears an old one, so never gets an old order."""
+
+STATE = QoSProfile(
+    depth=16, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
+)
+"""How things stand. Whoever joins late catches up; the depth lets a recorder miss no revision."""
+
+
+@dataclass(frozen=True, eq=False)
+class Topic:
+    name: str
+    type: Any
+    qos: QoSProfile
+
+
+UTTERANCE = Topic("utterance", msg.Utterance, EVENT)
+DIALOGUE_CONTEXT = Topic("dialogue_context", msg.DialogueContext, STATE)
+PENDING_TURN = Topic("pending_turn", msg.PendingTurn, EVENT)
+SCENE = Topic("scene", msg.Scene, STATE)
+RESOLVED_INSTRUCTION = Topic("resolved_instruction", msg.ResolvedInstruction, EVENT)
+RESOLUTION = Topic("resolution", msg.Resolution, EVENT)
+CLARIFICATION = Topic("clarification", msg.Clarification, EVENT)
+CANCEL = Topic("cancel", msg.Cancel, EVENT)
+ALERT = Topic("alert", msg.Alert, EVENT)
+MODEL_CALL = Topic("model_call", msg.ModelCall, EVENT)
+SKILL_RESULT = Topic("skill_result", msg.SkillResult, EVENT)
+PLAN_RESULT = Topic("plan_result", msg.PlanResult, EVENT)
+EPISODE_OUTCOME = Topic("episode_outcome", msg.EpisodeOutcome, EVENT)
+MANIFEST = Topic("manifest", msg.RunManifest, STATE)
+
+ALL = tuple(value for value in list(globals().values()) if isinstance(value, Topic))

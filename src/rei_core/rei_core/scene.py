@@ -1,0 +1,117 @@
+"""A room and the state of everything in it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from rei_core.names import known_types, type_key
+
+
+class Point(NamedTuple):
+    """In metres, with z up."""
+
+    x: float
+    y: float
+    z: float
+
+    @classmethod
+    def from_unity(cls, x: float, y: float, z: float) -> Self:
+        """From AI2-THOR's axes, which are left-handed with y up."""
+        return cls(z, -x, y)
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    @classmethod
+    def from_unity(cls, x: float, z: float, degrees: float) -> Self:
+        return cls(z, -x, -math.radians(degrees))
+
+
+@dataclass(frozen=True, slots=True)
+class SceneObject:
+    """One thing in a room. SceneObject.msg explains the fields."""
+
+    id: str
+    type: str
+    parent: str = ""
+    position: Point | None = None
+    distance: float = 0.0
+    visible: bool = False
+    pickupable: bool = False
+    receptacle: bool = False
+    openable: bool = False
+    toggleable: bool = False
+    sliceable: bool = False
+    is_open: bool = False
+    is_on: bool = False
+    heated: bool = False
+    cooled: bool = False
+    cleaned: bool = False
+    sliced: bool = False
+
+    @classmethod
+    def of_type(cls, object_id: str, object_type: str, **fields: Any) -> Self:
+        """An object that can do what AI2-THOR's objects of that type can, unless told otherwise."""
+        flags: dict[str, Any] = dict.fromkeys(known_types().get(object_type, ()), True)
+        return cls(object_id, object_type, **(flags | fields))
+
+    @property
+    def closed(self) -> bool:
+        return self.openable and not self.is_open
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A room at one moment. Objects are sorted by type and id, so their order tells nothing."""
+
+    objects: tuple[SceneObject, ...] = ()
+    held: str = ""
+    """The id of the object in the hand."""
+    place: str = ""
+    """The type on which `put down` would put it."""
+    robot: Pose = Pose()
+
+    def __post_init__(self) -> None:
+        ordered = tuple(sorted(self.objects, key=lambda thing: (thing.type, thing.id)))
+        object.__setattr__(self, "objects", ordered)
+
+    @cached_property
+    def _by_id(self) -> dict[str, SceneObject]:
+        return {thing.id: thing for thing in self.objects}
+
+    def __getitem__(self, object_id: str) -> SceneObject:
+        return self._by_id[object_id]
+
+    @property
+    def types(self) -> list[str]:
+        return list(dict.fromkeys(thing.type for thing in self.objects))
+
+    def of_type(self, name: str) -> list[SceneObject]:
+        """The instances of a type, however its name is spelt."""
+        key = type_key(name)
+        return [thing for thing in self.objects if type_key(thing.type) == key]
+
+    def holders(self, thing: SceneObject) -> Iterator[SceneObject]:
+        """What the thing is in or on, what that is in or on, and so on outwards."""
+        seen = {thing.id}
+        while thing.parent in self._by_id and thing.parent not in seen:
+            thing = self._by_id[thing.parent]
+            seen.add(thing.id)
+            yield thing
+
+    def contents(self, holder: SceneObject) -> list[SceneObject]:
+        """Everything in or on the holder, however deep."""
+        return [thing for thing in self.objects if thing.parent and self.is_in(thing, [holder])]
+
+    def is_in(self, thing: SceneObject, places: Iterable[SceneObject]) -> bool:
+        return not {holder.id for holder in self.holders(thing)}.isdisjoint(p.id for p in places)
+
+    def enclosure(self, thing: SceneObject) -> SceneObject | None:
+        """The closed receptacle that shuts the thing in, if any."""
+        return next((holder for holder in self.holders(thing) if holder.closed), None)

@@ -1,0 +1,60 @@
+"""Reading users' files, with errors that name the file and the place."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from rei_core import InputError
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 512 * 2**20
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Puts a place in front of any complaint about the input."""
+    try:
+        yield
+    except (InputError, msgspec.ValidationError) as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark."""
+    try:
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
+            raise InputError(f"{path} has {size >> 20} MiB; the limit is {MAX_FILE_BYTES >> 20}")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
+
+
+def broken_json(path: Path, error: json.JSONDecodeError) -> InputError:
+    return InputError(f"{path}, line {error.lineno}, column {error.colno}: bad JSON: {error.msg}")
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    """Only the parts that `shape` names are built, which matters for ALFRED's large files."""
+    text = read_text(path)
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {error}") from None
+    except msgspec.DecodeError as error:
+        try:
+            json.loads(text)  # This parser knows lines and columns.
+        except json.JSONDecodeError as placed:
+            raise broken_json(path, placed) from None
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.20)
+project(rei_interfaces)
+
+include(cmake/ros_wheels.cmake)
+rei_find_ros_wheels()
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
+  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+rei_mend_ros_wheels()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

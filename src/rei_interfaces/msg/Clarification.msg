@@ -1,0 +1,19 @@
+# A question to the person, about a request that could not be settled.
+
+builtin_interfaces/Time stamp
+string id
+# Keeps dialogues apart; may be empty. In a bench run it is the episode id.
+string conversation
+# The Utterance that is being asked about.
+string turn_id
+# The words to say.
+string question
+# The vague words that the question is about, if any.
+string expression
+# The answers on offer, in the order in which the question names them. Empty for an open question.
+string[] options
+# After this moment an answer starts nothing. Zero means never.
+builtin_interfaces/Time expires
+
+# Additions that came after this type was fixed. Ignore keys that you do not know.
+Extra[] extras

@@ -1,0 +1,43 @@
+# The bench's verdict on one episode, published once the episode is over.
+
+string SUCCESS="success"
+# It failed, and no skill named the goal's target.
+string OBJECT_OMISSION="object_omission"
+# It failed in any other way that is the method's or the planner's own.
+string EXECUTION_ERROR="execution_error"
+# A crash, a dead peer or a deadline.
+string INFRASTRUCTURE_ERROR="infrastructure_error"
+
+builtin_interfaces/Time stamp
+# The episode id.
+string conversation
+# Shared by the episodes that tell one task in different conditions.
+string task
+# Shared by the tasks that have one scene and goal.
+string trial
+# Such as "noised-mixed".
+string condition
+# One of the constants above.
+string verdict
+# What went wrong, where anything is known.
+string detail
+# The true goal.
+TaskGoal goal
+# Whether it held before the robot moved.
+bool held_at_start
+# The instruction that the planner was given, or empty.
+string instruction
+# Whether the resolver's structured goal was exactly the true one.
+bool goal_correct
+# Whether a question was put to the simulated user.
+bool asked
+# How many skills were tried.
+uint32 steps
+# How often the episode was started. More than 1 means that the simulator had to be restarted.
+uint32 attempts
+# The resolver's and the planner's together.
+Usage usage
+float64 seconds
+
+# Additions that came after this type was fixed. Ignore keys that you do not know.
+Extra[] extras

@@ -1,0 +1,19 @@
+# One turn of speech. The robot also reports here what it said and did.
+
+string HUMAN="human"
+string ROBOT="robot"
+
+# When it was said.
+builtin_interfaces/Time stamp
+# Unique to this turn. The memory makes one up if it is empty.
+string id
+# Keeps dialogues apart; may be empty. In a bench run it is the episode id.
+string conversation
+# HUMAN or ROBOT. Empty counts as HUMAN.
+string speaker
+string text
+# Whoever needs the scene for this turn waits for this revision or a later one. 0 takes any.
+uint64 scene_revision
+
+# Additions that came after this type was fixed. Ignore keys that you do not know.
+Extra[] extras

@@ -1,0 +1,53 @@
+"""The model node as a `LanguageModel`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rei_interfaces import msg
+from rei_interfaces.srv import Choose, Generate
+
+from rei_core import NoAnswerError, Usage
+from rei_core.ros import convert
+from rei_core.ros.node import ReiNode
+from rei_lm import Choice, Completion, Prompt
+
+
+class ModelClient:
+    """For use on a node's worker thread. It adds up what the work since `begin` has cost."""
+
+    def __init__(self, node: ReiNode) -> None:
+        self._node = node
+        self._timeout = node.parameter("model_timeout", 600.0, "Seconds to wait for the model.")
+        self._generate = node.need_service(Generate, "generate")
+        self._choose = node.need_service(Choose, "choose")
+        self.begin("")
+
+    def begin(self, conversation: str) -> None:
+        self._conversation = conversation
+        self.usage = Usage()
+
+    def generate(self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = ()) -> Completion:
+        request = Generate.Request(max_tokens=max_tokens, stop=list(stop))
+        response, usage = self._call(self._generate, request, prompt)
+        return Completion(response.text, response.truncated, usage)
+
+    def choose(
+        self, prompt: Prompt, options: Sequence[str], log_weights: Sequence[float]
+    ) -> Choice:
+        request = Choose.Request(options=list(options), log_weights=list(log_weights))
+        response, usage = self._call(self._choose, request, prompt)
+        return Choice(response.index, tuple(response.log_likelihoods), tuple(response.exact), usage)
+
+    def _call(self, client: Any, request: Any, prompt: Prompt) -> tuple[Any, Usage]:
+        request.conversation, request.caller = self._conversation, self._node.get_name()
+        request.prompt = msg.Prompt(
+            messages=[msg.ChatMessage(role=m.role, content=m.content) for m in prompt.messages],
+            reply_start=prompt.reply_start,
+            cache_key=prompt.cache_key,
+        )
+        response = self._node.call(client, request, self._timeout)
+        usage = convert.usage_from_msg(response.usage)
+        self.usage += usage
+        if response.refusal:
+            raise NoAnswerError(response.refusal)
+        return response, usage

@@ -1,0 +1,68 @@
+"""The model node: the graph's one copy of the weights, behind two services."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rei_interfaces.msg import ModelCall
+from rei_interfaces.srv import Choose, Generate
+
+from rei_core import NoAnswerError, Usage, describe
+from rei_core.ros import convert, topics
+from rei_core.ros.node import ReiNode, run_node
+from rei_lm import DEFAULT_MODEL, Message, Prompt, load_model
+
+_Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
+
+
+class ModelNode(ReiNode):
+    def __init__(self) -> None:
+        super().__init__("model")
+        self._model = load_model(
+            self.parameter("model", DEFAULT_MODEL, "A Hugging Face id or a folder."),
+            self.parameter("device", "auto", "auto, cpu or cuda."),
+        )
+        self._calls = self.send(topics.MODEL_CALL)
+        self.serve(Generate, "generate", self._mirrored(self._generate))
+        self.serve(Choose, "choose", self._mirrored(self._choose))
+
+    def _generate(self, prompt: Prompt, request: Any, response: Any) -> tuple[str, Usage]:
+        completion = self._model.generate(prompt, request.max_tokens, request.stop)
+        response.text, response.truncated = completion.text, completion.truncated
+        return completion.text, completion.usage
+
+    def _choose(self, prompt: Prompt, request: Any, response: Any) -> tuple[str, Usage]:
+        choice = self._model.choose(prompt, request.options, list(request.log_weights))
+        response.index = choice.index
+        response.log_likelihoods = list(choice.log_likelihoods)
+        response.exact = list(choice.exact)
+        return request.options[choice.index], choice.usage
+
+    def _mirrored(self, job: _Job) -> Callable[[Any, Any], None]:
+        def run(request: Any, response: Any) -> None:
+            messages = tuple(Message(m.role, m.content) for m in request.prompt.messages)
+            prompt = Prompt(messages, request.prompt.reply_start, request.prompt.cache_key)
+            call = ModelCall(
+                conversation=request.conversation, caller=request.caller, prompt=request.prompt
+            )
+            usage = Usage(calls=1)
+            try:
+                call.reply, usage = job(prompt, request, response)
+            except NoAnswerError as error:
+                call.error_msg = response.refusal = describe(error)
+            except Exception as error:
+                call.error_msg = describe(error)
+                raise
+            finally:
+                call.stamp = self.now()
+                call.usage = response.usage = convert.usage_to_msg(usage)
+                self._calls.publish(call)
+
+        return run
+
+
+def main() -> None:
+    run_node(ModelNode)
+
+
+if __name__ == "__main__":
+    main()

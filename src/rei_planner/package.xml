@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>rei_planner</name>
+  <version>0.1.0</version>
+  <description>Task planners and the planner node.</description>
+  <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rei_core</exec_depend>
+  <exec_depend>rei_interfaces</exec_depend>
+  <exec_depend>rei_lm</exec_depend>
+  <!-- From pip, into the venv that runs colcon: up-fast-downward. See docs/install.md. -->
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

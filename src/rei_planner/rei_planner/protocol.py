@@ -1,0 +1,46 @@
+"""What a planner is given, and what it must do."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rei_core import Goal, InputError, Turn
+from rei_lm import LanguageModel
+from rei_planner.robot import Robot
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """All that a planner learns of its task."""
+
+    text: str
+    context: tuple[Turn, ...] = ()
+    """Earlier turns, where the method shows them."""
+    goal: Goal | None = None
+    """The resolver's structured goal, where the method yields one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    model: LanguageModel | None = None
+    affordances: bool = True
+    """Whether a language model is told what is in the room and kept to what can work."""
+
+
+class Planner:
+    """The base of all planners. One instance serves a whole run, so keep no task's state in it."""
+
+    uses_model: ClassVar[bool] = False
+    uses_goal: ClassVar[bool] = False
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @property
+    def model(self) -> LanguageModel:
+        if self.settings.model is None:
+            raise InputError(f"{type(self).__name__} has no language model; set `uses_model`")
+        return self.settings.model
+
+    def run(self, request: Request, robot: Robot) -> None:
+        """Carry the request out. Returning says "done"; raise `NoAnswerError` to give up."""
+        raise NotImplementedError

@@ -1,0 +1,122 @@
+"""The planner node: hears an instruction and drives the robot until the planner is done."""
+
+import time
+from collections import deque
+from dataclasses import asdict
+from typing import Any
+
+from rei_interfaces.action import ExecuteSkills
+from rei_interfaces.msg import PlanResult, Trace
+
+from rei_core import NoAnswerError, describe
+from rei_core.ros import convert, topics
+from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.scenes import SceneWatch
+from rei_lm.ros.client import ModelClient
+from rei_planner import (
+    DIALOGUE_METHODS,
+    Request,
+    Robot,
+    Settings,
+    StepLimitError,
+    planner_class,
+    request_from,
+)
+from rei_planner.ros.skills import CancelledError, SkillRunner
+
+
+class PlannerNode(ReiNode):
+    """Takes tasks one at a time, in the order in which they came."""
+
+    def __init__(self) -> None:
+        super().__init__("planner")
+        self._name = self.parameter("planner", "saycan", "The planner.")
+        self._method = self.parameter(
+            "method", "tocc", "With none or no-context it hears turns, else resolved instructions."
+        )
+        affordances = self.parameter(
+            "affordances", True, "Show the model the room, and keep it to skills that can work."
+        )
+        self._timeout = self.parameter("skill_timeout", 120.0, "Seconds for a scene or a skill.")
+        kind = planner_class(self._name)
+        self._model = ModelClient(self) if kind.uses_model else None
+        self._planner = kind(Settings(self._model, affordances))
+        self._scenes = SceneWatch(self)
+        self._action = self.need_action(ExecuteSkills, "execute_skills")
+        self._results = self.send(topics.PLAN_RESULT)
+        self._runner: SkillRunner | None = None
+        # A cancel may overtake the instruction that it names.
+        self._cancelled: deque[str] = deque(maxlen=256)
+        self.hear(topics.CANCEL, self._cancel)
+        if self._method in DIALOGUE_METHODS:
+            self.hear(topics.PENDING_TURN, self._hear_turn)
+        else:
+            self.hear(topics.RESOLVED_INSTRUCTION, self._hear_instruction)
+
+    def _hear_turn(self, pending: Any) -> None:
+        def request() -> Request:
+            return request_from(convert.dialogue_from_msg(pending), self._method)
+
+        self.work(self._serve, pending.turn, request)
+
+    def _hear_instruction(self, message: Any) -> None:
+        def request() -> Request:
+            instruction = convert.instruction_from_msg(message)
+            return Request(instruction.text, goal=instruction.goal)
+
+        self.work(self._serve, message, request)
+
+    def _cancel(self, message: Any) -> None:
+        self._cancelled.append(message.instruction_id)
+        if (runner := self._runner) and runner.task == message.instruction_id:
+            runner.cancel()
+
+    def _serve(self, order: Any, request: Any) -> None:
+        """`order` is an Utterance or a ResolvedInstruction; `request` reads it."""
+        began = time.perf_counter()
+        runner = SkillRunner(self, self._action, order.conversation, order.id, self._timeout)
+        self._runner = runner
+        if self._model:
+            self._model.begin(order.conversation)
+        result = PlanResult(
+            conversation=order.conversation,
+            instruction_id=order.id,
+            planner=self._name,
+            status=PlanResult.DONE,
+        )
+        robot = None
+        try:
+            if order.id in self._cancelled:
+                raise CancelledError
+            scene = self._scenes.wait_for(order.scene_revision, self._timeout)
+            if scene.conversation not in ("", order.conversation):
+                raise CancelledError
+            runner.scene_revision = scene.revision
+            robot = Robot(convert.scene_from_msg(scene), runner)
+            self._planner.run(request(), robot)
+        except CancelledError:
+            result.status, result.detail = PlanResult.CANCELLED, "the task was called off"
+        except Exception as error:
+            self.report(error)
+            result.status, result.detail = _status(error), describe(error)
+        result.stamp = self.now()
+        result.steps = runner.results
+        result.traces = [Trace(**asdict(trace)) for trace in (robot.traces if robot else ())]
+        if self._model:
+            result.usage = convert.usage_to_msg(self._model.usage)
+        result.seconds = time.perf_counter() - began
+        self._results.publish(result)
+
+
+def _status(error: Exception) -> Any:
+    if isinstance(error, StepLimitError):
+        return PlanResult.STEP_LIMIT
+    return PlanResult.FAILED if isinstance(error, NoAnswerError) else PlanResult.ERROR
+
+
+def main() -> None:
+    run_node(PlannerNode)
+
+
+if __name__ == "__main__":
+    main()

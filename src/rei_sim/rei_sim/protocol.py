@@ -1,0 +1,23 @@
+"""What the simulator node needs of a back end."""
+
+from typing import Protocol
+
+from rei_core import Scene, Skill, SkillResult
+
+
+class Simulator(Protocol):
+    """A room with a robot in it. It never learns the goal: `Goal.holds` judges its scene.
+
+    A skill that fails is a result. A back end that breaks raises `InfrastructureError`.
+    """
+
+    def reset(self, scene: Scene, thor_json: str = "") -> None:
+        """Start afresh in this room. Nothing carries over from the episode before."""
+
+    def execute(self, skill: Skill) -> SkillResult: ...
+
+    @property
+    def scene(self) -> Scene: ...
+
+    def close(self) -> None:
+        """Free whatever the back end holds."""

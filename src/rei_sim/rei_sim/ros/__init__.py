@@ -1,0 +1,1 @@
+"""The ROS edge of rei_sim. Nothing outside this subpackage imports rclpy."""

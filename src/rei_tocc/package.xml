@@ -1,0 +1,17 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>rei_tocc</name>
+  <version>0.1.0</version>
+  <description>Dialogue memory and the resolvers that make vague requests clear.</description>
+  <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>rei_core</exec_depend>
+  <exec_depend>rei_interfaces</exec_depend>
+  <exec_depend>rei_lm</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

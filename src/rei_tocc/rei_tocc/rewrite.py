@@ -1,0 +1,28 @@
+"""The paper's TOCC: a language model rewrites the request as a clear instruction."""
+
+from importlib.resources import files
+
+from rei_core import Dialogue, Instruction, NoAnswerError, Scene
+from rei_lm import LanguageModel, Message, Prompt, read_messages
+
+MAX_TOKENS = 96
+
+
+class RewriteResolver:
+    """As in the paper, it reads the dialogue alone and never the scene."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+        self._examples = read_messages(files("rei_tocc") / "data/rewrite.txt")
+
+    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Instruction:
+        earlier = "\n".join(turn.line for turn in dialogue.context) or "(nothing)"
+        question = f"Said earlier:\n{earlier}\nRequest:\n{dialogue.pending.line}"
+        prompt = Prompt((*self._examples, Message("user", question)), "Instruction:", "tocc")
+        completion = self._model.generate(prompt, MAX_TOKENS, stop=["\n"])
+        if completion.truncated:
+            raise NoAnswerError(f"the rewrite did not end within {MAX_TOKENS} tokens")
+        text = completion.text.strip().strip('"“”').strip()
+        if not any(character.isalpha() for character in text):
+            raise NoAnswerError("the rewrite is empty")
+        return Instruction(text)

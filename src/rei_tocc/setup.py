@@ -1,0 +1,18 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="rei_tocc",
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={"": ["py.typed", "data/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/rei_tocc"]),
+        ("share/rei_tocc", ["package.xml"]),
+    ],
+    entry_points={
+        "console_scripts": [
+            "memory_node = rei_tocc.ros.memory_node:main",
+            "tocc_node = rei_tocc.ros.tocc_node:main",
+        ]
+    },
+)
