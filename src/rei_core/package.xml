@@ -6,7 +6,6 @@
   <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

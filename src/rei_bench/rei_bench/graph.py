@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass, field
 from rei_bench.options import EvalOptions
 from rei_core import process
 
+Value = str | int | float | bool
+
 BENCH = "bench"
 PEER_DIED = signal.SIGUSR1
 """Tells the bench that another node has died, which DDS would take many seconds to notice."""
@@ -19,7 +21,7 @@ class NodeSpec:
     name: str
     package: str
     module: str
-    parameters: Mapping[str, str | int | float | bool] = field(default_factory=dict)
+    parameters: Mapping[str, Value] = field(default_factory=dict)
     remappings: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -39,20 +41,20 @@ class Graph:
 def graph_for(options: EvalOptions) -> Graph:
     """The graph of a run, for the calling process to start."""
     options = options.with_out()
-    planner: dict[str, str | bool | float] = {
+    planner: dict[str, Value] = {
         "planner": options.planner,
         "method": "oracle" if options.is_oracle else options.method,
         "affordances": options.affordances,
         "skill_timeout": float(options.timeout),
     }
-    patience = {"model_timeout": float(options.timeout)}
+    patience: dict[str, Value] = {"model_timeout": float(options.timeout)}
     peers = [
         NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node"),
         NodeSpec("planner", "rei_planner", "rei_planner.ros.node", planner | patience),
         NodeSpec("sim", "rei_sim", "rei_sim.ros.node", {"sim": options.sim}),
     ]
     if options.uses_resolver:
-        resolver: dict[str, str | float] = {"method": options.method, **patience}
+        resolver: dict[str, Value] = {"method": options.method, **patience}
         peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver))
     if options.uses_model:
         model = {"model": options.model, "device": options.device}

@@ -126,7 +126,7 @@ class EvalOptions:
 
 
 def _parse(option: Field[Any], text: str) -> Any:
-    kind = type(option.default)
+    kind: Any = type(option.default)
     try:
         if kind is bool:
             return _TRUTH[text.strip().lower()]

@@ -27,7 +27,7 @@ def run_graph(graph: Graph) -> int:
         for node in graph.nodes:
             # In sessions of their own, so that Ctrl-C comes here and they are stopped in order.
             children[node.name] = subprocess.Popen(
-                _command(node, graph.namespace),
+                node_command(node, graph.namespace),
                 env={**os.environ, **graph.environment},
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,
@@ -45,7 +45,8 @@ def run_graph(graph: Graph) -> int:
             signal.signal(number, handler)
 
 
-def _command(node: NodeSpec, namespace: str) -> list[str]:
+def node_command(node: NodeSpec, namespace: str) -> list[str]:
+    """The command line that runs a node on this Python."""
     # -P keeps the user's working folder off the import path.
     command = [sys.executable, "-P", "-m", node.module, "--ros-args"]
     command.append("--disable-external-lib-logs")

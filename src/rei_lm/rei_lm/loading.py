@@ -1,5 +1,6 @@
 """Loading a model by name. torch and transformers are imported only here, and late."""
 
+import sys
 from pathlib import Path
 
 from rei_core import InputError
@@ -36,6 +37,8 @@ def load_model(name: str, device: str = "auto") -> LanguageModel:
     if device == "cuda":
         dtype = torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     transformers.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     source = str(folder) if folder.exists() else name
     try:
         transformers.AutoConfig.from_pretrained(source)

@@ -1,5 +1,6 @@
 """A language model in this process, through transformers and torch."""
 
+import inspect
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -41,6 +42,8 @@ class LocalModel:
         self._tokenizer = tokenizer
         self._format = ChatFormat(tokenizer)
         self._caches: OrderedDict[str, _Cache] = OrderedDict()
+        renamed = "cache" in inspect.signature(model.forward).parameters
+        self._cache_argument = "cache" if renamed else "past_key_values"
         ends = model.generation_config.eos_token_id
         self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
 
@@ -135,9 +138,9 @@ class LocalModel:
             input_ids=torch.tensor([ids], device=device),
             position_ids=positions[None, -count:].to(device),
             attention_mask=self._mask(sees, positions),
-            past_key_values=cache.states,
             use_cache=True,
             logits_to_keep=bool(fresh) + new_branches,
+            **{self._cache_argument: cache.states},
         )
         logits: torch.Tensor = output.logits[0, -(bool(fresh) + new_branches) :]
         return logits

@@ -44,9 +44,9 @@ class SayCan(Planner):
         """The best skill, or None for "done"."""
         can = self._affordances(robot.scene)
         names = [str(skill or "done") for skill in can]
-        say = self.model.choose(
-            prompt, [f" {name}\n" for name in names], [math.log(value) for value in can.values()]
-        )
+        # A line break ends a skill's name, but nothing follows "done".
+        options = [f" {skill}\n" if skill else " done" for skill in can]
+        say = self.model.choose(prompt, options, [math.log(value) for value in can.values()])
         rows = zip(names, say.log_likelihoods, say.exact, can.values(), strict=True)
         keys = ("skill", "log_likelihood", "exact", "affordance")
         robot.trace("saycan.scores", [dict(zip(keys, row, strict=True)) for row in rows])

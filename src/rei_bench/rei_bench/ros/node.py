@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from rclpy.publisher import Publisher
-from rei_interfaces.msg import RunManifest
-from rei_interfaces.srv import GetLinks
 
 from rei_bench.graph import BENCH, PEER_DIED
 from rei_bench.manifest import FORMAT_VERSION, manifest_for
@@ -25,6 +23,8 @@ from rei_core.ros import topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.ros.topics import Topic
 from rei_data import STARTER, load_dataset
+from rei_interfaces.msg import RunManifest
+from rei_interfaces.srv import GetLinks
 
 MAX_ERRORS_IN_A_ROW = 10
 """So many infrastructure errors in a row stop the run, rather than fill it with zeros."""

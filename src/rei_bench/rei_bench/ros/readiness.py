@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from rclpy.client import Client
-from rei_interfaces.srv import GetLinks
 
 from rei_core import InfrastructureError
 from rei_core.ros.node import ReiNode
+from rei_interfaces.srv import GetLinks
 
 _REPLY_SECONDS = 2.0
 _MATCH_SECONDS = 60.0

@@ -6,9 +6,6 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution
-from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
-
 from rei_bench.options import EvalOptions
 from rei_bench.ros.recorder import Recorder
 from rei_bench.verdict import Verdict, judge
@@ -17,6 +14,8 @@ from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
 from rei_core.ros.topics import Topic
 from rei_data import Episode
+from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution
+from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
 
 _CANCEL_SECONDS = 5.0
 

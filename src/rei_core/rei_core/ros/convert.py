@@ -4,8 +4,6 @@ import math
 from dataclasses import asdict, fields
 from typing import Any
 
-from rei_interfaces import msg
-
 from rei_core import (
     Action,
     Dialogue,
@@ -24,6 +22,7 @@ from rei_core import (
     Turn,
     Usage,
 )
+from rei_interfaces import msg
 
 _OBJECT_FIELDS = tuple(field.name for field in fields(SceneObject) if field.name != "position")
 

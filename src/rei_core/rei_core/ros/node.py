@@ -23,14 +23,14 @@ from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.signals import SignalHandlerOptions  # type: ignore[attr-defined]
+from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 from rclpy.task import Future as RosFuture
-from rei_interfaces.msg import Link
-from rei_interfaces.srv import GetLinks
 
 from rei_core import InfrastructureError, InputError, ReiError, describe, process
 from rei_core.ros.topics import Topic
+from rei_interfaces.msg import Link
+from rei_interfaces.srv import GetLinks
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ class ReiNode(Node):
 
     def parameter(self, name: str, default: T, description: str) -> T:
         descriptor = ParameterDescriptor(description=description, read_only=True)
-        value: T = self.declare_parameter(name, default, descriptor).value  # type: ignore[assignment]
+        value: T = self.declare_parameter(name, default, descriptor).value
         return value
 
     def send(self, topic: Topic) -> Publisher:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
 from rei_interfaces import msg
 
 EVENT = QoSProfile(

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rei_interfaces import msg
-from rei_interfaces.srv import Choose, Generate
-
 from rei_core import NoAnswerError, Usage
 from rei_core.ros import convert
 from rei_core.ros.node import ReiNode
+from rei_interfaces import msg
+from rei_interfaces.srv import Choose, Generate
 from rei_lm import Choice, Completion, Prompt
 
 

@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from rei_interfaces.msg import ModelCall
-from rei_interfaces.srv import Choose, Generate
-
 from rei_core import NoAnswerError, Usage, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
-from rei_lm import DEFAULT_MODEL, Message, Prompt, load_model
+from rei_interfaces.msg import ModelCall
+from rei_interfaces.srv import Choose, Generate
+from rei_lm import DEFAULT_MODEL, LanguageModel, Message, Prompt, load_model
 
 _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
 
 
 class ModelNode(ReiNode):
-    def __init__(self) -> None:
+    def __init__(self, load: Callable[[str, str], LanguageModel] = load_model) -> None:
         super().__init__("model")
-        self._model = load_model(
+        self._model = load(
             self.parameter("model", DEFAULT_MODEL, "A Hugging Face id or a folder."),
             self.parameter("device", "auto", "auto, cpu or cuda."),
         )

@@ -5,13 +5,12 @@ from collections import deque
 from dataclasses import asdict
 from typing import Any
 
-from rei_interfaces.action import ExecuteSkills
-from rei_interfaces.msg import PlanResult, Trace
-
 from rei_core import NoAnswerError, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.ros.scenes import SceneWatch
+from rei_interfaces.action import ExecuteSkills
+from rei_interfaces.msg import PlanResult, Trace
 from rei_lm.ros.client import ModelClient
 from rei_planner import (
     DIALOGUE_METHODS,

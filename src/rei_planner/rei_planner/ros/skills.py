@@ -5,11 +5,11 @@ from typing import Any
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
-from rei_interfaces.action import ExecuteSkills
 
 from rei_core import InfrastructureError, Scene, Skill, SkillResult
 from rei_core.ros import convert
 from rei_core.ros.node import ReiNode
+from rei_interfaces.action import ExecuteSkills
 
 
 class CancelledError(BaseException):

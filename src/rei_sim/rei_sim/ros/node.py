@@ -3,12 +3,12 @@
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
-from rei_interfaces.action import ExecuteSkills
-from rei_interfaces.srv import CheckGoal, ResetEpisode
 
 from rei_core import InputError
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
+from rei_interfaces.action import ExecuteSkills
+from rei_interfaces.srv import CheckGoal, ResetEpisode
 from rei_sim import EmbeddedSimulator, Simulator
 
 # Every status message lists all the goals that are kept, so rclpy's 900 s slows a long run down.

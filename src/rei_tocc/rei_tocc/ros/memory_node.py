@@ -3,12 +3,11 @@
 import uuid
 from typing import Any
 
-from rei_interfaces.msg import DialogueContext, PendingTurn
-from rei_interfaces.srv import LoadDialogue
-
 from rei_core import MAX_TURN_LENGTH, MAX_TURNS, InputError, Speaker
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
+from rei_interfaces.msg import DialogueContext, PendingTurn
+from rei_interfaces.srv import LoadDialogue
 from rei_tocc import Memory
 
 

@@ -4,11 +4,10 @@ import time
 import uuid
 from typing import Any
 
-from rei_interfaces.msg import Resolution
-
 from rei_core import InputError, NoAnswerError, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
+from rei_interfaces.msg import Resolution
 from rei_lm.ros.client import ModelClient
 from rei_tocc import Resolver, RewriteResolver
 

@@ -1,0 +1,75 @@
+import os
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+
+SUPPORT = Path(__file__).parent / "support"
+DATA = Path(__file__).parents[2] / "shared/data"
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SUPPORT), os.getenv("PYTHONPATH")]))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders():
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", folder)
+        patch.setenv("ROS_LOG_DIR", folder)
+        yield
+
+
+def unpacked(name):
+    archive = DATA / name
+    if not archive.exists():
+        pytest.skip(f"needs {name}, which is not part of the repository")
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
+        yield next(Path(folder).iterdir())
+
+
+@pytest.fixture(scope="session")
+def rei_bench_checkout():
+    yield from unpacked("rei-bench-dev.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a real transformer with random weights, so that no test needs a download."""
+    import torch
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    words = Tokenizer(models.BPE())
+    words.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    words.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=700,
+        special_tokens=["<|start|>", "<|end|>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+    )
+    words.train([str(path) for path in SUPPORT.parents[1].glob("src/*/*/data/*.txt")], trainer)
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<|end|>")
+    tokenizer.chat_template = (
+        "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>{% endfor %}"
+        "<|start|>assistant\n"
+    )
+    torch.manual_seed(0)
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        max_position_embeddings=4096,
+        initializer_range=0.3,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    folder = tmp_path_factory.mktemp("tiny-model")
+    LlamaForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

@@ -1,0 +1,29 @@
+"""Planners that the tests plug in by entry point."""
+
+import os
+import signal
+import time
+
+from rei_core import Action, Skill
+from rei_planner import Planner
+
+
+class Done(Planner):
+    def run(self, request, robot):
+        pass
+
+
+class Moody(Planner):
+    """Does what one word of the request says."""
+
+    def run(self, request, robot):
+        if request.text == "crash":
+            raise ZeroDivisionError("on purpose")
+        if request.text == "die":
+            os.kill(os.getpid(), signal.SIGKILL)
+        while request.text == "dawdle":
+            time.sleep(0.1)
+            robot.execute()
+        robot.execute(Skill(Action.FIND, "Mug"), Skill(Action.PICK_UP, "Mug"))
+        if request.text == "work":
+            robot.execute(Skill(Action.FIND, "Shelf"), Skill(Action.PUT_DOWN, "Mug"))

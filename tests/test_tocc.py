@@ -1,0 +1,29 @@
+import pytest
+
+from rei_core import Dialogue, NoAnswerError, Speaker, Turn
+from rei_tocc import Memory, RewriteResolver
+from scripted import ScriptedModel
+
+DIALOGUE = Dialogue((Turn(Speaker.ROBOT, "I heated\nthe potato."),), Turn(Speaker.HUMAN, "Bin it."))
+
+
+def test_the_rewrite_is_kept_past_its_first_full_stop():
+    model = ScriptedModel(reply=' "Take the potato. Put it in the bin." ')
+    assert RewriteResolver(model).resolve(DIALOGUE).text == "Take the potato. Put it in the bin."
+    question = model.prompts[0].messages[-1].content
+    assert "Robot: I heated the potato.\nRequest:\nHuman: Bin it." in question
+
+
+@pytest.mark.parametrize("model", [ScriptedModel(reply=" ..."), ScriptedModel(truncated=True)])
+def test_an_unusable_rewrite_is_the_methods_own_failure(model):
+    with pytest.raises(NoAnswerError):
+        RewriteResolver(model).resolve(DIALOGUE)
+
+
+def test_memory_is_bounded_and_keeps_conversations_apart():
+    memory = Memory(max_turns=2, max_conversations=2)
+    for conversation, turn in ["a1", "b1", "a2", "a3", "c1"]:
+        memory.add(conversation, turn)
+    assert [memory.turns(name) for name in "abc"] == [("2", "3"), (), ("1",)]
+    memory.load("a", [])
+    assert (memory.turns("a"), memory.revision) == ((), 6)
