@@ -11,14 +11,14 @@ COPIED := $(shell find src/rei_interfaces src/rei_bench/launch -type f -not -nam
 # Another ROS on these paths would be mixed with the venv's own, which corrupts messages.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: setup eval test lint
+.PHONY: setup eval test lint fidelity thor-check
 
 setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt $(COPIED)
 	@test -n "$(PYTHON)" || { echo "rei needs Python 3.11 or 3.12; name one with PYTHON=..."; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,thor]'
 	touch $@
 
 eval: setup
@@ -32,3 +32,16 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fidelity: setup
+	@test -n "$(DATA)" -a -n "$(RECORDINGS)" || { echo "usage: make fidelity DATA=DIR RECORDINGS=DIR"; exit 2; }
+	$(BIN)/python -m rei_bench.fidelity "$(DATA)" "$(RECORDINGS)" $(ARGS)
+
+# Needs real Unity. Without THOR_BUILD, it takes the build under ~/.ai2thor.
+thor-check: setup
+	@test -n "$(DATA)" || { echo "usage: make thor-check DATA=DIR [THOR_BUILD=PROGRAM]"; exit 2; }
+	status=0; \
+	$(BIN)/pytest tests/test_simulator_contract.py --unity-data="$(DATA)" --unity-build="$(THOR_BUILD)" || status=1; \
+	$(BIN)/rei eval --dataset "$(DATA)" --sim thor --thor-build "$(THOR_BUILD)" --planner oracle \
+		--conditions standard-explicit --limit 30 $(ARGS) || status=1; \
+	exit $$status

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from thor_setup import StandIn
+
 SUPPORT = Path(__file__).parent / "support"
 DATA = Path(__file__).parents[2] / "shared/data"
 
@@ -21,6 +23,18 @@ def private_folders():
         yield
 
 
+def pytest_addoption(parser):
+    parser.addoption("--unity-data", help="Run the simulator contract on this REI-Bench checkout.")
+    parser.addoption("--unity-build", default="", help="The Unity program to run it on.")
+
+
+@pytest.fixture(scope="module")
+def stand_in(tmp_path_factory):
+    pytest.importorskip("ai2thor", reason="needs the thor extra")
+    with pytest.MonkeyPatch.context() as patch:
+        yield StandIn(tmp_path_factory.mktemp("stand in"), patch)
+
+
 def unpacked(name):
     archive = DATA / name
     if not archive.exists():
@@ -34,6 +48,11 @@ def unpacked(name):
 @pytest.fixture(scope="session")
 def rei_bench_checkout():
     yield from unpacked("rei-bench-dev.tar.xz")
+
+
+@pytest.fixture(scope="session")
+def recordings():
+    yield from unpacked("thor-recordings.tar.xz")
 
 
 @pytest.fixture(scope="session")

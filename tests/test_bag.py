@@ -26,7 +26,9 @@ def run(tmp_path_factory):
 
 def test_rosbags_alone_decodes_every_message(run):
     with AnyReader([run / "bag"]) as reader:
-        assert set(reader.topics) == {f"/rei_bench/{topic.name}" for topic in topics.ALL}
+        assert set(reader.topics) == {
+            f"/rei_bench/{topic.name}" for topic in topics.ALL if topic is not topics.CAMERA
+        }
         decoded = [reader.deserialize(data, c.msgtype) for c, _, data in reader.messages()]
         assert len(decoded) == reader.message_count
         assert all(c.digest == reader.typestore.hash_rihs01(c.msgtype) for c in reader.connections)

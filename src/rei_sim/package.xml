@@ -9,6 +9,8 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rei_core</exec_depend>
   <exec_depend>rei_interfaces</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <!-- From pip, and only for AI2-THOR: ai2thor, Flask and Werkzeug. See docs/ai2-thor.md. -->
 
   <export>
     <build_type>ament_python</build_type>

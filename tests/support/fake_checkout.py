@@ -33,8 +33,8 @@ def trial(poses, taken, holder):
         "scene": {
             "floor_plan": "FloorPlan99",
             "object_poses": poses,
-            "object_toggles": [],
-            "dirty_and_empty": False,
+            "object_toggles": [{"objectType": "DeskLamp", "isOn": False}],
+            "dirty_and_empty": True,
             "init_action": {"action": "TeleportFull", "x": 0, "y": 0.9, "z": 0, "rotation": 90},
         },
         "plan": {"high_pddl": [{"planner_action": pick_up}], "low_actions": []},
@@ -60,12 +60,28 @@ def save(path, content):
 
 def make(root, layout):
     """`layout` is "split" or "prepared"."""
-    types = ["Apple", "Egg", "Fridge", "CounterTop", "Sink", "SinkBasin", "Faucet", "Window"]
+    types = [
+        "Apple",
+        "Egg",
+        "Fridge",
+        "CounterTop",
+        "Sink",
+        "SinkBasin",
+        "Faucet",
+        "Window",
+        "Microwave",
+        "DeskLamp",
+    ]
     save(root / "alfred/gen/layouts/FloorPlan99-objects.json", types)
-    fixtures = ["Fridge|+03.00|+00.00|+00.00", "CounterTop|-03.00|+00.90|+00.00"]
-    fixtures.append("Sink|+00.00|+00.90|+03.00|SinkBasin")
+    fixtures = [
+        "Fridge|+03.00|+00.00|+00.00",
+        "CounterTop|-03.00|+00.90|+00.00",
+        "CounterTop|+03.00|+00.90|-03.00",
+    ]
+    fixtures += ["Sink|+00.00|+00.90|+03.00|SinkBasin", "Microwave|-03.00|+01.00|+03.00"]
     save(root / "alfred/gen/layouts/FloorPlan99-openable.json", dict.fromkeys(fixtures, ()))
     poses = [pose("Apple", 3, 1.2, 0.1), pose("Egg", 0.1, 1.8, -3)]
+    poses += [pose("Potato", -3, 0.95, 0.2), pose("Pan", -3, 0.95, -0.2)]
     main = trial(poses, ("Apple", 3, 1.2, 0.1), ("Fridge", 3, 0, 0))
     if layout == "prepared":
         for key in KEYS:

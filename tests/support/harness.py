@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -18,7 +19,7 @@ from rei_planner import Robot
 from rei_sim import EmbeddedSimulator
 
 ROOT = Path(__file__).parents[2]
-REI = str(Path(sys.executable).with_name("rei"))
+REI = shutil.which("rei", path=Path(sys.executable).parent) or "rei"
 ROOM = [
     {"type": "Desk", "at": [3, 0, 0.7]},
     {"type": "Shelf", "at": [-3, 0, 1]},

@@ -11,6 +11,8 @@ from rei_core import process
 
 Value = str | int | float | bool
 
+_SIM = ("sim", "thor_build", "thor_timeout")
+
 BENCH = "bench"
 PEER_DIED = signal.SIGUSR1
 """Tells the bench that another node has died, which DDS would take many seconds to notice."""
@@ -41,17 +43,21 @@ class Graph:
 def graph_for(options: EvalOptions) -> Graph:
     """The graph of a run, for the calling process to start."""
     options = options.with_out()
+    # A ROS parameter that is declared as a float refuses an int.
+    given = asdict(options) | {
+        name: float(getattr(options, name)) for name in ("timeout", "thor_timeout")
+    }
     planner: dict[str, Value] = {
         "planner": options.planner,
         "method": "oracle" if options.is_oracle else options.method,
         "affordances": options.affordances,
-        "skill_timeout": float(options.timeout),
+        "skill_timeout": given["timeout"],
     }
-    patience: dict[str, Value] = {"model_timeout": float(options.timeout)}
+    patience: dict[str, Value] = {"model_timeout": given["timeout"]}
     peers = [
         NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node"),
         NodeSpec("planner", "rei_planner", "rei_planner.ros.node", planner | patience),
-        NodeSpec("sim", "rei_sim", "rei_sim.ros.node", {"sim": options.sim}),
+        NodeSpec("sim", "rei_sim", "rei_sim.ros.node", {name: given[name] for name in _SIM}),
     ]
     if options.uses_resolver:
         resolver: dict[str, Value] = {"method": options.method, **patience}
@@ -59,10 +65,7 @@ def graph_for(options: EvalOptions) -> Graph:
     if options.uses_model:
         model = {"model": options.model, "device": options.device}
         peers.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", model))
-    bench = asdict(options) | {
-        "timeout": float(options.timeout),
-        "peers": ",".join(peer.name for peer in peers),
-    }
+    bench = given | {"peers": ",".join(peer.name for peer in peers)}
     environment = {
         # An evaluation must not be able to move a real robot.
         "ROS_AUTOMATIC_DISCOVERY_RANGE": options.discovery.upper(),

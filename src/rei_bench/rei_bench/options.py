@@ -12,9 +12,9 @@ from rei_core import InputError
 from rei_data import condition_named
 from rei_lm import DEFAULT_MODEL, DEVICES
 from rei_planner import DIALOGUE_METHODS, planner_class
+from rei_sim import SIMULATORS, THOR_TIMEOUT
 
 METHODS = (*DIALOGUE_METHODS, "tocc")
-SIMULATORS = ("embedded",)
 
 _NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -45,6 +45,13 @@ class EvalOptions:
         True, "Show the model the room and keep it to skills that can work. Off in the paper."
     )
     sim: str = _option("embedded", "The simulator.", SIMULATORS)
+    thor_build: str = _option(
+        "", "The Unity program. Without it, the one under ~/.ai2thor.", metavar="PATH"
+    )
+    thor_timeout: float = _option(
+        THOR_TIMEOUT, "The deadline of one of Unity's steps.", metavar="SECONDS"
+    )
+    frames: bool = _option(False, "Put AI2-THOR's camera frames in the bag.")
     conditions: str = _option(
         "", "Such as standard-mixed,short-implicit. Without it, all.", metavar="NAME,..."
     )
@@ -70,8 +77,11 @@ class EvalOptions:
         for name in ("limit", "seed"):
             if not 0 <= getattr(self, name) < 2**63:
                 raise InputError(f"{name} must be from 0 to 2^63 - 1, not {getattr(self, name)}")
-        if not 0 < self.timeout < math.inf:
-            raise InputError(f"timeout must be a positive number of seconds, not {self.timeout}")
+        for name in ("timeout", "thor_timeout"):
+            if not 0 < (seconds := getattr(self, name)) < math.inf:
+                raise InputError(f"{name} must be a positive number of seconds, not {seconds}")
+        if self.sim != "thor" and (self.frames or self.thor_build):
+            raise InputError(f"frames and thor_build are for the thor simulator, not {self.sim}")
         if self.namespace and not _NAMESPACE.fullmatch(self.namespace):
             raise InputError(f"namespace must look like /lab/bench, not {self.namespace!r}")
         if self.conditions and not self.condition_list:

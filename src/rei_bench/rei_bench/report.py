@@ -17,7 +17,7 @@ _CELL = 21
 
 def summarise(run: Path | str) -> dict[str, Any]:
     """What `rei report --json` prints."""
-    manifest = None
+    manifest, restarts = None, 0
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     held_at_start: dict[str, None] = {}
     for topic, message in read_topics(run, "manifest", "episode_outcome"):
@@ -32,6 +32,7 @@ def summarise(run: Path | str) -> dict[str, Any]:
         row = counts[message.condition]
         row.update(["episodes", message.verdict])
         row.update(asked=int(message.asked), goal_correct=int(message.goal_correct))
+        restarts += len(message.restarts)
         if message.held_at_start:
             held_at_start[message.task] = None
     if manifest is None:
@@ -42,6 +43,7 @@ def summarise(run: Path | str) -> dict[str, Any]:
         "total": _row(total),
         "complete": total["episodes"] == manifest["episodes"],
         "simulator": manifest["options"]["sim"],
+        "restarts": restarts,
         "held_at_start": sorted(held_at_start),
         "notes": _notes(manifest, total["episodes"]),
         "manifest": manifest,
@@ -72,8 +74,10 @@ def render(summary: dict[str, Any]) -> str:
         lines.append("")
     if tasks := summary["held_at_start"]:
         lines.append(f"The goal held before the robot moved in: {', '.join(tasks)}.")
-    # A data set's name and note must not be able to send commands to a terminal.
+    if summary["restarts"]:
+        lines.append(f"Restarts of the simulator after a crash or a hang: {summary['restarts']}.")
     lines += summary["notes"]
+    # A data set's name and note must not be able to send commands to a terminal.
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 

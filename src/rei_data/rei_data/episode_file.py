@@ -1,9 +1,7 @@
 """The reader of rei's own episode format, which docs/episodes.md describes."""
 
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -24,7 +22,7 @@ from rei_core import (
     type_key,
 )
 from rei_data.episode import Dataset, Task, condition_named, dialogue_of
-from rei_data.files import broken_json, located, read_text
+from rei_data.files import located, read_records
 
 FORMAT_VERSION = 1
 MAX_OBJECTS = 1000
@@ -32,7 +30,6 @@ MAX_OBJECTS = 1000
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 _Metres = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 _KEYWORD_FIELDS = ("kind", "speaker", "task_type")
-_SPACE = re.compile(r"\s*")
 _CONTROL = re.compile("[\x00\ud800-\udfff]")
 _NEEDS = {"target": "pickupable", "destination": "receptacle", "lamp": "toggleable"}
 
@@ -95,7 +92,7 @@ class _Episode(_Part, tag_field="kind", tag="episode"):
 
 
 def read_episode_file(path: Path) -> Dataset:
-    records = _records(path)
+    records = read_records(path)
     line, first = next(records, (1, None))
     with located(f"{path}, line {line}"):
         header = _header(first)
@@ -118,21 +115,6 @@ def read_episode_file(path: Path) -> Dataset:
     if not any(task.dialogues for task in tasks.values()):
         raise InputError(f"{path} holds no episode")
     return Dataset(header.name or path.name, header.note, tuple(tasks.values()))
-
-
-def _records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each JSON value with the line on which it starts. A value may span lines."""
-    text, decoder = read_text(path), json.JSONDecoder()
-    line, counted, end = 1, 0, 0
-    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise broken_json(path, error) from None
-        except RecursionError:
-            raise InputError(f"{path}, line {line}: nested too deeply") from None
-        yield line, value
 
 
 def _tidy(value: Any, key: str = "") -> Any:

@@ -2,16 +2,19 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from rei_core import InputError
 
 T = TypeVar("T")
+
+_SPACE = re.compile(r"\s*")
 
 MAX_FILE_BYTES = 512 * 2**20
 
@@ -41,7 +44,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
 
 
-def broken_json(path: Path, error: json.JSONDecodeError) -> InputError:
+def _broken_json(path: Path, error: json.JSONDecodeError) -> InputError:
     return InputError(f"{path}, line {error.lineno}, column {error.colno}: bad JSON: {error.msg}")
 
 
@@ -56,5 +59,20 @@ def read_json(path: Path, shape: type[T]) -> T:
         try:
             json.loads(text)  # This parser knows lines and columns.
         except json.JSONDecodeError as placed:
-            raise broken_json(path, placed) from None
+            raise _broken_json(path, placed) from None
         raise InputError(f"{path}: {error}") from None
+
+
+def read_records(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with the line on which it starts. A value may span lines."""
+    text, decoder = read_text(path), json.JSONDecoder()
+    line, counted, end = 1, 0, 0
+    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise _broken_json(path, error) from None
+        except RecursionError:
+            raise InputError(f"{path}, line {line}: nested too deeply") from None
+        yield line, value

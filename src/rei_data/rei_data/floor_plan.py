@@ -19,6 +19,10 @@ NEAR_PICK_UP = 0.6
 """How near to an expert's pick-up an object must be to share its receptacle, in metres."""
 HEIGHT_WEIGHT = 3.0
 """Shelves and drawers are stacked, so a difference in height counts for more."""
+DEPTH_WEIGHT = 6.0
+"""Being lower counts for more still: what lies just under a worktop is in a drawer."""
+# AI2-THOR starts with its lamps lit. A trial that needs one off says so.
+_LAMPS = {"DeskLamp": True, "FloorLamp": True}
 _ON_THE_FLOOR = 0.08
 # The skills call the basins "sink" and "bathtub", so the outer parts are left out.
 _OUTER_PARTS = ("Sink", "Bathtub")
@@ -94,8 +98,8 @@ class _FloorPlan:
         for name in self._types:
             if name not in placed and "pickupable" not in known_types().get(name, ()):
                 things.update((thing.id, thing) for thing in self._unplaced(name))
-        lit = {toggle.object_type for toggle in trial.scene.object_toggles if toggle.is_on}
-        objects = (replace(o, is_on=True) if o.type in lit else o for o in things.values())
+        lit = _LAMPS | {t.object_type: t.is_on for t in trial.scene.object_toggles}
+        objects = (replace(o, is_on=True) if lit.get(o.type) else o for o in things.values())
         return Scene(tuple(objects), robot=_start(trial.scene.init_action))
 
     def _fixture(self, object_type: str, point: Point) -> str:
@@ -117,9 +121,12 @@ class _FloorPlan:
         nearest = min(self._pick_ups, key=lambda seen: _gap(seen.point, point), default=None)
         if nearest and _gap(nearest.point, point) <= NEAR_PICK_UP:
             return nearest.holder
-        if point.z < _ON_THE_FLOOR:
-            return ""
-        return self._nearest(point, lambda fixture: (object_type, fixture.type) in self._fits)[1]
+        distance, holder = self._nearest(
+            point, lambda place: (object_type, place.type) in self._fits
+        )
+        # A cabinet's or a safe's bottom may be as low as the floor.
+        in_furniture = distance <= NEAR_PICK_UP and self._fixtures[holder].openable
+        return holder if point.z >= _ON_THE_FLOOR or in_furniture else ""
 
     def _nearest(self, point: Point, wanted: Callable[[SceneObject], bool]) -> tuple[float, str]:
         fixtures = filter(wanted, self._fixtures.values())
@@ -136,8 +143,9 @@ class _FloorPlan:
         ] or [SceneObject.of_type(object_type, object_type)]
 
 
-def _gap(a: Point, b: Point) -> float:
-    return math.hypot(a.x - b.x, a.y - b.y, HEIGHT_WEIGHT * (a.z - b.z))
+def _gap(pick_up: Point, point: Point) -> float:
+    weight = DEPTH_WEIGHT if point.z < pick_up.z else HEIGHT_WEIGHT
+    return math.hypot(pick_up.x - point.x, pick_up.y - point.y, weight * (pick_up.z - point.z))
 
 
 def _start(action: dict[str, Any]) -> Pose:

@@ -33,8 +33,8 @@ bool goal_correct
 bool asked
 # How many skills were tried.
 uint32 steps
-# How often the episode was started. More than 1 means that the simulator had to be restarted.
-uint32 attempts
+# Why the simulator lost each attempt that it did. The episode is then played again from its start.
+string[] restarts
 # The resolver's and the planner's together.
 Usage usage
 float64 seconds

@@ -1,6 +1,14 @@
 """Household simulators behind one protocol."""
 
 from rei_sim.embedded import EmbeddedSimulator
-from rei_sim.protocol import Simulator
+from rei_sim.protocol import Frame, Simulator
+from rei_sim.registry import SIMULATORS, THOR_TIMEOUT, open_simulator
 
-__all__ = ["EmbeddedSimulator", "Simulator"]
+__all__ = [
+    "SIMULATORS",
+    "THOR_TIMEOUT",
+    "EmbeddedSimulator",
+    "Frame",
+    "Simulator",
+    "open_simulator",
+]

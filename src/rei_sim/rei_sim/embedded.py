@@ -40,6 +40,10 @@ class EmbeddedSimulator:
     def scene(self) -> Scene:
         return self._scene
 
+    @property
+    def frame(self) -> None:
+        return None
+
     def reset(self, scene: Scene, thor_json: str = "") -> None:
         self._scene = scene
         self._spot: Point | None = Point(scene.robot.x, scene.robot.y, 1.0)

@@ -49,12 +49,20 @@ class BenchNode(ReiNode):
         self._episodes = dataset.episodes(
             options.condition_list, options.limit or None, options.seed
         )
+        unfit = [
+            e.task.id for e in self._episodes if options.sim == "thor" and not e.task.thor_json
+        ]
+        if unfit:
+            raise InputError(
+                f"task {unfit[0]} of {dataset.name} has no AI2-THOR scene: only ALFRED's rooms "
+                "exist there; use the embedded simulator"
+            )
         self._manifest = manifest_for(options, dataset, len(self._episodes))
         self._out = Path(options.out)
         self._peers = [
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",") if name
         ]
-        self._recorder = Recorder(self)
+        self._recorder = Recorder(self, options.frames)
         self._replayer = Replayer(self, self._recorder, options)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
@@ -112,6 +120,8 @@ class BenchNode(ReiNode):
             self._commit(self._outcomes, topics.EPISODE_OUTCOME, outcome)
             broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
             errors = errors + 1 if broke else 0
+            for cause in outcome.restarts:
+                progress.say(f"restarted the simulator in {episode.id}: {cause}")
             if broke:
                 progress.say(f"infrastructure error in {episode.id}: {outcome.detail}")
             progress.advance(outcome.verdict == Verdict.SUCCESS)

@@ -23,12 +23,16 @@ _BACKLOG = 2000
 class Recorder:
     """The bench learns of a message only from here, so whatever it has acted on is in the bag."""
 
-    def __init__(self, node: ReiNode) -> None:
+    def __init__(self, node: ReiNode, frames: bool) -> None:
         self._lock = threading.Lock()
-        self._channels = {topic: channel_for(topic) for topic in topics.ALL}
+        self._channels = {
+            topic: channel_for(topic)
+            for topic in topics.ALL
+            if frames or topic is not topics.CAMERA
+        }
         self._bag: BagWriter | None = None
         self.follow("")
-        for topic in topics.ALL:
+        for topic in self._channels:
             qos = QoSProfile(
                 depth=_BACKLOG, reliability=topic.qos.reliability, durability=topic.qos.durability
             )
@@ -66,5 +70,5 @@ class Recorder:
             if self._bag is None:
                 return
             self._bag.write(self._channels[topic].topic, time.time_ns(), data)
-            if getattr(message, "conversation", "") == self._conversation:
+            if getattr(message, "conversation", self._conversation) == self._conversation:
                 self._heard[topic].append(message)

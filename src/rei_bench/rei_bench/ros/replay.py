@@ -17,11 +17,12 @@ from rei_data import Episode
 from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution
 from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
 
+MAX_RESTARTS = 2
 _CANCEL_SECONDS = 5.0
 
 
 class Replayer:
-    """For the worker thread. One deadline covers all the waits of an episode."""
+    """For the worker thread. One deadline covers all the waits of an attempt."""
 
     def __init__(self, node: ReiNode, recorder: Recorder, options: EvalOptions) -> None:
         self._node = node
@@ -37,9 +38,29 @@ class Replayer:
         self._oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.is_oracle else None
 
     def play(self, episode: Episode) -> Any:
-        """The EpisodeOutcome. Whatever goes wrong becomes an infrastructure error in it."""
-        began = time.monotonic()
-        self._deadline = began + self._options.timeout
+        """The EpisodeOutcome. If the simulator loses the episode, it is played again."""
+        began, restarts = time.monotonic(), list[str]()
+        while True:
+            outcome = self._play_once(episode)
+            broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
+            if not broke or len(restarts) == MAX_RESTARTS or not (cause := self._lost(outcome)):
+                break
+            restarts.append(cause)
+        outcome.restarts = restarts
+        outcome.seconds = time.monotonic() - began
+        outcome.stamp = self._node.now()
+        return outcome
+
+    def _lost(self, outcome: Any) -> str:
+        check = CheckGoal.Request(conversation=outcome.conversation, goal=outcome.goal)
+        try:
+            return str(self._node.call(self._check, check, _CANCEL_SECONDS).lost)
+        except InfrastructureError:
+            return ""
+
+    def _play_once(self, episode: Episode) -> Any:
+        """Whatever goes wrong becomes an infrastructure error in the outcome."""
+        self._deadline = time.monotonic() + self._options.timeout
         self._recorder.follow(episode.id)
         outcome = EpisodeOutcome(
             conversation=episode.id,
@@ -47,7 +68,6 @@ class Replayer:
             trial=episode.task.trial,
             condition=episode.condition,
             goal=convert.goal_to_msg(episode.task.goal),
-            attempts=1,
         )
         try:
             outcome.verdict = self._attempt(episode, outcome).value
@@ -57,8 +77,6 @@ class Replayer:
             self._call_off(episode)
         outcome.steps = len(self._recorder.heard(topics.SKILL_RESULT))
         outcome.usage = convert.usage_to_msg(self._usage())
-        outcome.seconds = time.monotonic() - began
-        outcome.stamp = self._node.now()
         return outcome
 
     def _attempt(self, episode: Episode, outcome: Any) -> Verdict:
@@ -84,10 +102,12 @@ class Replayer:
             outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
 
         result = self._first(topics.PLAN_RESULT)
+        final = self._call(self._check, check)
+        self._settle(final.revision or revision)
+        if final.lost:
+            raise InfrastructureError(final.lost)
         if result.status in (PlanResult.ERROR, PlanResult.CANCELLED):
             raise InfrastructureError(f"the planner broke down: {result.detail}")
-        final = self._call(self._check, check)
-        self._settle(final.revision)
         outcome.detail = result.detail
         plan = [convert.skill_from_msg(step.skill) for step in result.steps]
         return judge(goal, final.holds and result.status != PlanResult.FAILED, plan)
@@ -130,7 +150,10 @@ class Replayer:
         counted(topics.UTTERANCE, 1)
         reached(topics.DIALOGUE_CONTEXT, self._first(topics.PENDING_TURN).context_revision)
         reached(topics.SCENE, scene_revision)
-        counted(topics.SKILL_RESULT, sum(len(plan.steps) for plan in heard(topics.PLAN_RESULT)))
+        steps = sum(len(plan.steps) for plan in heard(topics.PLAN_RESULT))
+        counted(topics.SKILL_RESULT, steps)
+        if self._options.frames:
+            counted(topics.CAMERA, 1 + steps)
         counted(topics.MODEL_CALL, self._usage().calls)
 
     def _call_off(self, episode: Episode) -> None:

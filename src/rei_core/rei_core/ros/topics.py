@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image
 
 from rei_interfaces import msg
 
@@ -39,5 +40,6 @@ SKILL_RESULT = Topic("skill_result", msg.SkillResult, EVENT)
 PLAN_RESULT = Topic("plan_result", msg.PlanResult, EVENT)
 EPISODE_OUTCOME = Topic("episode_outcome", msg.EpisodeOutcome, EVENT)
 MANIFEST = Topic("manifest", msg.RunManifest, STATE)
+CAMERA = Topic("camera/image_raw", Image, EVENT)
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Topic))

@@ -1,0 +1,72 @@
+"""Prints every figure, and fails if one is below its bar."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from rei_bench.fidelity import containment, experts, lota, replay
+from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.recording import Recording
+from rei_core import InputError, process
+from rei_data import load_dataset
+from rei_data.alfred import read_trial
+from rei_data.checkout import Checkout
+from rei_data.files import located, read_json, read_records
+
+T = TypeVar("T")
+
+
+def measure(data: Path, recordings: Path) -> Iterator[Figure]:
+    checkout = Checkout(data)
+    checkout.check()
+    facts = read_json(recordings / "alfworld_containment.json", dict[str, containment.Facts])
+    numbered = _read(recordings / "reactree_episodes.jsonl", Recording)
+    by_type = _read(recordings / "lota_episodes.jsonl", lota.Recording)
+    tasks = load_dataset(data).tasks
+    recorded = {*facts, *(r.trial for r in numbered), *(r.trial for r in by_type)}
+    if missing := sorted(recorded - checkout.trials.keys()):
+        raise InputError(f"{len(missing)} recorded trials, such as {missing[0]}, are not in {data}")
+    trials = {
+        name: read_trial(checkout.trials[name]) for name in recorded | {t.trial for t in tasks}
+    }
+    rooms = checkout.rooms(list(trials.values()))
+    scenes = {name: rooms.scene(trials[name]) for name in recorded}
+    goals = {name: trials[name].goal for name in recorded}
+    yield from experts.measure(tasks, trials)
+    yield from containment.measure(facts, scenes)
+    yield from lota.measure(by_type, scenes, goals)
+    yield from replay.measure(numbered, scenes, goals)
+
+
+def _read(path: Path, shape: type[T]) -> list[T]:
+    found = []
+    for line, raw in read_records(path):
+        with located(f"{path}, line {line}"):
+            found.append(msgspec.convert(raw, shape))
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make fidelity", description=__doc__)
+    parser.add_argument("data", type=Path, help="A REI-Bench checkout with ALFRED's trials.")
+    parser.add_argument("recordings", type=Path, help="The folder of recordings.")
+    parser.add_argument("--misses", type=int, default=0, help="List this many for each figure.")
+    arguments = parser.parse_args()
+    passed = True
+    try:
+        for figure in measure(arguments.data, arguments.recordings):
+            passed &= figure.passed
+            misses = filter(None, figure.misses[: arguments.misses])
+            print(figure, *misses, sep="\n      ", flush=True)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return process.EXIT_BAD_INPUT
+    return 0 if passed else process.EXIT_FAILED
+
+
+if __name__ == "__main__":
+    sys.exit(main())

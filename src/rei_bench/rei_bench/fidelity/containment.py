@@ -1,0 +1,47 @@
+"""Which objects start enclosed, against ALFWorld's facts. Scenes are built without those facts."""
+
+import math
+from collections.abc import Mapping
+
+import msgspec
+
+from rei_bench.fidelity.figure import Figure
+from rei_core import Scene, SceneObject
+from rei_data.alfred import parse_id
+
+_SAME_OBJECT = 0.1
+"""An object settles a little after it has been placed, in metres."""
+
+
+class Facts(msgspec.Struct):
+    objects: list[str]
+    inside: dict[str, list[str]]
+    openable: list[str]
+    opened: list[str]
+
+
+def measure(facts: Mapping[str, Facts], scenes: Mapping[str, Scene]) -> list[Figure]:
+    agree = Figure('objects whose "starts enclosed" agrees with ALFWorld', 0.95)
+    found = Figure("  of those enclosed there, enclosed here")
+    strict = Figure("  agreement if only what ALFWorld flags as openable encloses")
+    for trial, known in facts.items():
+        scene = scenes[trial]
+        listed = [(*parse_id(object_id), object_id) for object_id in known.objects]
+        for thing in scene.objects:
+            if not thing.pickupable or thing.position is None:
+                continue
+            case = f"{trial} {thing.id}"
+            twins = ((math.dist(at, thing.position), i) for t, at, i in listed if t == thing.type)
+            distance, twin = min(twins, default=(math.inf, ""))
+            if distance > _SAME_OBJECT:
+                agree.count(False, f"{case}, which ALFWorld does not list")
+                continue
+            holders = set(known.inside.get(twin, ())).difference(known.opened)
+            # ALFWorld's own flag is missing from about a fifth of its cabinets and drawers.
+            there = any(SceneObject.of_type(i, parse_id(i)[0]).closed for i in holders)
+            here = scene.enclosure(thing) is not None
+            agree.count(here == there, case)
+            strict.count(here == bool(holders.intersection(known.openable)), case)
+            if there:
+                found.count(here, case)
+    return [agree, found, strict]

@@ -1,0 +1,91 @@
+"""Skills as Unity's actions, with the retries that get round its physics."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rei_sim.thor.unity import Unity
+
+CAMERA_Y = 0.75
+TELEPORT_TRIES = 20
+_CLOSE_ENOUGH = 1.0
+_FRONTS = {"Fridge": 90.0, "Microwave": 0.0}
+"""The angle, give or take a half turn, between these things' own rotation and facing their door."""
+_FRONT_TOLERANCE = 20.0
+# Each is made from where the one before left the robot, so together they search around the start.
+_NUDGES_TO_PUT = (
+    (),
+    ("LookUp",) * 2,
+    ("LookDown",) * 4,
+    ("LookUp", "LookUp", "MoveBack"),
+    ("MoveAhead", *("MoveRight",) * 4),
+    ("MoveLeft",) * 8,
+    ("MoveRight",) * 4,
+)
+_NUDGES_TO_OPEN = ((), ("MoveBack",), ("MoveBack", "MoveRight"), ("MoveLeft",) * 2)
+
+Cell = dict[str, float]
+
+
+def approach(unity: Unity, object_id: str, cells: Sequence[Cell]) -> bool:
+    """Teleport to the nearest reachable cell that works, facing the object."""
+    thing = unity.event.get_object(object_id)
+    if thing["visible"] and thing["distance"] < _CLOSE_ENOUGH:
+        return True
+    height = unity.event.metadata["agent"]["position"]["y"]
+    for cell in _cells_to_try(thing, cells):
+        rise = thing["position"]["y"] - (height + CAMERA_Y)
+        # Not quite straight at it, so that what is around it stays in view.
+        pitch = -0.9 * math.degrees(math.atan2(rise, _apart(cell, thing)))
+        pose = {"x": cell["x"], "y": height, "z": cell["z"], "horizon": pitch}
+        if unity.step("TeleportFull", rotation=_bearing(cell, thing), **pose):
+            return True
+    return False
+
+
+def open_(unity: Unity, object_id: str) -> bool:
+    """A door fails to open if it would hit the robot."""
+    return any(
+        unity.step("OpenObject", objectId=object_id) for _ in _nudged(unity, _NUDGES_TO_OPEN)
+    )
+
+
+def put(unity: Unity, held: str, places: Sequence[str]) -> str:
+    """The first of the places that takes the held object, or empty."""
+    for place in places:
+        for nudge in _nudged(unity, _NUDGES_TO_PUT):
+            if nudge == len(_NUDGES_TO_PUT) - 1:
+                unity.step("RotateHand", x=40)
+            if unity.step("PutObject", objectId=held, receptacleObjectId=place, forceAction=True):
+                return place
+    return ""
+
+
+def _nudged(unity: Unity, nudges: Sequence[Sequence[str]]) -> Iterator[int]:
+    for index, moves in enumerate(nudges):
+        for move in moves:
+            unity.step(move)
+        yield index
+
+
+def _cells_to_try(thing: dict[str, Any], cells: Sequence[Cell]) -> list[Cell]:
+    nearest = sorted(cells, key=lambda cell: _apart(cell, thing))[:TELEPORT_TRIES]
+    if (front := _FRONTS.get(thing["objectType"])) is None:
+        return nearest
+
+    def off_front(cell: Cell) -> bool:
+        angle = _bearing(cell, thing) - thing["rotation"]["y"] - front
+        return bool(abs(math.remainder(angle, 180)) >= _FRONT_TOLERANCE)
+
+    half = TELEPORT_TRIES // 2
+    return sorted(nearest[:half], key=off_front) + nearest[half:]
+
+
+def _apart(cell: Cell, thing: dict[str, Any]) -> float:
+    return math.hypot(thing["position"]["x"] - cell["x"], thing["position"]["z"] - cell["z"])
+
+
+def _bearing(cell: Cell, thing: dict[str, Any]) -> float:
+    """In degrees clockwise from Unity's z axis."""
+    at = thing["position"]
+    return math.degrees(math.atan2(at["x"] - cell["x"], at["z"] - cell["z"])) % 360
