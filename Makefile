@@ -11,7 +11,7 @@ COPIED := $(shell find src/rei_interfaces src/rei_bench/launch -type f -not -nam
 # Another ROS on these paths would be mixed with the venv's own, which corrupts messages.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: setup eval test lint fidelity thor-check
+.PHONY: setup eval test lint fidelity thor-check train
 
 setup: $(INSTALLED)
 
@@ -22,7 +22,7 @@ $(INSTALLED): pyproject.toml constraints.txt $(COPIED)
 	touch $@
 
 eval: setup
-	$(BIN)/rei eval $(or $(ARGS),--conditions standard-mixed --limit 6)
+	$(BIN)/rei eval $(ARGS)
 
 test: setup
 	$(BIN)/pytest $(ARGS)
@@ -45,3 +45,7 @@ thor-check: setup
 	$(BIN)/rei eval --dataset "$(DATA)" --sim thor --thor-build "$(THOR_BUILD)" --planner oracle \
 		--conditions standard-explicit --limit 30 $(ARGS) || status=1; \
 	exit $$status
+
+train: setup
+	@test -n "$(DATA)" || { echo "usage: make train DATA=DIR"; exit 2; }
+	$(BIN)/python -m rei_bench.training "$(DATA)" $(ARGS)

@@ -56,8 +56,16 @@ def recordings():
 
 
 @pytest.fixture(scope="session")
+def grounded():
+    """The shipped resolver. Its encoder is downloaded the first time."""
+    from rei_tocc import load_grounded
+
+    return load_grounded()
+
+
+@pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """The folder of a real transformer with random weights, so that no test needs a download."""
+    """The folder of a real transformer with random weights, so that no test needs a large one."""
     import torch
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
     from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast

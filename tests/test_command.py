@@ -25,6 +25,7 @@ def assert_one_message(result, words):
     [
         ("--planner sayno", "unknown planner 'sayno'; choose from saycan"),
         ("--method magic", "unknown method 'magic'; choose from none"),
+        ("--planner symbolic --method tocc", "method tocc yields none"),
         ("--sim gazebo", "unknown sim 'gazebo'"),
         ("--conditions mixed-standard", "unknown condition 'mixed-standard'"),
         ("--limit few", "limit must be a whole number"),
@@ -35,8 +36,11 @@ def assert_one_message(result, words):
         ("--planner oracle --dataset nowhere", "the data set nowhere does not exist"),
         ("--planner oracle --dataset .", "is not a complete REI-Bench checkout"),
         ("--planner oracle --out /dev/null/run", "cannot write the run to /dev/null/run"),
-        ("--model ./nowhere", "cannot load model './nowhere': there is no such folder"),
-        ("--model nobody/nothing", "cannot load model 'nobody/nothing'"),
+        (
+            "--method tocc --model ./nowhere",
+            "cannot load model './nowhere': there is no such folder",
+        ),
+        ("--method tocc --model nobody/nothing", "cannot load model 'nobody/nothing'"),
     ],
 )
 def test_bad_input_gets_one_message_and_no_run(tmp_path, arguments, words):

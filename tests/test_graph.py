@@ -1,11 +1,21 @@
 """The real nodes, each in a process of its own, over DDS."""
 
+import json
 import re
 from collections import Counter
 
 import pytest
 
-from harness import MUG_TO_SHELF, messages, rei, run_scripted, verdicts, write_episodes
+from harness import (
+    MUG_TO_SHELF,
+    ROOM,
+    messages,
+    records,
+    rei,
+    run_scripted,
+    verdicts,
+    write_episodes,
+)
 from rei_bench.bag import read_topics
 from rei_bench.report import summarise
 from scripted import REWRITE
@@ -31,11 +41,16 @@ def test_with_tocc_no_original_turn_is_in_the_planners_prompt(tmp_path):
         assert not re.search("Zanzibar|beaker|relocate|vessel", prompt)
 
 
-@pytest.mark.parametrize("method", ["tocc", "none", "no-context"])
+@pytest.mark.parametrize("method", ["tocc", "none", "no-context", "grounded"])
 def test_nothing_that_resolver_or_planner_hears_depends_on_the_goal(tmp_path, method):
     def heard(name, goal):
-        dataset, run = write_episodes(tmp_path / f"{name}.jsonl", TALK, goal=goal), tmp_path / name
-        assert run_scripted(dataset=dataset, method=method, out=str(run)) == 0
+        dataset, run = (
+            write_episodes(
+                tmp_path / f"{name}.jsonl", [TALK[0], "Put my mug on the shelf."], goal=goal
+            ),
+            tmp_path / name,
+        )
+        assert run_scripted(dataset=dataset, planner="saycan", method=method, out=str(run)) == 0
         assert all((TALK[0] in prompt) == (method == "none") for prompt in prompts(run, "planner"))
         incidental = r"\b(sec|nanosec|seconds)=[\d.e-]+|[0-9a-f]{32}"
         texts = [
@@ -142,3 +157,42 @@ def test_the_oracle_solves_rei_bench(tmp_path, rei_bench_checkout):
     assert verdicts(tmp_path) == ["success"] * 60
     for turn in messages(tmp_path, "utterance"):
         assert re.fullmatch(r"trial_T[\d_]+/\d+/noised-mixed", turn.conversation)
+
+
+def test_the_default_run_needs_no_language_model(tmp_path, grounded):
+    result = rei("eval", "--conditions", "standard-explicit", "--out", tmp_path)
+    assert "planner: symbolic, method: grounded, simulator" in result.stdout, result.stderr
+    assert "goal correct" in result.stdout
+    assert verdicts(tmp_path).count("success") >= 10
+    assert messages(tmp_path, "model_call") == []
+
+
+TWINS = [
+    *ROOM[:3],
+    *({"type": f"{c} jug", "pickupable": True, "in": "Desk"} for c in ("red", "tin")),
+]
+
+
+@pytest.mark.parametrize(
+    "delayed", [None, ("clarification", ["memory"]), ("scene", ["tocc"])], ids=str
+)
+def test_with_ask_one_question_settles_what_a_guess_cannot(tmp_path, grounded, delayed):
+    found = []
+    for name in ("red jug", "tin jug"):
+        found += records("Put the jug on the shelf.", goal=MUG_TO_SHELF | {"target": name})[2:]
+        found[-2]["id"] = found[-1]["task"] = f"task {len(found)}"
+    found = [*records("Stop it, please!", objects=TWINS), *found]
+    (tmp_path / "e").write_text("\n".join(map(json.dumps, found)).replace('"Mug"', '"red jug"'))
+
+    def total(ask):
+        run = tmp_path / f"ask-{ask}"
+        options = {"dataset": str(tmp_path / "e"), "method": "grounded", "out": str(run)}
+        assert run_scripted(delayed, ask=ask, **options) == 0
+        row = summarise(run)["total"]
+        assert len(messages(run, "clarification")) == row["asked"]
+        assert len(messages(run, "cancel")) == 1
+        return row["success"], row["goal_correct"], row["asked"], row["infrastructure_error"]
+
+    assert total(True) == (2, 2, 2, 0)
+    if not delayed:
+        assert total(False) == (1, 1, 0, 0)

@@ -30,7 +30,7 @@ from rei_interfaces.srv import GetLinks, LoadDialogue, ResetEpisode
 def probe(tmp_path_factory):
     """A node beside a run's nodes, with no bench."""
     namespace = f"/test_{uuid.uuid4().hex}"
-    graph = graph_for(EvalOptions(out=str(tmp_path_factory.mktemp("unused"))))
+    graph = graph_for(EvalOptions(method="tocc", out=str(tmp_path_factory.mktemp("unused"))))
     peers = [replace(n, module="scripted") if n.name == "model" else n for n in graph.nodes[:-1]]
     environment = {**os.environ, **graph.environment}
     processes = [subprocess.Popen(node_command(n, namespace), env=environment) for n in peers]

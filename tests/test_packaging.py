@@ -9,7 +9,7 @@ from harness import ROOT
 from rei_bench.graph import graph_for
 from rei_bench.options import EvalOptions
 from rei_bench.verdict import Verdict
-from rei_core import Action, Failure, Speaker, TaskType
+from rei_core import Action, Failure, Speaker, Status, TaskType
 from rei_interfaces import msg
 
 PACKAGES = sorted((ROOT / "src").iterdir())
@@ -35,7 +35,7 @@ def test_package_xml_is_true(package):
 
 
 def test_colcon_installs_every_node_of_the_graph():
-    for node in graph_for(EvalOptions()).nodes:
+    for node in graph_for(EvalOptions(method="tocc")).nodes:
         setup = (ROOT / "src" / node.package / "setup.py").read_text()
         assert f"{node.executable} = {node.module}:main" in setup
 
@@ -46,6 +46,7 @@ def test_colcon_installs_every_node_of_the_graph():
         (Action, msg.Skill),
         (Failure, msg.SkillResult),
         (Speaker, msg.Utterance),
+        (Status, msg.Resolution),
         (TaskType, msg.TaskGoal),
         (Verdict, msg.EpisodeOutcome),
     ],

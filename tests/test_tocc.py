@@ -9,7 +9,10 @@ DIALOGUE = Dialogue((Turn(Speaker.ROBOT, "I heated\nthe potato."),), Turn(Speake
 
 def test_the_rewrite_is_kept_past_its_first_full_stop():
     model = ScriptedModel(reply=' "Take the potato. Put it in the bin." ')
-    assert RewriteResolver(model).resolve(DIALOGUE).text == "Take the potato. Put it in the bin."
+    assert (
+        RewriteResolver(model).resolve(DIALOGUE).instruction.text
+        == "Take the potato. Put it in the bin."
+    )
     question = model.prompts[0].messages[-1].content
     assert "Robot: I heated the potato.\nRequest:\nHuman: Bin it." in question
 

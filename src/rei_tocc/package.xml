@@ -10,6 +10,8 @@
   <exec_depend>rei_core</exec_depend>
   <exec_depend>rei_interfaces</exec_depend>
   <exec_depend>rei_lm</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <!-- From pip, into the venv that runs colcon: torch and transformers. See docs/install.md. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -38,7 +38,7 @@ def trial(poses, taken, holder):
             "init_action": {"action": "TeleportFull", "x": 0, "y": 0.9, "z": 0, "rotation": 90},
         },
         "plan": {"high_pddl": [{"planner_action": pick_up}], "low_actions": []},
-        "turk_annotations": {"anns": [{"task_desc": "a"}, {"task_desc": "b"}]},
+        "turk_annotations": {"anns": [{"task_desc": "move that thing"}, {"task_desc": "b"}]},
     }
 
 

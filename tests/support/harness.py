@@ -90,7 +90,7 @@ def rei(*arguments, **keywords):
 
 def run_scripted(delayed=None, **options):
     """The real graph, with scripted weights in its model node and perhaps one topic held up."""
-    graph = graph_for(EvalOptions(**options))
+    graph = graph_for(EvalOptions(**{"method": "tocc"} | options))
     nodes = [replace(n, module="scripted") if n.name == "model" else n for n in graph.nodes]
     if delayed:
         topic, listeners = delayed

@@ -60,7 +60,12 @@ def graph_for(options: EvalOptions) -> Graph:
         NodeSpec("sim", "rei_sim", "rei_sim.ros.node", {name: given[name] for name in _SIM}),
     ]
     if options.uses_resolver:
-        resolver: dict[str, Value] = {"method": options.method, **patience}
+        resolver: dict[str, Value] = {
+            "method": options.method,
+            "guess_after": int(options.ask),
+            "scene_timeout": given["timeout"],
+            **patience,
+        }
         peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver))
     if options.uses_model:
         model = {"model": options.model, "device": options.device}

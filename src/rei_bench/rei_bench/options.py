@@ -13,8 +13,9 @@ from rei_data import condition_named
 from rei_lm import DEFAULT_MODEL, DEVICES
 from rei_planner import DIALOGUE_METHODS, planner_class
 from rei_sim import SIMULATORS, THOR_TIMEOUT
+from rei_tocc import RESOLVERS
 
-METHODS = (*DIALOGUE_METHODS, "tocc")
+METHODS = (*DIALOGUE_METHODS, *RESOLVERS)
 
 _NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -36,9 +37,13 @@ class EvalOptions:
         metavar="PATH",
     )
     planner: str = _option(
-        "saycan", "saycan, oracle (given the true goal), or a plug-in.", metavar="NAME"
+        "",
+        "symbolic, saycan, oracle (given the true goal) or a plug-in. "
+        "Without it, symbolic if the method yields a goal, else saycan.",
+        metavar="NAME",
     )
-    method: str = _option("tocc", "What the planner sees of the dialogue.", METHODS)
+    method: str = _option("grounded", "What the planner sees of the dialogue.", METHODS)
+    ask: bool = _option(False, "Let the resolver put one question to a simulated user.")
     model: str = _option(DEFAULT_MODEL, "The language model.", metavar="HUB_ID|FOLDER")
     device: str = _option("auto", "Where the model runs.", DEVICES)
     affordances: bool = _option(
@@ -86,7 +91,9 @@ class EvalOptions:
             raise InputError(f"namespace must look like /lab/bench, not {self.namespace!r}")
         if self.conditions and not self.condition_list:
             raise InputError(f"conditions {self.conditions!r} names no condition")
-        if planner_class(self.planner).uses_goal and not self.is_oracle:
+        has_goal = self.method == "grounded"
+        object.__setattr__(self, "planner", self.planner or ("symbolic" if has_goal else "saycan"))
+        if planner_class(self.planner).uses_goal and not (has_goal or self.is_oracle):
             raise InputError(
                 f"planner {self.planner} needs a structured goal, "
                 f"and method {self.method} yields none"
@@ -118,7 +125,8 @@ class EvalOptions:
 
     @property
     def uses_model(self) -> bool:
-        return self.uses_resolver or planner_class(self.planner).uses_model
+        rewrites = self.uses_resolver and self.method == "tocc"
+        return rewrites or planner_class(self.planner).uses_model
 
     def with_out(self) -> Self:
         """The same options, with a folder for the run that holds nothing yet."""

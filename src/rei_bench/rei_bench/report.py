@@ -63,12 +63,11 @@ def render(summary: dict[str, Any]) -> str:
     facts["simulator"] = summary["simulator"]
     lines = [", ".join(f"{name}: {value}" for name, value in facts.items()), ""]
 
-    lines.append(f"{'success':<10}" + "".join(f"{level:>{_CELL}}" for level in LEVELS))
-    for context in CONTEXTS:
-        rows = (summary["conditions"].get(f"{context}-{level}") for level in LEVELS)
-        cells = (_share(row, Verdict.SUCCESS) if row else "-" for row in rows)
-        lines.append(f"{context:<10}" + "".join(f"{cell:>{_CELL}}" for cell in cells))
-    lines.append("")
+    lines += _table(summary["conditions"], "success")
+    if options["method"] == "grounded" and options["planner"] != "oracle":
+        lines += _table(summary["conditions"], "goal_correct")
+    if options.get("ask"):
+        lines += _table(summary["conditions"], "asked")
     if total["episodes"]:
         lines += [f"{v.replace('_', ' '):<21}{_share(total, v):>{_CELL}}" for v in Verdict]
         lines.append("")
@@ -79,6 +78,15 @@ def render(summary: dict[str, Any]) -> str:
     lines += summary["notes"]
     # A data set's name and note must not be able to send commands to a terminal.
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _table(conditions: dict[str, dict[str, int]], count: str) -> list[str]:
+    lines = [f"{count.replace('_', ' '):<12}" + "".join(f"{level:>{_CELL}}" for level in LEVELS)]
+    for context in CONTEXTS:
+        rows = (conditions.get(f"{context}-{level}") for level in LEVELS)
+        cells = (_share(row, count) if row else "-" for row in rows)
+        lines.append(f"{context:<12}" + "".join(f"{cell:>{_CELL}}" for cell in cells))
+    return [*lines, ""]
 
 
 def _row(counts: Counter[str]) -> dict[str, int]:

@@ -5,18 +5,22 @@ from rei_core.dialogue import (
     MAX_TURNS,
     Dialogue,
     Instruction,
+    Question,
     Reference,
+    Resolution,
     Speaker,
+    Status,
     Turn,
 )
 from rei_core.errors import InfrastructureError, InputError, NoAnswerError, ReiError, describe
 from rei_core.goal import Goal, TaskType
 from rei_core.names import canonical_type, known_types, spoken, type_key
-from rei_core.scene import Point, Pose, Scene, SceneObject
+from rei_core.scene import MAX_OBJECTS, Point, Pose, Scene, SceneObject
 from rei_core.skill import Action, Failure, Skill, SkillResult
 from rei_core.usage import Usage
 
 __all__ = [
+    "MAX_OBJECTS",
     "MAX_TURNS",
     "MAX_TURN_LENGTH",
     "Action",
@@ -29,13 +33,16 @@ __all__ = [
     "NoAnswerError",
     "Point",
     "Pose",
+    "Question",
     "Reference",
     "ReiError",
+    "Resolution",
     "Scene",
     "SceneObject",
     "Skill",
     "SkillResult",
     "Speaker",
+    "Status",
     "TaskType",
     "Turn",
     "Usage",

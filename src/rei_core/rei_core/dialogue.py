@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
+from rei_core.errors import InputError
 from rei_core.goal import Goal
 
 MAX_TURNS = 100
@@ -39,6 +40,18 @@ class Dialogue:
     def turns(self) -> tuple[Turn, ...]:
         return (*self.context, self.pending)
 
+    def check(self) -> None:
+        """Raises if the dialogue is past a limit, or does not end on a human turn."""
+        if len(self.turns) > MAX_TURNS:
+            raise InputError(f"the dialogue has {len(self.turns)} turns; the limit is {MAX_TURNS}")
+        for number, turn in enumerate(self.turns, start=1):
+            if len(turn.text) > MAX_TURN_LENGTH:
+                raise InputError(
+                    f"turn {number} has {len(turn.text)} characters; the limit is {MAX_TURN_LENGTH}"
+                )
+        if self.pending.speaker is not Speaker.HUMAN:
+            raise InputError("the last turn is the request, so its speaker must be human")
+
 
 @dataclass(frozen=True, slots=True)
 class Reference:
@@ -58,3 +71,32 @@ class Instruction:
     references: tuple[Reference, ...] = ()
     confidence: float = math.nan
     goal: Goal | None = None
+
+
+class Status(StrEnum):
+    """What a turn turned out to be. Resolution.msg explains each."""
+
+    RESOLVED = "resolved"
+    CLARIFY = "clarify"
+    NO_REQUEST = "no_request"
+    STOP = "stop"
+    ALERT = "alert"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Clarification.msg explains the fields."""
+
+    text: str
+    options: tuple[str, ...] = ()
+    expression: str = ""
+    role: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    status: Status
+    instruction: Instruction | None = None
+    """For `CLARIFY`, the best guess."""
+    question: Question | None = None
+    confidence: float = math.nan

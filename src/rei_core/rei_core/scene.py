@@ -8,6 +8,9 @@ from typing import Any, NamedTuple, Self
 
 from rei_core.names import known_types, type_key
 
+MAX_OBJECTS = 1000
+"""The most objects in a room of an episode file, and the most kinds that a resolver takes."""
+
 
 class Point(NamedTuple):
     """In metres, with z up."""

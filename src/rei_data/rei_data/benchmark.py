@@ -68,6 +68,13 @@ def read_rei_bench(checkout: Checkout, robot_turns: bool = False) -> Dataset:
     return Dataset("REI-Bench", NOTE, tuple(tasks.values()))
 
 
+def benchmark_trials(checkout: Checkout) -> set[str]:
+    """The trials that the benchmark uses, and that nothing may be fitted on."""
+    if checkout.split_file.exists():
+        return {entry.trial for entry in _from_split(checkout, robot_turns=False)}
+    return {entry.trial for entry in _from_prepared(checkout)}
+
+
 def _from_split(checkout: Checkout, robot_turns: bool) -> Iterator[_Entry]:
     for index, raw in enumerate(read_json(checkout.split_file, _Split).valid_seen):
         place = f"{checkout.split_file}, valid_seen[{index}]"

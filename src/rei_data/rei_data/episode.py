@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from rei_core import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Goal, InputError, Scene, Speaker, Turn
+from rei_core import Dialogue, Goal, InputError, Scene, Turn
 
 CONTEXTS = ("standard", "noised", "short")
 LEVELS = ("explicit", "mixed", "implicit")
@@ -76,18 +76,12 @@ def dialogue_of(turns: Sequence[Turn]) -> Dialogue:
     """Checks turns against the limits, and takes the last as the request."""
     if not turns:
         raise InputError("the dialogue has no turn")
-    if len(turns) > MAX_TURNS:
-        raise InputError(f"the dialogue has {len(turns)} turns; the limit is {MAX_TURNS}")
     for number, turn in enumerate(turns, start=1):
         if not turn.text:
             raise InputError(f"turn {number} is empty")
-        if len(turn.text) > MAX_TURN_LENGTH:
-            raise InputError(
-                f"turn {number} has {len(turn.text)} characters; the limit is {MAX_TURN_LENGTH}"
-            )
-    if turns[-1].speaker is not Speaker.HUMAN:
-        raise InputError("the last turn is the request, so its speaker must be human")
-    return Dialogue(tuple(turns[:-1]), turns[-1])
+    dialogue = Dialogue(tuple(turns[:-1]), turns[-1])
+    dialogue.check()
+    return dialogue
 
 
 def _draw(tasks: Sequence[Task], limit: int, seed: int) -> list[Task]:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from rei_core import (
+    MAX_OBJECTS,
     Goal,
     InputError,
     Point,
@@ -25,7 +26,6 @@ from rei_data.episode import Dataset, Task, condition_named, dialogue_of
 from rei_data.files import located, read_records
 
 FORMAT_VERSION = 1
-MAX_OBJECTS = 1000
 
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 _Metres = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]

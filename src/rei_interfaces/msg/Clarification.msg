@@ -10,6 +10,8 @@ string turn_id
 string question
 # The vague words that the question is about, if any.
 string expression
+# Their part in the request, as in Reference. May be empty.
+string role
 # The answers on offer, in the order in which the question names them. Empty for an open question.
 string[] options
 # After this moment an answer starts nothing. Zero means never.

@@ -8,7 +8,7 @@ from rei_planner.saycan import SayCan
 from rei_planner.symbolic import Symbolic
 
 # `oracle` differs from `symbolic` only in who publishes the goal.
-_BUILT_IN: dict[str, type[Planner]] = {"saycan": SayCan, "oracle": Symbolic}
+_BUILT_IN: dict[str, type[Planner]] = {"saycan": SayCan, "symbolic": Symbolic, "oracle": Symbolic}
 
 
 def planner_class(name: str) -> type[Planner]:

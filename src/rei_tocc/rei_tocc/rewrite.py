@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from rei_core import Dialogue, Instruction, NoAnswerError, Scene
+from rei_core import Dialogue, Instruction, NoAnswerError, Resolution, Scene, Status
 from rei_lm import LanguageModel, Message, Prompt, read_messages
 
 MAX_TOKENS = 96
@@ -15,7 +15,7 @@ class RewriteResolver:
         self._model = model
         self._examples = read_messages(files("rei_tocc") / "data/rewrite.txt")
 
-    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Instruction:
+    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
         earlier = "\n".join(turn.line for turn in dialogue.context) or "(nothing)"
         question = f"Said earlier:\n{earlier}\nRequest:\n{dialogue.pending.line}"
         prompt = Prompt((*self._examples, Message("user", question)), "Instruction:", "tocc")
@@ -25,4 +25,4 @@ class RewriteResolver:
         text = completion.text.strip().strip('"“”').strip()
         if not any(character.isalpha() for character in text):
             raise NoAnswerError("the rewrite is empty")
-        return Instruction(text)
+        return Resolution(Status.RESOLVED, Instruction(text))

@@ -8,8 +8,9 @@ from typing import Any
 
 from rei_bench.options import EvalOptions
 from rei_bench.ros.recorder import Recorder
+from rei_bench.user import answer
 from rei_bench.verdict import Verdict, judge
-from rei_core import InfrastructureError, Instruction, Usage, describe
+from rei_core import InfrastructureError, Instruction, Speaker, Turn, Usage, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
 from rei_core.ros.topics import Topic
@@ -19,6 +20,11 @@ from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
 
 MAX_RESTARTS = 2
 _CANCEL_SECONDS = 5.0
+_ANNOUNCED = {
+    Resolution.CLARIFY: topics.CLARIFICATION,
+    Resolution.STOP: topics.CANCEL,
+    Resolution.ALERT: topics.ALERT,
+}
 
 
 class Replayer:
@@ -29,6 +35,7 @@ class Replayer:
         self._recorder = recorder
         self._options = options
         self._deadline = 0.0
+        self._said: list[Any] = []
         self._reset = node.need_service(ResetEpisode, "reset_episode")
         self._check = node.need_service(CheckGoal, "check_goal")
         self._load = node.need_service(LoadDialogue, "load_dialogue")
@@ -86,13 +93,21 @@ class Replayer:
         revision = self._call(self._reset, reset).revision
         check = CheckGoal.Request(conversation=episode.id, goal=outcome.goal)
         outcome.held_at_start = self._call(self._check, check).holds
-        self._speak(episode, revision)
+        turn = self._open_dialogue(episode, revision)
 
         outcome.instruction = episode.dialogue.pending.text
         if self._options.uses_resolver:
-            resolution = self._first(topics.RESOLUTION)
+            resolution = self._resolution_of(turn)
+            if resolution.status == Resolution.CLARIFY and self._options.ask:
+                outcome.asked = True
+                question = convert.question_from_msg(resolution.question[0])
+                self._say(episode, Turn(Speaker.ROBOT, question.text), revision)
+                resolution = self._resolution_of(
+                    self._say(episode, answer(question, goal), revision)
+                )
             if resolution.status != Resolution.RESOLVED:
-                outcome.instruction, outcome.detail = "", resolution.detail
+                outcome.instruction = ""
+                outcome.detail = resolution.detail or f"the turn was taken for {resolution.status}"
                 self._settle(revision)
                 if resolution.status == Resolution.ERROR:
                     raise InfrastructureError(f"the resolver broke down: {resolution.detail}")
@@ -112,17 +127,23 @@ class Replayer:
         plan = [convert.skill_from_msg(step.skill) for step in result.steps]
         return judge(goal, final.holds and result.status != PlanResult.FAILED, plan)
 
-    def _speak(self, episode: Episode, revision: int) -> None:
+    def _utterance(self, episode: Episode, turn: Turn) -> Any:
+        envelope = {"stamp": self._node.now(), "id": uuid.uuid4().hex, "conversation": episode.id}
+        return convert.turn_to_msg(turn, **envelope)
+
+    def _say(self, episode: Episode, turn: Turn, revision: int) -> Any:
+        utterance = self._utterance(episode, turn)
+        utterance.scene_revision = revision
+        self._said.append(utterance)
+        self._utterances.publish(utterance)
+        return utterance
+
+    def _open_dialogue(self, episode: Episode, revision: int) -> Any:
         """Load the earlier turns, and say the last."""
-        *context, pending = (
-            convert.turn_to_msg(
-                turn, stamp=self._node.now(), id=uuid.uuid4().hex, conversation=episode.id
-            )
-            for turn in episode.dialogue.turns
-        )
+        context = [self._utterance(episode, turn) for turn in episode.dialogue.context]
         self._call(self._load, LoadDialogue.Request(conversation=episode.id, turns=context))
-        pending.scene_revision = revision
-        self._utterances.publish(pending)
+        self._said = []
+        pending = self._say(episode, episode.dialogue.pending, revision)
         if self._oracle:
             self._oracle.publish(
                 convert.instruction_to_msg(
@@ -136,6 +157,10 @@ class Replayer:
                     scene_revision=revision,
                 )
             )
+        return pending
+
+    def _resolution_of(self, utterance: Any) -> Any:
+        return self._first(topics.RESOLUTION, lambda message: message.turn_id == utterance.id)
 
     def _settle(self, scene_revision: int) -> None:
         """Topics have no order between them, so wait until the bag has the whole episode."""
@@ -147,8 +172,11 @@ class Replayer:
         def counted(topic: Topic, count: int) -> None:
             self._wait(topic, lambda: len(heard(topic)) >= count)
 
-        counted(topics.UTTERANCE, 1)
-        reached(topics.DIALOGUE_CONTEXT, self._first(topics.PENDING_TURN).context_revision)
+        counted(topics.UTTERANCE, len(self._said))
+        last = self._first(topics.PENDING_TURN, lambda m: m.turn.id == self._said[-1].id)
+        reached(topics.DIALOGUE_CONTEXT, last.context_revision)
+        for status, topic in _ANNOUNCED.items():
+            counted(topic, sum(message.status == status for message in heard(topics.RESOLUTION)))
         reached(topics.SCENE, scene_revision)
         steps = sum(len(plan.steps) for plan in heard(topics.PLAN_RESULT))
         counted(topics.SKILL_RESULT, steps)
@@ -179,8 +207,8 @@ class Replayer:
         spent = (*heard(topics.RESOLUTION), *heard(topics.PLAN_RESULT))
         return sum((convert.usage_from_msg(message.usage) for message in spent), Usage())
 
-    def _first(self, topic: Topic) -> Any:
-        return self._wait(topic, lambda: self._recorder.heard(topic))[0]
+    def _first(self, topic: Topic, fits: Callable[[Any], bool] = lambda _: True) -> Any:
+        return self._wait(topic, lambda: next(filter(fits, self._recorder.heard(topic)), None))
 
     def _wait(self, topic: Topic, ready: Callable[[], Any]) -> Any:
         return self._node.wait_until(ready, self._left(), topic.name)

@@ -12,6 +12,7 @@ from rei_core import (
     Instruction,
     Point,
     Pose,
+    Question,
     Reference,
     Scene,
     SceneObject,
@@ -67,6 +68,20 @@ def instruction_from_msg(message: Any) -> Instruction:
         message.confidence,
         goal_from_msg(message.goal) if message.has_goal else None,
     )
+
+
+def question_to_msg(question: Question, **envelope: Any) -> Any:
+    return msg.Clarification(
+        question=question.text,
+        options=list(question.options),
+        expression=question.expression,
+        role=question.role,
+        **envelope,
+    )
+
+
+def question_from_msg(message: Any) -> Question:
+    return Question(message.question, tuple(message.options), message.expression, message.role)
 
 
 def skill_to_msg(skill: Skill) -> Any:

@@ -25,3 +25,7 @@ class SceneWatch:
             return latest if latest is not None and latest.revision >= revision else None
 
         return self._node.wait_until(arrived, timeout, f"revision {revision} of the scene")
+
+    def current(self, revision: int, timeout: float) -> Any:
+        """As `wait_for`, but with revision 0 it does not wait, and gives None if there is none."""
+        return self.wait_for(revision, timeout) if revision else self._latest

@@ -34,6 +34,8 @@ _PLAIN_ACTIONS = {
 class ThorSimulator:
     """Unity starts at the first `reset`, and again at the next after it has crashed or hung."""
 
+    _place: str
+
     def __init__(self, build: Path, timeout: float) -> None:
         self._build = build
         self._timeout = timeout
@@ -93,7 +95,7 @@ class ThorSimulator:
 
     def _forget(self) -> None:
         self._scene = Scene()
-        self._place: str = ""
+        self._place = ""
         self._flags: dict[str, set[str]] = defaultdict(set)
         self._put_in: dict[str, str] = {}
         self._cells: list[motions.Cell] = []

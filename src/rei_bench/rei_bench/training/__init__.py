@@ -1,0 +1,1 @@
+"""Fits the grounded resolver. Nothing here reads a benchmark dialogue. Run by `make train`."""

@@ -1,0 +1,1 @@
+"""The grounded resolver. docs/grounded.md describes the method."""

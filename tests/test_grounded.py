@@ -1,0 +1,233 @@
+"""The shipped resolver on model-written dialogues, and the plain parts that it is made of."""
+
+import json
+import random
+
+import pytest
+from conftest import DATA
+
+from rei_core import Dialogue, Goal, InputError, Scene, SceneObject, Speaker, Status, TaskType, Turn
+from rei_data import load_dataset
+from rei_tocc.grounded.answers import split_answers
+from rei_tocc.grounded.case import Case
+from rei_tocc.grounded.defaults import SHIPPED
+from rei_tocc.grounded.mentions import Match
+from rei_tocc.grounded.words import stem
+
+KITCHEN = "potato, plate, sink, fridge, microwave, drawer, spoon, ladle, pill organiser, shelf"
+MUGS = "blue mug, green mug, striped mug, sink, tray"
+
+
+def turns_of(talk):
+    """Turns are parted by //, and the robot's start with R:."""
+    texts = [text.strip() for text in talk.split("//")]
+    speakers = (Speaker.ROBOT if text.startswith("R:") else Speaker.HUMAN for text in texts)
+    return [Turn(s, text.removeprefix("R:")) for s, text in zip(speakers, texts, strict=True)]
+
+
+@pytest.fixture
+def resolve(grounded):
+    def run(talk, objects=KITCHEN):
+        *context, pending = turns_of(talk)
+        things = tuple(SceneObject(name, name) for name in objects.split(", ") if name)
+        return grounded.resolve(Dialogue(tuple(context), pending), Scene(things))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("talk", "text"),
+    [
+        (
+            "R: I heated the potato. // Put the heated one in the sink.",
+            "Put the potato in the sink.",
+        ),
+        (
+            "Lovely day. Could you put the spoon in the drawer, please?",
+            "Put the spoon in the drawer.",
+        ),
+        (
+            "Where is my pill organiser? // R: On the shelf. // Give it to my sister.",
+            "Give the pill organiser to my sister.",
+        ),
+        (
+            "That plate is an heirloom. // Don't put it in the microwave.",
+            "Don't put the plate in the microwave.",
+        ),
+        ("R: There are five spoons. // Bring me three of them.", "Bring me three of the spoons."),
+        (
+            "R: The drawer is empty now. // Then put the ladle there.",
+            "Then put the ladle in the drawer.",
+        ),
+        (
+            "Put the spoon in the drawer. // R: On my way. // Sorry, I meant the ladle.",
+            "Put the ladle in the drawer.",
+        ),
+        ("Put the stapler on the shelf.", "Put the stapler on the shelf."),
+    ],
+)
+def test_the_request_keeps_its_words_but_for_the_vague_ones(resolve, talk, text):
+    resolution = resolve(talk)
+    assert resolution.status is Status.RESOLVED
+    assert resolution.instruction.text.lower() == text.lower().removeprefix("then ")
+
+
+def test_references_and_goals(resolve):
+    instruction = resolve("I bought a potato. // Heat it and put it on the shelf.").instruction
+    assert instruction.goal == Goal(TaskType.HEAT, "potato", "shelf")
+    assert ("it", "potato") in {(r.expression, r.referent) for r in instruction.references}
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "Do not put the potato in the sink.",
+        "Put the spoon and the ladle in the drawer.",
+        "Open the fridge.",
+        "Put the stapler on the shelf.",
+    ],
+)
+def test_what_is_no_household_task_has_no_goal(resolve, talk):
+    assert resolve(talk).instruction.goal is None
+
+
+def test_a_clear_request_keeps_its_objects(resolve):
+    chance, scene = random.Random(0), load_dataset().tasks[2].scene
+    things = [o.type for o in scene.objects if o.pickupable]
+    places = [o.type for o in scene.objects if o.receptacle and not o.pickupable]
+    for _ in range(30):
+        thing, place = chance.choice(things), chance.choice(places)
+        resolution = resolve(f"Put the {thing} in the {place}.", ", ".join(scene.types))
+        assert resolution.status is Status.RESOLVED
+        assert [r.referent for r in resolution.instruction.references] == [thing, place]
+
+
+def test_with_no_scene_the_dialogue_names_the_things(resolve):
+    resolution = resolve("R: I found your accordion. // Good, put it in the wardrobe.", "")
+    assert resolution.instruction.text == "Put the accordion in the wardrobe."
+    assert resolve("Bring it here.", "").status is Status.CLARIFY
+
+
+@pytest.mark.parametrize(
+    ("talk", "status"),
+    [
+        ("What a lovely morning.", Status.NO_REQUEST),
+        ("Put the plate in the sink. // R: Done. // Thank you, that's all.", Status.NO_REQUEST),
+        ("?!", Status.NO_REQUEST),
+        ("Put the plate in the sink. // No, stop, leave it.", Status.STOP),
+        ("Please help, I slipped and my hip hurts.", Status.ALERT),
+    ],
+)
+def test_turns_that_request_nothing(resolve, talk, status):
+    resolution = resolve(talk)
+    assert (resolution.status, resolution.instruction) == (status, None)
+
+
+def test_it_asks_and_understands_the_answer(resolve):
+    request = "Put the mug in the sink."
+    question = resolve(request, MUGS).question
+    assert sorted(question.options) == ["blue mug", "green mug", "striped mug"]
+
+    def meant(answer):
+        resolution = resolve(f"{request} // R: {question.text} // {answer}", MUGS)
+        assert resolution.status is Status.RESOLVED
+        return resolution.instruction.goal.target
+
+    assert meant("The second.") == question.options[1]
+    assert meant("no, the blue one") == "blue mug"
+    assert meant("Not the blue one, not the green one.") == "striped mug"
+    assert resolve(f"{request} // R: {question.text} // Stop!", MUGS).status is Status.STOP
+
+
+def test_a_referent_far_back_among_many_things(resolve):
+    talk = "Have you seen the harmonica? // " + "R: The weather is fine. // So it is. // " * 30
+    objects = ", ".join(["harmonica", "shelf", *(f"part {n}" for n in range(500))])
+    resolution = resolve(talk + "Put the musical instrument on the shelf.", objects)
+    assert resolution.instruction.goal == Goal(TaskType.PLACE, "harmonica", "shelf")
+
+
+def test_limits(resolve):
+    for talk, words in [("x" * 4001, "4000"), ("a // " * 100 + "a", "100"), ("a, " * 300, "500")]:
+        with pytest.raises(InputError, match=f"the limit is {words}"):
+            resolve(talk)
+
+
+def test_any_text_gets_an_answer(resolve):
+    chance = random.Random(0)
+    words = [*"put it the in on and there not mug's , . - ' first of".split(), "\u200b", "é", "🙂"]
+    words += ["plate", "sink", "//", "// R:", "Do you mean the plate or the sink?", "水"]
+    for _ in range(60):
+        talk = (
+            " ".join(chance.choices(words, k=chance.randint(1, 20)))
+            + " // put "
+            + chance.choice(words[:18])
+        )
+        resolution = resolve(talk, chance.choice([KITCHEN, "", "sink"]))
+        assert 0 <= resolution.confidence <= 1.0001
+
+
+def test_it_solves_most_starter_episodes(grounded):
+    episodes = load_dataset().episodes(["standard-explicit", "noised-mixed"])
+    found = [grounded.resolve(e.dialogue, e.task.scene).instruction for e in episodes]
+    assert sum(i.goal == e.task.goal for i, e in zip(found, episodes, strict=True) if i) >= 18
+
+
+def test_everyday_dialogues(grounded):
+    if not (DATA / "everyday.jsonl").exists():
+        pytest.skip("needs everyday.jsonl, which is not part of the repository")
+    cases = [json.loads(line) for line in (DATA / "everyday.jsonl").read_text().splitlines()]
+    right = 0
+    for case in cases:
+        *context, pending = (Turn(Speaker(t["speaker"]), t["text"]) for t in case["turns"])
+        scene = Scene(tuple(SceneObject(name, name) for name in case["objects"]))
+        resolution, expected = (
+            grounded.resolve(Dialogue(tuple(context), pending), scene),
+            case["expect"],
+        )
+        text = resolution.instruction.text.lower() if resolution.instruction else ""
+        named = all(name in text for name in expected.get("referents", ()))
+        right += resolution.status == expected["status"] and named
+    assert right >= 0.7 * len(cases)
+
+
+def test_the_weights_stay_small():
+    assert SHIPPED.stat().st_size <= 25_000_000
+
+
+def test_plurals_share_a_stem():
+    pairs = "knife knives, shelf shelves, potato potatoes, box boxes, "
+    pairs += "glass glasses, key keys, berry berries, shoe shoes, cd cds"
+    assert all(stem(a) == stem(b) for a, b in map(str.split, pairs.split(", ")))
+
+
+def test_mentions():
+    names = ["pizza box", "box", "CounterTop", "Sofa", "Mug", "walking frame"]
+    case = Case(
+        turns_of("Ask Mug Hero: is the pizza box on the counter-top, couch or frame?"), names
+    )
+    assert [(names[m.thing], m.match, m.proper) for m in case.mentions] == [
+        ("Mug", Match.NAME, True),
+        ("pizza box", Match.NAME, False),
+        ("CounterTop", Match.NAME, False),
+        ("Sofa", Match.SYNONYM, False),
+        ("walking frame", Match.HEAD, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "chosen", "rejected"),
+    [
+        ("The last one, please.", {1}, set()),
+        ("green", {1}, set()),
+        ("Not the first.", set(), {0}),
+        ("None of them.", set(), {0, 1}),
+        ("No, the striped mug.", {2}, set()),
+        ("Never mind the blue one.", None, None),
+    ],
+)
+def test_plain_answers(reply, chosen, rejected):
+    talk = f"Get my mug. // R: Do you mean the blue mug or the green mug? // {reply}"
+    _, answers = split_answers(turns_of(talk), MUGS.split(", "))
+    assert [(a.chosen, a.rejected) for a in answers] == (
+        [(chosen, rejected)] if chosen is not None else []
+    )
