@@ -6,7 +6,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 # An editable install copies these, so a change to one installs again.
-COPIED := $(shell find src/rei_interfaces src/rei_bench/launch -type f -not -name '*.pyc')
+COPIED := $(shell find src/rei_interfaces src/*/launch src/*/config -type f -not -name '*.pyc')
 
 # Another ROS on these paths would be mixed with the venv's own, which corrupts messages.
 unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHEELS_BOOTSTRAP_COMPLETE
@@ -18,14 +18,14 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt $(COPIED)
 	@test -n "$(PYTHON)" || { echo "rei needs Python 3.11 or 3.12; name one with PYTHON=..."; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,thor]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[analysis,dev,fetch,sweep,thor]'
 	touch $@
 
 eval: setup
 	$(BIN)/rei eval $(ARGS)
 
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from rei_core import Dialogue, NoAnswerError, Scene, SceneObject, Speaker, Turn
 from rei_data import STARTER, load_dataset
 from rei_lm import DEFAULT_MODEL, load_model
-from rei_tocc import Resolver, RewriteResolver, load_grounded
+from rei_tocc import Resolver, Settings, load_grounded, resolver_class
 
 Request = tuple[Dialogue, Scene]
 
@@ -69,7 +69,10 @@ def main() -> None:
         )
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB")
 
-    rewriter, some = RewriteResolver(load_model(arguments.model)), requests[-arguments.rewrites :]
+    rewriter, some = (
+        resolver_class("tocc")(Settings(load_model(arguments.model))),
+        requests[-arguments.rewrites :],
+    )
     milliseconds(rewriter, requests[:1])  # Fills the cache of its examples.
     slow = statistics.fmean(milliseconds(rewriter, some))
     ratio = slow / statistics.fmean(times[-len(some) :])

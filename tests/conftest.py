@@ -12,6 +12,9 @@ DATA = Path(__file__).parents[2] / "shared/data"
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 60)
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Threads that spin while they wait would starve the other worker.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SUPPORT), os.getenv("PYTHONPATH")]))
 
 

@@ -53,7 +53,8 @@ def test_the_report(run):
     summary = json.loads(rei("report", run, "--json").stdout)
     row = {"episodes": 12, "success": 12, "goal_correct": 12, "asked": 0}
     row |= dict.fromkeys(("object_omission", "execution_error", "infrastructure_error"), 0)
-    assert summary["conditions"] == dict.fromkeys(CONDITIONS, row)
+    assert tuple(summary["conditions"]) == CONDITIONS
+    assert all(row.items() <= found.items() for found in summary["conditions"].values())
     assert summary["complete"]
     text = rei("report", run / "bag").stdout
     assert text.count("100.0% (12/12)") == 9

@@ -116,4 +116,4 @@ def test_errors_in_a_row_stop_the_run(tmp_path):
     dataset = write_episodes(tmp_path / "e", *["crash"] * 12)
     result = rei(*MOODY, "--dataset", dataset, "--out", tmp_path / "run")
     assert result.returncode == 1
-    assert summarise(tmp_path / "run")["total"]["infrastructure_error"] == 10
+    assert summarise(tmp_path / "run")["total"]["infrastructure_error"] == 5

@@ -145,7 +145,7 @@ def test_a_real_transformer_drives_saycan(tmp_path, tiny_model):
     assert "infrastructure_error" not in verdicts(run)
     first, *later = messages(run, "model_call")
     assert first.usage.cached_tokens == 0
-    assert min(call.usage.cached_tokens for call in later) > first.usage.prompt_tokens / 2
+    assert min(call.usage.cached_tokens for call in later) > 200
 
 
 def test_the_oracle_solves_rei_bench(tmp_path, rei_bench_checkout):

@@ -102,6 +102,26 @@ def test_a_clear_request_keeps_its_objects(resolve):
         assert [r.referent for r in resolution.instruction.references] == [thing, place]
 
 
+@pytest.mark.parametrize("pronoun", ["it", "that", "them", "that one"])
+@pytest.mark.parametrize("request_", ["Put {} in the sink", "put {} on the shelf.", "Wash {}."])
+def test_a_pronoun_with_nothing_before_it_is_asked_about(resolve, request_, pronoun):
+    assert resolve(request_.format(pronoun)).status is Status.CLARIFY
+
+
+@pytest.mark.parametrize(
+    "text", ["Pon la cuchara en el cajón", "Leg das bitte in die sink", "把盘子放进水槽", "qzx vrr"]
+)
+def test_what_is_not_english_is_no_request(resolve, text):
+    found = resolve(f"R: I found the plate. // {text}")
+    assert (found.status, found.detail) == (Status.NO_REQUEST, "it does not read as English")
+
+
+def test_a_question_that_had_to_be_repeated(resolve):
+    asked = "R: The ladle or the spoon?"
+    talk = f"Put it in the drawer. // {asked} // Pardon? // {asked} // The spoon."
+    assert resolve(talk).instruction.text == "Put the spoon in the drawer."
+
+
 def test_with_no_scene_the_dialogue_names_the_things(resolve):
     resolution = resolve("R: I found your accordion. // Good, put it in the wardrobe.", "")
     assert resolution.instruction.text == "Put the accordion in the wardrobe."

@@ -17,10 +17,10 @@ from harness import skill, starter_room, wait_for
 from rei_bench.graph import graph_for
 from rei_bench.options import EvalOptions
 from rei_bench.ros.readiness import await_graph
-from rei_bench.supervisor import node_command
-from rei_core import InfrastructureError
+from rei_core import InfrastructureError, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
+from rei_core.supervisor import node_command
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.msg import Utterance
 from rei_interfaces.srv import GetLinks, LoadDialogue, ResetEpisode
@@ -30,10 +30,12 @@ from rei_interfaces.srv import GetLinks, LoadDialogue, ResetEpisode
 def probe(tmp_path_factory):
     """A node beside a run's nodes, with no bench."""
     namespace = f"/test_{uuid.uuid4().hex}"
-    graph = graph_for(EvalOptions(method="tocc", out=str(tmp_path_factory.mktemp("unused"))))
+    graph = graph_for(
+        EvalOptions(method="tocc", namespace=namespace, out=str(tmp_path_factory.mktemp("unused")))
+    )
     peers = [replace(n, module="scripted") if n.name == "model" else n for n in graph.nodes[:-1]]
     environment = {**os.environ, **graph.environment}
-    processes = [subprocess.Popen(node_command(n, namespace), env=environment) for n in peers]
+    processes = [subprocess.Popen(node_command(n, graph), env=environment) for n in peers]
     rclpy.init(args=[sys.argv[0], "--ros-args", "-r", f"__ns:={namespace}"])
     node, executor = ReiNode("probe"), SingleThreadedExecutor()
     node.pending, node.instructions = [], []
@@ -138,4 +140,4 @@ def test_skills_can_be_cancelled(probe):
 
 def test_a_scene_survives_its_message():
     scene = starter_room("kitchen")
-    assert convert.scene_from_msg(convert.scene_to_msg(scene)) == scene
+    assert messages.scene_from_msg(convert.scene_to_msg(scene)) == scene

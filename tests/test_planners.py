@@ -74,7 +74,7 @@ def test_affordances_follow_the_state():
     assert {"pick up the egg", "find the egg"}.isdisjoint(at_fridge)
     assert "pick up the egg" in opened
     assert not any(option.startswith(("pick up", "put down")) for option in holding)
-    assert "In the room: apple, bowl" in model.prompts[0].messages[-1].content
+    assert any("has: apple, bowl" in message.content for message in model.prompts[0].messages)
     assert [row["skill"] for row in json.loads(robot.traces[0].json)] == start
 
 
@@ -82,7 +82,7 @@ def test_without_affordances_nothing_tells_of_the_room_and_failures_are_fed_back
     model, robot = saycan(["find the egg", "pick up the egg", "done"], affordances=False)
     assert "find the sofa" in model.options[0]
     assert model.options[0] == model.options[2]
-    assert not any("In the room" in message.content for message in model.prompts[0].messages)
+    assert not any("apple, bowl" in message.content for message in model.prompts[0].messages)
     assert not robot.steps[1].success
     assert "(failed: the egg is in the closed fridge)\n3." in model.prompts[2].reply_start
 

@@ -6,6 +6,9 @@
   <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>python3-requests</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rei_core</exec_depend>
   <!-- From pip, into the venv that runs colcon: msgspec. See docs/install.md. -->
 

@@ -10,7 +10,11 @@
   <exec_depend>rei_core</exec_depend>
   <exec_depend>rei_interfaces</exec_depend>
   <exec_depend>rei_lm</exec_depend>
+  <exec_depend>launch</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <!-- From pip, into the venv that runs colcon: torch and transformers. See docs/install.md. -->
 
   <export>

@@ -8,6 +8,8 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rei_tocc"]),
         ("share/rei_tocc", ["package.xml"]),
+        ("share/rei_tocc/launch", ["launch/assistant.launch.py"]),
+        ("share/rei_tocc/config", ["config/assistant.yaml"]),
     ],
     entry_points={
         "console_scripts": [

@@ -10,13 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from rei_bench.bag import read_topics
-from rei_bench.graph import BENCH, NodeSpec, graph_for
+from rei_bench.graph import BENCH, graph_for
 from rei_bench.options import EvalOptions
-from rei_bench.supervisor import run_graph
+from rei_bench.rehearsal import robot_in as robot_in
 from rei_core import Action, InputError, Skill, canonical_type
-from rei_data import load_dataset
-from rei_planner import Robot
-from rei_sim import EmbeddedSimulator
+from rei_core.graph import NodeSpec
+from rei_core.supervisor import run_graph
+from rei_data.loading import starter_room as starter_room
 
 ROOT = Path(__file__).parents[2]
 REI = shutil.which("rei", path=Path(sys.executable).parent) or "rei"
@@ -58,29 +58,9 @@ def write_episodes(path, *dialogues, **keywords):
     return str(path)
 
 
-def starter_room(name):
-    numbers = {"lounge": 0, "bathroom": 1, "kitchen": 2, "bedroom": 10}
-    return load_dataset().tasks[numbers[name]].scene
-
-
 def skill(text):
     action = next(action for action in Action if text.startswith(action))
     return Skill(action, canonical_type(text.removeprefix(action).strip()))
-
-
-def robot_in(scene):
-    simulator = EmbeddedSimulator()
-    simulator.reset(scene)
-
-    def execute(skills):
-        results = []
-        for one in skills:
-            results.append(simulator.execute(one))
-            if not results[-1].success:
-                break
-        return results, simulator.scene
-
-    return Robot(simulator.scene, execute)
 
 
 def rei(*arguments, **keywords):

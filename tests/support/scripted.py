@@ -1,5 +1,8 @@
 """A language model that follows a script. Run as a module, it stands behind the real model node."""
 
+import time
+from types import MappingProxyType
+
 from rei_core import Usage
 from rei_lm import Choice, Completion
 
@@ -8,14 +11,18 @@ PLAN = ("find the mug", "pick up the mug", "find the shelf", "put down the mug",
 
 
 class ScriptedModel:
+    facts = MappingProxyType({"back_end": "script"})
+
     def __init__(self, plan=PLAN, reply=REWRITE, truncated=False):
         self.plan, self.reply, self.truncated = plan, reply, truncated
         self.prompts, self.options = [], []
 
-    def generate(self, prompt, max_tokens, stop=()):
+    def generate(self, prompt, max_tokens, stop=(), grammar=""):
         self.prompts.append(prompt)
         if "mumble" in prompt.messages[-1].content:
             return Completion("", usage=Usage(calls=1))
+        if "slowly" in prompt.messages[-1].content.rpartition("Request:")[2]:
+            time.sleep(2)
         if "explode" in prompt.messages[-1].content:
             raise MemoryError("on purpose")
         return Completion(self.reply, self.truncated, Usage(calls=1))

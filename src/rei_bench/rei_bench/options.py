@@ -4,96 +4,106 @@ import math
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
+from rei_bench import folder
 from rei_core import InputError
-from rei_data import condition_named
-from rei_lm import DEFAULT_MODEL, DEVICES
-from rei_planner import DIALOGUE_METHODS, planner_class
+from rei_core.options import Options, checked_namespace, option
+from rei_data import Dataset, Episode, condition_named
+from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, Caps, server_url
+from rei_planner import DIALOGUE_METHODS, Planner, planner_class
 from rei_sim import SIMULATORS, THOR_TIMEOUT
-from rei_tocc import RESOLVERS
+from rei_tocc import resolver_class, resolver_names
 
-METHODS = (*DIALOGUE_METHODS, *RESOLVERS)
-
-_NAMESPACE = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-def _option(default: Any, text: str, choices: tuple[str, ...] = (), metavar: str = "") -> Any:
-    metavar = metavar or "|".join(choices)
-    return field(default=default, metadata={"help": text, "choices": choices, "metavar": metavar})
+_SHARD = re.compile(r"(\d{1,6})/(\d{1,6})", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvalOptions:
-    """Each value has a type that a ROS parameter can have. A bad one raises `InputError`."""
-
-    dataset: str = _option(
+class EvalOptions(Options):
+    dataset: str = option(
         "",
         "A REI-Bench checkout or an episode file. Without it, the starter episodes, "
         "which are model-written and are not REI-Bench.",
         metavar="PATH",
     )
-    planner: str = _option(
+    planner: str = option(
         "",
-        "symbolic, saycan, oracle (given the true goal) or a plug-in. "
+        "saycan, dag, hpe, llmp, symbolic, oracle (given the true goal) or a plug-in. "
         "Without it, symbolic if the method yields a goal, else saycan.",
         metavar="NAME",
     )
-    method: str = _option("grounded", "What the planner sees of the dialogue.", METHODS)
-    ask: bool = _option(False, "Let the resolver put one question to a simulated user.")
-    model: str = _option(DEFAULT_MODEL, "The language model.", metavar="HUB_ID|FOLDER")
-    device: str = _option("auto", "Where the model runs.", DEVICES)
-    affordances: bool = _option(
+    method: str = option(
+        "grounded",
+        "What the planner sees: none, no-context, ap, cot, icl, tocc, grounded or a plug-in.",
+        metavar="NAME",
+    )
+    ask: bool = option(False, "Let the resolver put one question to a simulated user.")
+    model: str = option(DEFAULT_MODEL, "The language model.", metavar="HUB_ID|FOLDER|URL")
+    model_name: str = option("", "Which of a server's models, if it has several.", metavar="NAME")
+    request_timeout: float = option(
+        REQUEST_TIMEOUT, "The deadline of a server's reply.", metavar="SECONDS"
+    )
+    max_calls: int = option(Caps().calls, "Model calls that a plan may take.", metavar="N")
+    max_tokens: int = option(Caps().tokens, "Tokens that the model may write for it.", metavar="N")
+    max_seconds: float = option(
+        Caps().seconds, "After so long it may call no more.", metavar="SECONDS"
+    )
+    device: str = option("auto", "Where the model runs.", DEVICES)
+    affordances: bool = option(
         True, "Show the model the room and keep it to skills that can work. Off in the paper."
     )
-    sim: str = _option("embedded", "The simulator.", SIMULATORS)
-    thor_build: str = _option(
+    sim: str = option("embedded", "The simulator.", SIMULATORS)
+    thor_build: str = option(
         "", "The Unity program. Without it, the one under ~/.ai2thor.", metavar="PATH"
     )
-    thor_timeout: float = _option(
+    thor_timeout: float = option(
         THOR_TIMEOUT, "The deadline of one of Unity's steps.", metavar="SECONDS"
     )
-    frames: bool = _option(False, "Put AI2-THOR's camera frames in the bag.")
-    conditions: str = _option(
+    frames: bool = option(False, "Put AI2-THOR's camera frames in the bag.")
+    conditions: str = option(
         "", "Such as standard-mixed,short-implicit. Without it, all.", metavar="NAME,..."
     )
-    limit: int = _option(
+    limit: int = option(
         0, "How many tasks to draw, evenly by type. Without it, all.", metavar="TASKS"
     )
-    seed: int = _option(0, "The seed of that draw.", metavar="N")
-    robot_turns: bool = _option(False, "Keep the robot's lines of REI-Bench's dialogues.")
-    timeout: float = _option(1800.0, "The deadline of one episode.", metavar="SECONDS")
-    out: str = _option("", "A new folder for the run. Without it, one under ./runs.", metavar="DIR")
-    namespace: str = _option(
+    seed: int = option(0, "The seed of that draw.", metavar="N")
+    robot_turns: bool = option(False, "Keep the robot's lines of REI-Bench's dialogues.")
+    timeout: float = option(1800.0, "The deadline of one episode.", metavar="SECONDS")
+    out: str = option("", "A new folder for the run. Without it, one under ./runs.", metavar="DIR")
+    resume: bool = option(False, "Carry on the run in that folder, with the options that it has.")
+    shard: str = option("", "Play only this part of the episodes, such as 2/8.", metavar="I/N")
+    namespace: str = option(
         "", "The graph's namespace. Without it, a new one under /rei_bench.", metavar="NAME"
     )
-    discovery: str = _option("localhost", "How far DDS looks for peers.", ("localhost", "subnet"))
+    discovery: str = option("localhost", "How far DDS looks for peers.", ("localhost", "subnet"))
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            choices, value = option.metadata["choices"], getattr(self, option.name)
-            if choices and value not in choices:
-                raise InputError(
-                    f"unknown {option.name} {value!r}; choose from {', '.join(choices)}"
-                )
-        for name in ("limit", "seed"):
-            if not 0 <= getattr(self, name) < 2**63:
-                raise InputError(f"{name} must be from 0 to 2^63 - 1, not {getattr(self, name)}")
-        for name in ("timeout", "thor_timeout"):
+        super().__post_init__()
+        for name, least in (("limit", 0), ("seed", 0), ("max_calls", 1), ("max_tokens", 1)):
+            if not least <= (number := getattr(self, name)) < 2**63:
+                raise InputError(f"{name} must be from {least} to 2^63 - 1, not {number}")
+        for name in ("timeout", "thor_timeout", "request_timeout", "max_seconds"):
             if not 0 < (seconds := getattr(self, name)) < math.inf:
                 raise InputError(f"{name} must be a positive number of seconds, not {seconds}")
         if self.sim != "thor" and (self.frames or self.thor_build):
             raise InputError(f"frames and thor_build are for the thor simulator, not {self.sim}")
-        if self.namespace and not _NAMESPACE.fullmatch(self.namespace):
-            raise InputError(f"namespace must look like /lab/bench, not {self.namespace!r}")
         if self.conditions and not self.condition_list:
             raise InputError(f"conditions {self.conditions!r} names no condition")
-        has_goal = self.method == "grounded"
-        object.__setattr__(self, "planner", self.planner or ("symbolic" if has_goal else "saycan"))
-        if planner_class(self.planner).uses_goal and not (has_goal or self.is_oracle):
+        part = _SHARD.fullmatch(self.shard)
+        if self.shard and not (part and 1 <= int(part[1]) <= int(part[2])):
+            raise InputError(f"shard must look like 2/8, not {self.shard!r}")
+        if self.resume and not self.out:
+            raise InputError("resume needs the run's folder, as out")
+        if self.method not in (methods := [*DIALOGUE_METHODS, *resolver_names()]):
+            raise InputError(f"unknown method {self.method!r}; choose from {', '.join(methods)}")
+        tidy = _tidied({name: getattr(self, name) for name in ("dataset", "model", "conditions")})
+        tidy["namespace"] = checked_namespace(self.namespace)
+        tidy["planner"] = self.planner or ("symbolic" if self._yields_goal else "saycan")
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+        if not self.goes_with(planner_class(self.planner), self.planner):
             raise InputError(
                 f"planner {self.planner} needs a structured goal, "
                 f"and method {self.method} yields none"
@@ -101,19 +111,42 @@ class EvalOptions:
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> Self:
-        """From the strings of a command line or of launch arguments."""
-        known = {option.name: option for option in fields(cls)}
-        for name in values.keys() - known.keys():
-            raise InputError(f"unknown option {name!r}; choose from {', '.join(known)}")
-        options = cls(**{name: _parse(known[name], text) for name, text in values.items()})
-        if "limit" in values and not options.limit:
+        """With `resume`, what is not given is as the run had it."""
+        given = _tidied(cls.parsed(values))
+        if given.get("limit") == 0:
             raise InputError("limit must be at least 1; leave it out to run every task")
-        return options
+        if given.get("resume") and given.get("out"):
+            out = Path(given["out"]).expanduser()
+            stored = folder.stored_options(out)
+            folder.check_same_options(out, stored, given)
+            given = {
+                one.name: stored[one.name] for one in fields(cls) if one.name in stored
+            } | given
+        return cls(**given)
+
+    def goes_with(self, planner: type[Planner], name: str) -> bool:
+        return name == "oracle" or self._yields_goal or not planner.uses_goal
+
+    def episodes_of(self, dataset: Dataset) -> list[Episode]:
+        episodes = dataset.episodes(self.condition_list, self.limit or None, self.seed)
+        for episode in episodes:
+            if self.sim == "thor" and not episode.task.thor_json:
+                raise InputError(
+                    f"task {episode.task.id} of {dataset.name} has no AI2-THOR scene: only "
+                    "ALFRED's rooms exist there; use the embedded simulator"
+                )
+        part, parts = map(int, (self.shard or "1/1").split("/"))
+        if parts > len(episodes):
+            raise InputError(f"{len(episodes)} episodes cannot make {parts} shards")
+        return episodes[(part - 1) * len(episodes) // parts : part * len(episodes) // parts]
+
+    @property
+    def _yields_goal(self) -> bool:
+        return self.method not in DIALOGUE_METHODS and resolver_class(self.method).yields_goal
 
     @property
     def condition_list(self) -> list[str]:
-        names = filter(str.strip, self.conditions.split(","))
-        return list(dict.fromkeys(map(condition_named, names)))
+        return _conditions(self.conditions)
 
     @property
     def is_oracle(self) -> bool:
@@ -125,15 +158,15 @@ class EvalOptions:
 
     @property
     def uses_model(self) -> bool:
-        rewrites = self.uses_resolver and self.method == "tocc"
-        return rewrites or planner_class(self.planner).uses_model
+        if self.is_oracle:
+            return False
+        rewrites = self.uses_resolver and resolver_class(self.method).uses_model
+        return rewrites or self.method == "cot" or planner_class(self.planner).uses_model
 
     def with_out(self) -> Self:
-        """The same options, with a folder for the run that holds nothing yet."""
+        """The same options, with a folder that holds nothing yet, or the run to be resumed."""
         if self.out:
-            out = Path(self.out).expanduser()
-            if out.exists() and (not out.is_dir() or any(out.iterdir())):
-                raise InputError(f"{out} exists already, and a run never overwrites anything")
+            folder.check_free(out := Path(self.out).expanduser(), self.resume)
             return replace(self, out=str(out))
         name = f"runs/{time.strftime('%Y%m%d-%H%M%S')}-{self.planner}"
         out, number = Path(name), 1
@@ -143,12 +176,20 @@ class EvalOptions:
         return replace(self, out=str(out))
 
 
-def _parse(option: Field[Any], text: str) -> Any:
-    kind: Any = type(option.default)
-    try:
-        if kind is bool:
-            return _TRUTH[text.strip().lower()]
-        return text.strip().lower() if option.metadata["choices"] else kind(text)
-    except (KeyError, ValueError):
-        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-        raise InputError(f"{option.name} must be {wanted}, not {text!r}") from None
+def _conditions(names: str) -> list[str]:
+    return list(dict.fromkeys(map(condition_named, filter(str.strip, names.split(",")))))
+
+
+def _tidied(given: dict[str, Any]) -> dict[str, Any]:
+    """One spelling of each value, so that a run can be resumed from any folder."""
+    tidy = dict(given)
+    if "method" in given:
+        tidy["method"] = given["method"].strip().lower()
+    if given.get("conditions"):
+        tidy["conditions"] = ",".join(_conditions(given["conditions"])) or given["conditions"]
+    if given.get("model"):
+        tidy["model"] = server_url(given["model"]) or given["model"]
+    for name in ("dataset", "model"):
+        if given.get(name) and (path := Path(given[name]).expanduser()).exists():
+            tidy[name] = str(path.resolve())
+    return tidy

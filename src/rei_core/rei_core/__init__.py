@@ -12,7 +12,14 @@ from rei_core.dialogue import (
     Status,
     Turn,
 )
-from rei_core.errors import InfrastructureError, InputError, NoAnswerError, ReiError, describe
+from rei_core.errors import (
+    BadAnswerError,
+    InfrastructureError,
+    InputError,
+    NoAnswerError,
+    ReiError,
+    describe,
+)
 from rei_core.goal import Goal, TaskType
 from rei_core.names import canonical_type, known_types, spoken, type_key
 from rei_core.scene import MAX_OBJECTS, Point, Pose, Scene, SceneObject
@@ -24,6 +31,7 @@ __all__ = [
     "MAX_TURNS",
     "MAX_TURN_LENGTH",
     "Action",
+    "BadAnswerError",
     "Dialogue",
     "Failure",
     "Goal",

@@ -100,3 +100,7 @@ class Resolution:
     """For `CLARIFY`, the best guess."""
     question: Question | None = None
     confidence: float = math.nan
+    turns_back: int = 0
+    """How far before the pending turn the request is. Not 0 for an answer or a correction."""
+    detail: str = ""
+    """The reason, where there is no instruction and the status does not say it all."""

@@ -1,5 +1,7 @@
 """The errors that rei raises on purpose. Each message is meant for the user as it stands."""
 
+from rei_core.usage import Usage
+
 
 class ReiError(Exception):
     """The base of them all."""
@@ -15,6 +17,15 @@ class InfrastructureError(ReiError):
 
 class NoAnswerError(ReiError):
     """A method or planner gave no usable answer, which is its own failure."""
+
+
+class BadAnswerError(NoAnswerError):
+    """One answer of a language model cannot be used. A planner may pay a step and ask again."""
+
+    def __init__(self, message: str, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.usage = usage or Usage()
+        """What the call cost, where the model's back end raises this in place of a reply."""
 
 
 def describe(error: BaseException) -> str:

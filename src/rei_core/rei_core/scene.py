@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from rei_core.errors import InputError
 from rei_core.names import known_types, type_key
 
 MAX_OBJECTS = 1000
@@ -83,6 +84,14 @@ class Scene:
     def __post_init__(self) -> None:
         ordered = tuple(sorted(self.objects, key=lambda thing: (thing.type, thing.id)))
         object.__setattr__(self, "objects", ordered)
+
+    @classmethod
+    def of_names(cls, names: Iterable[str]) -> Self:
+        """A room of which only the things' names are known."""
+        things = tuple(SceneObject(str(n), name) for n, name in enumerate(names) if type_key(name))
+        if len(things) > MAX_OBJECTS:
+            raise InputError(f"there are {len(things)} objects; the limit is {MAX_OBJECTS}")
+        return cls(things)
 
     @cached_property
     def _by_id(self) -> dict[str, SceneObject]:

@@ -1,16 +1,31 @@
 """Episodes: rei's own format, the starter set, and the REI-Bench reader."""
 
-from rei_data.episode import CONDITIONS, CONTEXTS, LEVELS, Dataset, Episode, Task, condition_named
-from rei_data.loading import STARTER, load_dataset
+from rei_data.episode import (
+    ALL_CONDITIONS,
+    CONDITIONS,
+    CONTEXTS,
+    HARDER,
+    LEVELS,
+    Dataset,
+    Episode,
+    Link,
+    Task,
+    condition_named,
+)
+from rei_data.loading import STARTER, digest_of, load_dataset
 
 __all__ = [
+    "ALL_CONDITIONS",
     "CONDITIONS",
     "CONTEXTS",
+    "HARDER",
     "LEVELS",
     "STARTER",
     "Dataset",
     "Episode",
+    "Link",
     "Task",
     "condition_named",
+    "digest_of",
     "load_dataset",
 ]

@@ -42,13 +42,18 @@ class _Entry:
     dialogues: dict[str, Dialogue]
 
 
-def read_rei_bench(checkout: Checkout, robot_turns: bool = False) -> Dataset:
-    """Like the authors, it leaves the robot's lines out unless `robot_turns` is set."""
+def read_rei_bench(
+    checkout: Checkout, robot_turns: bool = False, faults: list[str] | None = None
+) -> Dataset:
+    """Like the authors, it leaves the robot's lines out unless `robot_turns` is set.
+
+    With `faults`, a bad task or dialogue is noted there and left out.
+    """
     if checkout.split_file.exists():
-        entries = list(_from_split(checkout, robot_turns))
+        entries = list(_from_split(checkout, robot_turns, faults))
     else:
-        entries = list(_from_prepared(checkout))
-    if not entries:
+        entries = list(_from_prepared(checkout, faults))
+    if not (entries or faults):
         raise InputError(
             f"{checkout.root} holds no dialogue, neither in "
             f"{checkout.split_file.relative_to(checkout.root)} nor in prepared pp/ann_*.json files"
@@ -75,23 +80,28 @@ def benchmark_trials(checkout: Checkout) -> set[str]:
     return {entry.trial for entry in _from_prepared(checkout)}
 
 
-def _from_split(checkout: Checkout, robot_turns: bool) -> Iterator[_Entry]:
+def _from_split(
+    checkout: Checkout, robot_turns: bool, faults: list[str] | None = None
+) -> Iterator[_Entry]:
     for index, raw in enumerate(read_json(checkout.split_file, _Split).valid_seen):
         place = f"{checkout.split_file}, valid_seen[{index}]"
-        with located(place):
+        trial = ""
+        with located(place, faults):
             reference = msgspec.convert(raw, _Reference)
             trial = Path(reference.task).name
             if trial not in checkout.trials:
                 raise InputError(f"trial {reference.task} is not under {checkout.alfred}")
+        if trial not in checkout.trials:
+            continue
         dialogues = {}
         for condition, key in _KEYS.items():
-            with located(f"{place} ({trial}), the {condition} dialogue"):
+            with located(f"{place} ({trial}), the {condition} dialogue", faults):
                 lines = _field(raw, f"memory{key}", str).splitlines()
                 dialogues[condition] = _dialogue(lines, robot_turns)
         yield _Entry(trial, reference.repeat_idx, checkout.trials[trial], dialogues)
 
 
-def _from_prepared(checkout: Checkout) -> Iterator[_Entry]:
+def _from_prepared(checkout: Checkout, faults: list[str] | None = None) -> Iterator[_Entry]:
     for path in checkout.prepared:
         number = path.stem.removeprefix("ann_")
         annotation = _annotation(read_trial(path), int(number)) if number.isdecimal() else None
@@ -99,7 +109,7 @@ def _from_prepared(checkout: Checkout) -> Iterator[_Entry]:
             continue
         dialogues = {}
         for condition, key in _KEYS.items():
-            with located(f"{path}, the {condition} dialogue"):
+            with located(f"{path}, the {condition} dialogue", faults):
                 earlier = _field(annotation, f"robot_human_memory{key}", list[str])
                 request = _field(annotation, f"task_desc{key}", str)
                 if not _LINE.match(request):

@@ -1,6 +1,7 @@
 """Finding one's way in a checkout of the REI-Bench authors' repository."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -51,11 +52,14 @@ class Checkout:
                     found[path.parent.name] = path
         return dict(sorted(found.items()))
 
-    def rooms(self, trials: list[Trial]) -> Rooms:
-        """The floor plans of these trials, with all that every trial here tells of them."""
+    def rooms(self, trials: list[Trial], read: Mapping[str, Trial] | None = None) -> Rooms:
+        """The floor plans of these trials, with all that every trial here tells of them.
+
+        `read` has trials that need not be read again, by name.
+        """
         rooms = Rooms(self.layouts, sorted({trial.scene.floor_plan for trial in trials}))
-        for path in self.trials.values():
-            trial = read_trial(path)
+        for name, path in self.trials.items():
+            trial = (read or {}).get(name) or read_trial(path)
             with located(path):
                 rooms.learn(trial)
         return rooms

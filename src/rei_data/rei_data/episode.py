@@ -2,15 +2,34 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import TypeVar
 
 from rei_core import Dialogue, Goal, InputError, Scene, Turn
 
 CONTEXTS = ("standard", "noised", "short")
 LEVELS = ("explicit", "mixed", "implicit")
 CONDITIONS = tuple(f"{context}-{level}" for context in CONTEXTS for level in LEVELS)
+HARDER = ("topic-mixed", "correction-mixed", "distractor-mixed")
+"""Not in REI-Bench. In these, the first thing that is named is not the target."""
+ALL_CONDITIONS = (*CONDITIONS, *HARDER)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Link:
+    """What an expression in a dialogue truly refers to."""
+
+    turn: int
+    """Counted from 1."""
+    start: int
+    """Where in the turn's text the expression is."""
+    expression: str
+    referent: str
+    role: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +43,8 @@ class Task:
     """By condition."""
     thor_json: str = ""
     """How AI2-THOR restores the scene, or empty if it cannot."""
+    links: dict[str, tuple[Link, ...]] = field(default_factory=dict)
+    """By condition, where the data has them."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +59,12 @@ class Episode:
     @property
     def dialogue(self) -> Dialogue:
         return self.task.dialogues[self.condition]
+
+    @property
+    def request_links(self) -> list[Link]:
+        """The links of the last turn, one for each role."""
+        links, last = self.task.links.get(self.condition, ()), len(self.dialogue.turns)
+        return list({link.role: link for link in links if link.turn == last}.values())
 
 
 @dataclass(frozen=True)
@@ -54,8 +81,9 @@ class Dataset:
 
         `limit` draws that many tasks, evenly by type and whatever the conditions are.
         """
-        present = [c for c in CONDITIONS if any(c in task.dialogues for task in self.tasks)]
-        tasks = self.tasks if limit is None else _draw(self.tasks, limit, seed)
+        present = [c for c in ALL_CONDITIONS if any(c in task.dialogues for task in self.tasks)]
+        drawn = evenly(self.tasks, lambda task: (task.goal.task_type, task.id), seed)
+        tasks = self.tasks if limit is None else drawn[:limit]
         episodes = [Episode(task, c) for task in tasks for c in conditions or present]
         for episode in episodes:
             if episode.condition not in episode.task.dialogues:
@@ -67,8 +95,8 @@ class Dataset:
 
 def condition_named(name: str) -> str:
     condition = "-".join(name.replace("_", " ").replace("-", " ").lower().split())
-    if condition not in CONDITIONS:
-        raise InputError(f"unknown condition {name!r}; choose from {', '.join(CONDITIONS)}")
+    if condition not in ALL_CONDITIONS:
+        raise InputError(f"unknown condition {name!r}; choose from {', '.join(ALL_CONDITIONS)}")
     return condition
 
 
@@ -84,13 +112,12 @@ def dialogue_of(turns: Sequence[Turn]) -> Dialogue:
     return dialogue
 
 
-def _draw(tasks: Sequence[Task], limit: int, seed: int) -> list[Task]:
-    """Takes a task of each type in turn, so a smaller draw is the start of a larger one."""
-    by_type = defaultdict(list)
-    for task in sorted(tasks, key=lambda task: task.id):
-        by_type[task.goal.task_type].append(task)
-    piles = [by_type[task_type] for task_type in sorted(by_type)]
+def evenly(items: Sequence[T], type_and_id: Callable[[T], tuple[str, str]], seed: int) -> list[T]:
+    """Shuffled, with one of each type in turn, so a smaller draw is the start of a larger one."""
+    piles = defaultdict(list)
+    for item in sorted(items, key=type_and_id):
+        piles[type_and_id(item)[0]].append(item)
     shuffler = random.Random(seed)
-    for pile in piles:
+    for pile in piles.values():
         shuffler.shuffle(pile)
-    return [task for row in zip_longest(*piles) for task in row if task is not None][:limit]
+    return [item for row in zip_longest(*piles.values()) for item in row if item is not None]

@@ -1,120 +1,96 @@
-"""The reader of rei's own episode format, which docs/episodes.md describes."""
+"""Reading and writing rei's own episode format, which docs/episodes.md describes."""
 
 import re
-from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, TextIO
 
 import msgspec
 
-from rei_core import (
-    MAX_OBJECTS,
-    Goal,
-    InputError,
-    Point,
-    Pose,
-    Scene,
-    SceneObject,
-    Speaker,
-    TaskType,
-    Turn,
-    canonical_type,
-    type_key,
-)
-from rei_data.episode import Dataset, Task, condition_named, dialogue_of
+from rei_core import InputError, Scene, Speaker, Turn
+from rei_data.episode import Dataset, Link, Task, condition_named, dialogue_of
 from rei_data.files import located, read_records
+from rei_data.records import (
+    EpisodeRecord,
+    GoalRecord,
+    Header,
+    LinkRecord,
+    Room,
+    TaskRecord,
+    TurnRecord,
+    goal_of,
+    room_of,
+    scene_of,
+)
 
 FORMAT_VERSION = 1
 
-_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
-_Metres = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
-_KEYWORD_FIELDS = ("kind", "speaker", "task_type")
+_KEYWORD_FIELDS = ("kind", "speaker", "task_type", "role")
 _CONTROL = re.compile("[\x00\ud800-\udfff]")
-_NEEDS = {"target": "pickupable", "destination": "receptacle", "lamp": "toggleable"}
 
 
-class _Part(msgspec.Struct, forbid_unknown_fields=True):
-    pass
-
-
-class _Object(_Part):
-    type: _Name
-    name: str = ""
-    parent: str = msgspec.field(default="", name="in")
-    at: tuple[_Metres, _Metres, _Metres] | None = None
-    pickupable: bool | None = None
-    receptacle: bool | None = None
-    openable: bool | None = None
-    toggleable: bool | None = None
-    sliceable: bool | None = None
-    is_open: bool | None = None
-    is_on: bool | None = None
-
-
-class _Goal(_Part):
-    task_type: str
-    target: _Name
-    destination: str = ""
-    container: str = ""
-    lamp: str = ""
-    sliced: bool = False
-
-
-class _Turn(_Part):
-    speaker: Literal["human", "robot"]
-    text: str
-
-
-class _Header(_Part, tag_field="kind", tag="rei-episodes"):
-    version: int
-    name: str = ""
-    note: str = ""
-
-
-class _Room(_Part, tag_field="kind", tag="room"):
-    id: _Name
-    objects: Annotated[list[_Object], msgspec.Meta(max_length=MAX_OBJECTS)]
-    robot: tuple[_Metres, _Metres, _Metres] = (0.0, 0.0, 0.0)
-
-
-class _Task(_Part, tag_field="kind", tag="task"):
-    id: _Name
-    room: _Name
-    goal: _Goal
-    trial: str = ""
-
-
-class _Episode(_Part, tag_field="kind", tag="episode"):
-    task: _Name
-    condition: str
-    turns: list[_Turn]
-
-
-def read_episode_file(path: Path) -> Dataset:
-    records = read_records(path)
+def read_episode_file(
+    path: Path, faults: list[str] | None = None, need_episodes: bool = True
+) -> Dataset:
+    """With `faults`, a bad record is noted there and left out."""
+    records = read_records(path, faults)
     line, first = next(records, (1, None))
     with located(f"{path}, line {line}"):
         header = _header(first)
-    rooms: dict[str, Scene] = {}
+    rooms: dict[str, tuple[Scene, str]] = {}
     tasks: dict[str, Task] = {}
     for line, raw in records:
-        with located(f"{path}, line {line}"):
-            record = msgspec.convert(_tidy(raw), _Room | _Task | _Episode)
-            if isinstance(record, _Room):
-                _define(rooms, "room", record.id.casefold(), _scene(record))
-            elif isinstance(record, _Task):
-                scene = _look_up(rooms, "room", record.room)
-                goal = _goal(record.goal, scene)
-                task = Task(record.id, record.trial or record.id, scene, goal, {})
+        with located(f"{path}, line {line}", faults):
+            record = msgspec.convert(_tidy(raw), Room | TaskRecord | EpisodeRecord)
+            if isinstance(record, Room):
+                _define(rooms, "room", record.id.casefold(), (scene_of(record), record.thor))
+            elif isinstance(record, TaskRecord):
+                scene, thor_json = _look_up(rooms, "room", record.room)
+                goal = goal_of(record.goal, scene)
+                task = Task(record.id, record.trial or record.id, scene, goal, {}, thor_json)
                 _define(tasks, "task", record.id.casefold(), task)
             else:
                 dialogue = dialogue_of([Turn(Speaker(t.speaker), t.text) for t in record.turns])
-                dialogues = _look_up(tasks, "task", record.task).dialogues
-                _define(dialogues, "condition", condition_named(record.condition), dialogue)
-    if not any(task.dialogues for task in tasks.values()):
+                task, condition = (
+                    _look_up(tasks, "task", record.task),
+                    condition_named(record.condition),
+                )
+                links = tuple(_link(link, record.turns, task.scene) for link in record.links)
+                _define(task.dialogues, "condition", condition, dialogue)
+                task.links.update({condition: links} if links else {})
+    if need_episodes and not faults and not any(task.dialogues for task in tasks.values()):
         raise InputError(f"{path} holds no episode")
     return Dataset(header.name or path.name, header.note, tuple(tasks.values()))
+
+
+def write_episode_file(dataset: Dataset, file: TextIO) -> None:
+    def write(record: object) -> None:
+        file.write(msgspec.json.encode(record).decode() + "\n")
+
+    write(Header(FORMAT_VERSION, dataset.name, dataset.note))
+    rooms: dict[tuple[Scene, str], str] = {}
+    for task in dataset.tasks:
+        if (room := (task.scene, task.thor_json)) not in rooms:
+            rooms[room] = f"room-{len(rooms) + 1}"
+            write(room_of(rooms[room], *room))
+        goal = GoalRecord(task.goal.task_type.name.lower(), *astuple(task.goal)[1:])
+        write(TaskRecord(task.id, rooms[room], goal, task.trial))
+        for condition, dialogue in task.dialogues.items():
+            turns = [TurnRecord(turn.speaker.value, turn.text) for turn in dialogue.turns]
+            links = [LinkRecord(**asdict(link)) for link in task.links.get(condition, ())]
+            write(EpisodeRecord(task.id, condition, turns, links))
+
+
+def _link(link: LinkRecord, turns: list[TurnRecord], scene: Scene) -> Link:
+    text = turns[link.turn - 1].text if 1 <= link.turn <= len(turns) else ""
+    words = re.compile(re.escape(link.expression), re.IGNORECASE)
+    if not (
+        link.expression and (found := words.search(text, link.start or 0) or words.search(text))
+    ):
+        raise InputError(f"turn {link.turn} does not have the linked words {link.expression!r}")
+    if not (things := scene.of_type(link.referent)):
+        raise InputError(f"the linked thing {link.referent!r} is not in the room")
+    return Link(link.turn, found.start(), found[0], things[0].type, link.role)
 
 
 def _tidy(value: Any, key: str = "") -> Any:
@@ -131,7 +107,7 @@ def _tidy(value: Any, key: str = "") -> Any:
     return value
 
 
-def _header(raw: Any) -> _Header:
+def _header(raw: Any) -> Header:
     raw = _tidy(raw)
     if not isinstance(raw, dict) or raw.get("kind") != "rei-episodes":
         raise InputError(
@@ -140,7 +116,7 @@ def _header(raw: Any) -> _Header:
         )
     if raw.get("version") != FORMAT_VERSION:
         raise InputError(f"this rei reads version {FORMAT_VERSION}, not {raw.get('version')!r}")
-    return msgspec.convert(raw, _Header)
+    return msgspec.convert(raw, Header)
 
 
 def _define(table: dict[str, Any], kind: str, key: str, value: Any) -> None:
@@ -153,50 +129,3 @@ def _look_up(table: dict[str, Any], kind: str, name: str) -> Any:
     if name.casefold() not in table:
         raise InputError(f"no {kind} {name!r} is defined above")
     return table[name.casefold()]
-
-
-def _scene(room: _Room) -> Scene:
-    counts: Counter[str] = Counter()
-    spellings: dict[str, str] = {}
-    things: dict[str, SceneObject] = {}
-    named: dict[str, list[str]] = {}
-    for item in room.objects:
-        if not type_key(item.type):
-            raise InputError(f"{item.type!r} is no name for a type")
-        object_type = spellings.setdefault(type_key(item.type), canonical_type(item.type))
-        counts[object_type] += 1
-        flags = {k: v for k, v in msgspec.structs.asdict(item).items() if isinstance(v, bool)}
-        thing = SceneObject.of_type(f"{object_type}|{counts[object_type]}", object_type, **flags)
-        if item.parent:
-            holders = named.get(type_key(item.parent), [])
-            if len(holders) != 1:
-                fault = (
-                    "several things; give each a name" if holders else "nothing listed before it"
-                )
-                raise InputError(f"{item.type} is in {item.parent!r}, which names {fault}")
-            holder = things[holders[0]]
-            if not holder.receptacle:
-                raise InputError(f"{item.type} is in {item.parent!r}, which is no receptacle")
-            thing = replace(thing, parent=holder.id, position=holder.position)
-        things[thing.id] = replace(thing, position=Point(*item.at)) if item.at else thing
-        named.setdefault(type_key(item.name or item.type), []).append(thing.id)
-    return Scene(tuple(things.values()), robot=Pose(*room.robot))
-
-
-def _goal(record: _Goal, scene: Scene) -> Goal:
-    types = {name: kind for kind in TaskType for name in (kind.name.lower(), kind.value)}
-    if record.task_type not in types:
-        known = ", ".join(kind.name.lower() for kind in TaskType)
-        raise InputError(f"unknown task_type {record.task_type!r}; choose from {known}")
-    roles = {}
-    for role in ("target", "destination", "container", "lamp"):
-        if name := getattr(record, role):
-            things = scene.of_type(name)
-            if not things:
-                raise InputError(f"the goal's {role}, {name!r}, is not in the room")
-            needs = [_NEEDS[role]] if role in _NEEDS else ["pickupable", "receptacle"]
-            for flag in needs + ["sliceable"] * (role == "target" and record.sliced):
-                if not any(getattr(thing, flag) for thing in things):
-                    raise InputError(f'the goal\'s {role}, {name!r}, needs "{flag}": true')
-            roles[role] = things[0].type
-    return Goal(types[record.task_type], sliced=record.sliced, **roles)

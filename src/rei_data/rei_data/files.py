@@ -20,19 +20,21 @@ MAX_FILE_BYTES = 512 * 2**20
 
 
 @contextmanager
-def located(place: object) -> Iterator[None]:
-    """Puts a place in front of any complaint about the input."""
+def located(place: object, faults: list[str] | None = None) -> Iterator[None]:
+    """Puts a place in front of any complaint about the input. With `faults`, it is noted there."""
     try:
         yield
     except (InputError, msgspec.ValidationError) as error:
-        raise InputError(f"{place}: {error}") from None
+        if faults is None:
+            raise InputError(f"{place}: {error}") from None
+        faults.append(f"{place}: {error}")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """UTF-8, or UTF-16 with a byte-order mark."""
     try:
-        if (size := path.stat().st_size) > MAX_FILE_BYTES:
-            raise InputError(f"{path} has {size >> 20} MiB; the limit is {MAX_FILE_BYTES >> 20}")
+        if (size := path.stat().st_size) > limit:
+            raise InputError(f"{path} has {size >> 20} MiB; the limit is {limit >> 20}")
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -63,8 +65,11 @@ def read_json(path: Path, shape: type[T]) -> T:
         raise InputError(f"{path}: {error}") from None
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each JSON value with the line on which it starts. A value may span lines."""
+def read_records(path: Path, faults: list[str] | None = None) -> Iterator[tuple[int, Any]]:
+    """Each JSON value with the line on which it starts. A value may span lines.
+
+    With `faults`, bad JSON is noted there, and reading goes on at the next record.
+    """
     text, decoder = read_text(path), json.JSONDecoder()
     line, counted, end = 1, 0, 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
@@ -72,7 +77,11 @@ def read_records(path: Path) -> Iterator[tuple[int, Any]]:
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise _broken_json(path, error) from None
+            if faults is None:
+                raise _broken_json(path, error) from None
+            faults.append(str(_broken_json(path, error)))
+            end = text.find("\n{", start) % (len(text) + 1)
+            continue
         except RecursionError:
             raise InputError(f"{path}, line {line}: nested too deeply") from None
         yield line, value

@@ -3,7 +3,8 @@
 builtin_interfaces/Time stamp
 # Keeps dialogues apart; may be empty. In a bench run it is the episode id.
 string conversation
-# The ResolvedInstruction, or for a planner that hears turns, the Utterance.
+# The ResolvedInstruction, or for a planner that hears turns, the Utterance. Empty where none is known
+# to be open: stop whatever is being done for this conversation.
 string instruction_id
 string reason
 

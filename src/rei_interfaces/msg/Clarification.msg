@@ -16,6 +16,8 @@ string role
 string[] options
 # After this moment an answer starts nothing. Zero means never.
 builtin_interfaces/Time expires
+# Where the question asks for a yes or a no: what a yes would start. Do not act on it.
+ResolvedInstruction[<=1] proposal
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 Extra[] extras

@@ -9,6 +9,8 @@ uint64 revision
 Utterance[] turns
 # The question that awaits an answer, if there is one.
 Clarification[<=1] open_question
+# The latest instructions that are not known to be finished or cancelled, oldest first. Do not act on them.
+ResolvedInstruction[] open_instructions
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 Extra[] extras

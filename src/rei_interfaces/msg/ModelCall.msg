@@ -6,6 +6,8 @@ string conversation
 # The node that called.
 string caller
 Prompt prompt
+# What the reply had to fit, in GBNF, or empty.
+string grammar
 # The text that was generated, or the option that was chosen.
 string reply
 # Why the call failed, or empty.

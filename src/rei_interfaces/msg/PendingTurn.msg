@@ -10,6 +10,8 @@ Utterance[] context
 uint64 context_revision
 # The question that this turn may answer, if there is one.
 Clarification[<=1] open_question
+# The latest instructions that are not known to be finished or cancelled, oldest first. Do not act on them.
+ResolvedInstruction[] open_instructions
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 Extra[] extras

@@ -22,6 +22,8 @@ string status
 string detail
 # Every skill tried, in order.
 SkillResult[] steps
+# How many of the model's answers could not be used. Each cost a step.
+uint32 bad_answers
 Trace[] traces
 Usage usage
 # Time from instruction to result.

@@ -14,6 +14,8 @@ string ALERT="alert"
 string FAILED="failed"
 # The resolver or its model broke down.
 string ERROR="error"
+# The turn was given up: a stop overtook it, or turns came faster than they could be resolved.
+string DROPPED="dropped"
 
 builtin_interfaces/Time stamp
 # Keeps dialogues apart; may be empty. In a bench run it is the episode id.

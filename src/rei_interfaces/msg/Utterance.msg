@@ -3,7 +3,7 @@
 string HUMAN="human"
 string ROBOT="robot"
 
-# When it was said.
+# When it was said. In the memory's copies, when the memory heard it.
 builtin_interfaces/Time stamp
 # Unique to this turn. The memory makes one up if it is empty.
 string id

@@ -1,12 +1,17 @@
 """The language-model protocol and its back ends."""
 
-from rei_lm.loading import DEFAULT_MODEL, DEVICES, load_model
+from rei_lm.budget import CappedModel, Caps
+from rei_lm.loading import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, load_model, server_url
 from rei_lm.prompts import read_messages
-from rei_lm.protocol import Choice, Completion, LanguageModel, Message, Prompt
+from rei_lm.protocol import BackEnd, Choice, Completion, LanguageModel, Message, Prompt
 
 __all__ = [
     "DEFAULT_MODEL",
     "DEVICES",
+    "REQUEST_TIMEOUT",
+    "BackEnd",
+    "CappedModel",
+    "Caps",
     "Choice",
     "Completion",
     "LanguageModel",
@@ -14,4 +19,5 @@ __all__ = [
     "Prompt",
     "load_model",
     "read_messages",
+    "server_url",
 ]

@@ -3,19 +3,22 @@
 import inspect
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from transformers import DynamicCache
 
 from rei_core import NoAnswerError, Usage
 from rei_lm.chat import ChatFormat
+from rei_lm.guide import Guides
+from rei_lm.kernels import new_cache
 from rei_lm.protocol import Choice, Completion, Prompt
 from rei_lm.search import Branch, best_option
 
-_CACHES = 4
+_CACHES = 12
+_RECENT_TOKENS = 160
+"""The end of a prompt, which tells what the next option is likely to name."""
 _PREFILL_TOKENS = 512
 """A long prompt goes through in pieces of this size, which bounds the attention's memory."""
 
@@ -25,7 +28,7 @@ class _Cache:
     """Keys and values for `tokens`. During a choice, those of the options' tree follow them."""
 
     tokens: list[int] = field(default_factory=list)
-    states: Any = field(default_factory=DynamicCache)
+    states: Any = field(default_factory=new_cache)
 
     def keep(self, count: int) -> None:
         del self.tokens[count:]
@@ -36,7 +39,13 @@ class _Cache:
 class LocalModel:
     """A causal language model that keeps its key-value caches from one call to the next."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any, facts: Mapping[str, str] | None = None) -> None:
+        self.facts = {
+            "back_end": "transformers",
+            "chooses_by": "likelihood",
+            "grammars": "llguidance",
+            **(facts or {}),
+        }
         self._model = model.eval()
         self._config = model.config.get_text_config()
         self._tokenizer = tokenizer
@@ -45,20 +54,41 @@ class LocalModel:
         renamed = "cache" in inspect.signature(model.forward).parameters
         self._cache_argument = "cache" if renamed else "past_key_values"
         ends = model.generation_config.eos_token_id
-        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
+            None
+        }
+        self._guides = Guides(tokenizer, self._config.vocab_size, self._ends)
 
     @torch.inference_mode()
-    def generate(self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = ()) -> Completion:
+    def generate(
+        self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
+    ) -> Completion:
+        """Each pass also takes what the grammar forces, and checks a guess at what follows."""
         began = time.perf_counter()
-        tokens = self._format.encode(prompt)
+        tokens, guide = self._format.encode(prompt), self._guides.for_grammar(grammar)
         cache, reused = self._prefill(prompt.cache_key, tokens, max_tokens)
-        fresh, made, text, ended = tokens[len(cache.tokens) :], list[int](), "", False
-        while len(made) < max_tokens and not ended:
-            fresh = [int(self._forward(cache, fresh)[0].argmax())]
-            made += fresh
+        made, text, ended = list[int](), "", False
+
+        def add(new: list[int]) -> bool:
+            nonlocal text, ended
+            fits = len(made) + len(new) <= max_tokens
+            made.extend(new[: max_tokens - len(made)])
             text = self._tokenizer.decode(made, skip_special_tokens=True)
             cut = min((text.index(mark) for mark in stop if mark in text), default=None)
-            text, ended = text[:cut], cut is not None or fresh[0] in self._ends
+            closed = fits and (guide.finished or not self._ends.isdisjoint(new))
+            text, ended = text[:cut], cut is not None or closed
+            return not ended and len(made) < max_tokens
+
+        going = add(guide.take_forced())
+        while going:
+            known = tokens + made
+            draft = guide.draft(known)[: max_tokens - len(made) - 1]
+            rows = self._forward(cache, known[len(cache.tokens) :] + draft, rows=1 + len(draft))
+            for row, guess in zip(rows, [*draft, None], strict=True):
+                if not (going := add([guide.take_best(row)])) or made[-1] != guess:
+                    break
+            cache.keep(len(tokens) + len(made) - 1)
+            going = going and add(guide.take_forced())
         self._put_back(prompt.cache_key, cache)
         usage = Usage(1, len(tokens), reused, len(made), time.perf_counter() - began)
         return Completion(text, not ended, usage)
@@ -83,7 +113,7 @@ class LocalModel:
             rows = self._forward(cache, fresh, tree, len(branches)).float().log_softmax(-1)
             return [row[list(b.children)].tolist() for b, row in zip(batch, rows, strict=True)]
 
-        index, scores, exact = best_option(encoded, log_weights, expand)
+        index, scores, exact = best_option(encoded, log_weights, expand, tokens[-_RECENT_TOKENS:])
         self._put_back(prompt.cache_key, cache)
         usage = Usage(1, len(tokens), reused, len(encoded[index]), time.perf_counter() - began)
         return Choice(index, tuple(scores), tuple(exact), usage)
@@ -115,11 +145,16 @@ class LocalModel:
             self._caches.popitem(last=False)
 
     def _forward(
-        self, cache: _Cache, fresh: list[int], tree: Sequence[Branch] = (), new_branches: int = 0
+        self,
+        cache: _Cache,
+        fresh: list[int],
+        tree: Sequence[Branch] = (),
+        new_branches: int = 0,
+        rows: int = 1,
     ) -> torch.Tensor:
         """One pass over the prompt's fresh tokens and the tree's last `new_branches`.
 
-        Returns the logits after the last fresh token, if there is one, and after each new branch.
+        Returns the logits after the last `rows` fresh tokens, if any, and after each new branch.
         """
         cache.tokens += fresh
         length = len(cache.tokens)
@@ -133,16 +168,16 @@ class LocalModel:
         for row, path in enumerate(paths[len(paths) - new_branches :], start=len(fresh)):
             sees[row, path] = True
         ids = fresh + [branch.token for branch in tree[len(tree) - new_branches :]]
-        device = self._model.device
+        device, wanted = self._model.device, min(rows, len(fresh)) + new_branches
         output = self._model(
             input_ids=torch.tensor([ids], device=device),
             position_ids=positions[None, -count:].to(device),
             attention_mask=self._mask(sees, positions),
             use_cache=True,
-            logits_to_keep=bool(fresh) + new_branches,
+            logits_to_keep=wanted,
             **{self._cache_argument: cache.states},
         )
-        logits: torch.Tensor = output.logits[0, -(bool(fresh) + new_branches) :]
+        logits: torch.Tensor = output.logits[0, -wanted:]
         return logits
 
     def _mask(self, sees: torch.Tensor, positions: torch.Tensor) -> Any:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 BATCH = 16
 """Tokens to a forward pass. On a CPU a pass over this many costs little more than over one."""
+_GUESSES = 5
 
 
 @dataclass(eq=False)
@@ -45,9 +46,15 @@ A branch's parent has been given before it, in the same call or an earlier one. 
 
 
 def best_option(
-    options: Sequence[Sequence[int]], log_weights: Sequence[float], expand: Expand
+    options: Sequence[Sequence[int]],
+    log_weights: Sequence[float],
+    expand: Expand,
+    recent: Sequence[int] = (),
 ) -> tuple[int, list[float], list[bool]]:
-    """The best option's index, each option's log-likelihood or bound, and which are exact."""
+    """The best option's index, each option's log-likelihood or bound, and which are exact.
+
+    `recent` is the end of the prompt. It decides only what is tried first, never the choice.
+    """
     root = Branch(log_likelihood=0.0)
     ends = [_insert(root, *pair) for pair in zip(options, log_weights, strict=True)]
     while True:
@@ -57,7 +64,7 @@ def best_option(
             if end.log_likelihood is not None
         }
         to_beat = max(scores.values(), default=-float("inf"))
-        batch = _next_batch(root, to_beat)
+        batch = _next_batch(root, to_beat) if root.expanded else _first_batch(root, recent)
         if not batch:
             best = max(scores, key=scores.__getitem__)
             return best, [end.bound for end in ends], [i in scores for i in range(len(ends))]
@@ -87,10 +94,23 @@ def _next_batch(root: Branch, to_beat: float) -> list[Branch]:
         elif branch.children and branch.bound + branch.best_weight >= to_beat:
             promising.append(branch)
     promising.sort(key=lambda branch: -(branch.bound + branch.best_weight))
-    # Every option starts with one of a few verbs, so those can ride along with the prompt.
-    if promising == [root]:
-        promising += root.children.values()
-    batch: list[Branch] = []
+    return _with_forced(promising)
+
+
+def _first_batch(root: Branch, recent: Sequence[int]) -> list[Branch]:
+    """Nothing is scored yet, so guesses ride along with the prompt. Often one pass then settles it.
+
+    Every option starts with one of a few verbs, and goes on with a thing that was named lately.
+    """
+    batch = _with_forced([root, *root.children.values()])
+    seen = {token: place for place, token in enumerate(recent)}
+    forks = (child for branch in batch for child in branch.children.values())
+    guesses = sorted((b for b in forks if b.token in seen), key=lambda b: -seen[b.token])
+    return _with_forced([b for b in guesses if b not in batch][:_GUESSES], batch)
+
+
+def _with_forced(promising: Sequence[Branch], begun: Sequence[Branch] = ()) -> list[Branch]:
+    batch = list(begun)
     for branch in promising:
         if len(batch) >= BATCH:
             break

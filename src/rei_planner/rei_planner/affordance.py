@@ -3,16 +3,22 @@
 from rei_core import Action, Scene, SceneObject, Skill, known_types, rules, type_key
 
 
-def all_skills(scene: Scene) -> list[Skill]:
-    """Every skill that makes sense for AI2-THOR's types and the scene's, present or not."""
-    things = [*scene.objects, *(SceneObject.of_type(name, name) for name in known_types())]
+def things_on_offer(scene: Scene, grounded: bool) -> list[SceneObject]:
+    """What a model may name: the scene's things, and if not `grounded` all of AI2-THOR's too."""
+    others = () if grounded else (SceneObject.of_type(name, name) for name in known_types())
+    return sorted([*scene.objects, *others], key=lambda thing: thing.type)
+
+
+def skills_on_offer(scene: Scene, grounded: bool) -> dict[Skill | None, float]:
+    """Each skill that has any chance, with that chance. If not `grounded`, all have 1."""
     skills = {
         (action.value, type_key(thing.type)): Skill(action, thing.type)
-        for thing in things
+        for thing in things_on_offer(scene, grounded)
         for action in Action
         if action is Action.FIND or getattr(thing, rules.CAPABILITY[action])
     }
-    return [skills[key] for key in sorted(skills)]
+    ordered = (skills[key] for key in sorted(skills))
+    return {s: p for s in ordered if (p := affordance(scene, s) if grounded else 1.0)}
 
 
 def affordance(scene: Scene, skill: Skill) -> float:

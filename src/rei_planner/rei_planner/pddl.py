@@ -1,14 +1,17 @@
 """A goal and a scene as a PDDL problem, and a PDDL plan as skills."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rei_core import Action, Goal, NoAnswerError, Scene, SceneObject, Skill, TaskType, rules, spoken
 
+Atom = tuple[str, ...]
+"""A predicate of the domain, and then the types that it is said of."""
+
 _APPLIANCES = {
-    TaskType.HEAT: ("Microwave",),
-    TaskType.COOL: ("Fridge",),
-    TaskType.CLEAN: ("SinkBasin", "Faucet"),
+    "heated": ("Microwave",),
+    "cooled": ("Fridge",),
+    "cleaned": ("SinkBasin", "Faucet"),
 }
 _KINDS = {"Microwave": "microwave", "Fridge": "fridge", "SinkBasin": "sink", "Faucet": "faucet"}
 _FLAGS = (
@@ -34,7 +37,34 @@ class Problem:
 
 
 def problem_for(goal: Goal, scene: Scene) -> Problem:
-    roles = _cast(goal, scene)
+    targets = _choices(scene, goal.target)
+    roles = {"target": targets[0]}
+    if two := goal.task_type is TaskType.PLACE_TWO:
+        if len(targets) < 2 and not goal.sliced:
+            raise NoAnswerError(f"there is only one {spoken(goal.target)} here")
+        # One that is to be sliced gives the second piece too, once it has been.
+        if targets[0].sliced or not goal.sliced:
+            roles["second"] = targets[min(1, len(targets) - 1)]
+    others = {role: getattr(goal, role) for role in goal.task_type.roles[1:]}
+    _cast(roles, others | _appliances([goal.task_type.flag or ""]), scene)
+    # Skills that name only a type cannot tell the second of two from the one just put down.
+    return _problem(roles, list(_wanted(goal, roles)), scene, by_instance=two)
+
+
+def problem_for_atoms(goal: Sequence[Atom], scene: Scene) -> Problem:
+    """Each type that the goal names stands for one instance."""
+    first, *types = dict.fromkeys(name for _, *names in goal for name in names)
+    others = {f"thing{number}": name for number, name in enumerate(types, start=1)}
+    role_of = {first: "target"} | {name: role for role, name in others.items()}
+    roles = {"target": _choices(scene, first)[0]}
+    _cast(roles, others | _appliances(atom[0] for atom in goal), scene)
+    return _problem(roles, [(verb, *map(role_of.__getitem__, of)) for verb, *of in goal], scene)
+
+
+def _problem(
+    roles: dict[str, SceneObject], wanted: Sequence[Atom], scene: Scene, by_instance: bool = False
+) -> Problem:
+    """Here the atoms are said of roles."""
     names: dict[str, str] = {}
     for role, thing in roles.items():
         names.setdefault(thing.id, role)
@@ -47,44 +77,35 @@ def problem_for(goal: Goal, scene: Scene) -> Problem:
         spare = (o for o in scene.objects if o.receptacle and not o.openable and not o.pickupable)
         if surface := min(spare, key=lambda thing: thing.distance, default=None):
             names.setdefault(surface.id, "surface")
-    wanted = _wanted(goal, {role: names[thing.id] for role, thing in roles.items()})
+    atoms = (f"({verb} {' '.join(names[roles[r].id] for r in of)})" for verb, *of in wanted)
     text = (
         "(define (problem task) (:domain household)\n"
         f"  (:objects {' '.join(names.values())})\n"
         f"  (:init {' '.join(_facts(scene, names))})\n"
-        f"  (:goal (and {' '.join(wanted)} (tidy))))\n"
+        f"  (:goal (and {' '.join(atoms)} (tidy))))\n"
     )
-    # Skills that name only a type cannot tell the second of two from the one just put down.
-    by_instance = goal.task_type is TaskType.PLACE_TWO
     return Problem(text, {name: scene[object_id] for object_id, name in names.items()}, by_instance)
 
 
-def _cast(goal: Goal, scene: Scene) -> dict[str, SceneObject]:
-    """The instance for each role: one that has its part already, or else the one `find` takes."""
+def _choices(scene: Scene, object_type: str) -> list[SceneObject]:
+    """The one in the hand first, and then as `find` takes them."""
+    if not (found := rules.instances(scene, Skill(Action.FIND, object_type))):
+        raise NoAnswerError(f"there is no {spoken(object_type)} here")
+    return sorted(found, key=lambda thing: thing.id != scene.held)
 
-    def choices(object_type: str) -> list[SceneObject]:
-        found = rules.instances(scene, Skill(Action.FIND, object_type))
-        if not found:
-            raise NoAnswerError(f"there is no {spoken(object_type)} here")
-        return found
 
-    targets = sorted(choices(goal.target), key=lambda thing: thing.id != scene.held)
-    roles = {"target": targets[0]}
-    if goal.task_type is TaskType.PLACE_TWO:
-        if len(targets) < 2 and not goal.sliced:
-            raise NoAnswerError(f"there is only one {spoken(goal.target)} here")
-        # One that is to be sliced gives the second piece too, once it has been.
-        if targets[0].sliced or not goal.sliced:
-            roles["second"] = targets[min(1, len(targets) - 1)]
-    others = {role: getattr(goal, role) for role in goal.task_type.roles[1:]}
-    others |= {_KINDS[name]: name for name in _APPLIANCES.get(goal.task_type, ())}
-    for role, object_type in others.items():
+def _appliances(flags: Iterable[str]) -> dict[str, str]:
+    return {_KINDS[name]: name for flag in flags for name in _APPLIANCES.get(flag, ())}
+
+
+def _cast(roles: dict[str, SceneObject], types: dict[str, str], scene: Scene) -> None:
+    """Adds an instance for each further role, if possible one that has its part already."""
+    for role, object_type in types.items():
         holders = {holder.id for thing in roles.values() for holder in scene.holders(thing)}
-        free = [thing for thing in choices(object_type) if thing is not roles["target"]]
+        free = [thing for thing in _choices(scene, object_type) if thing is not roles["target"]]
         if not free:
             raise NoAnswerError(f"there is no second {spoken(object_type)} here")
         roles[role] = min(free, key=lambda thing: thing.id not in holders)
-    return roles
 
 
 def _facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
@@ -100,16 +121,15 @@ def _facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
             yield f"(in {name} {names[holder.id]})"
 
 
-def _wanted(goal: Goal, name: dict[str, str]) -> Iterator[str]:
-    for target in (name[role] for role in ("target", "second") if role in name):
+def _wanted(goal: Goal, roles: dict[str, SceneObject]) -> Iterator[Atom]:
+    for target in (role for role in ("target", "second") if role in roles):
         if goal.sliced:
-            yield f"(sliced {target})"
+            yield "sliced", target
         if goal.task_type.flag:
-            yield f"({goal.task_type.flag} {target})"
+            yield goal.task_type.flag, target
         if goal.lamp:
-            yield f"(holding {target}) (on {name['lamp']}) (visible {name['lamp']})"
+            yield from (("holding", target), ("on", "lamp"), ("visible", "lamp"))
         elif goal.container:
-            container = name["container"]
-            yield f"(in {target} {container}) (within {container} {name['destination']})"
+            yield from (("in", target, "container"), ("within", "container", "destination"))
         else:
-            yield f"(within {target} {name['destination']})"
+            yield "within", target, "destination"

@@ -17,6 +17,10 @@ class Request:
     """Earlier turns, where the method shows them."""
     goal: Goal | None = None
     """The resolver's structured goal, where the method yields one."""
+    preface: str = ""
+    """What the method tells a language model before any task, such as example dialogues."""
+    note: str = ""
+    """What it tells the model just before this task, such as a warning or reasoning."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,27 +1,22 @@
 """Planners by name: ours, and those that other packages offer as `rei.planners` entry points."""
 
-from importlib import metadata
-
-from rei_core import InputError, describe
+from rei_core.plugins import find_class
+from rei_planner.dag import DagPlan
+from rei_planner.hpe import Hpe
+from rei_planner.llmp import LlmP
 from rei_planner.protocol import Planner
 from rei_planner.saycan import SayCan
 from rei_planner.symbolic import Symbolic
 
-# `oracle` differs from `symbolic` only in who publishes the goal.
-_BUILT_IN: dict[str, type[Planner]] = {"saycan": SayCan, "symbolic": Symbolic, "oracle": Symbolic}
+_BUILT_IN: dict[str, type[Planner]] = {
+    "saycan": SayCan,
+    "dag": DagPlan,
+    "hpe": Hpe,
+    "llmp": LlmP,
+    "symbolic": Symbolic,
+    "oracle": Symbolic,  # It differs only in who publishes the goal.
+}
 
 
 def planner_class(name: str) -> type[Planner]:
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]
-    plug_ins = metadata.entry_points(group="rei.planners")
-    if name not in plug_ins.names:
-        known = ", ".join([*_BUILT_IN, *sorted(plug_ins.names)])
-        raise InputError(f"unknown planner {name!r}; choose from {known}")
-    try:
-        found = plug_ins[name].load()
-    except Exception as error:
-        raise InputError(f"cannot load planner {name!r}: {describe(error)}") from error
-    if not (isinstance(found, type) and issubclass(found, Planner)):
-        raise InputError(f"planner {name!r} is not a subclass of rei_planner.Planner")
-    return found
+    return find_class(name, "rei.planners", _BUILT_IN, Planner)

@@ -30,16 +30,27 @@ class Robot:
         self.scene = scene
         self.steps: list[SkillResult] = []
         self.traces: list[Trace] = []
+        self.bad_answers = 0
         self._executor = executor
 
     def execute(self, *skills: Skill) -> Sequence[SkillResult]:
         """Carry skills out up to the first that fails. The last step allowed ends the task."""
-        results, self.scene = self._executor(skills[: MAX_STEPS - len(self.steps)])
+        results, self.scene = self._executor(skills[: self._steps_left()])
         self.steps += results
-        if len(self.steps) >= MAX_STEPS:
-            raise StepLimitError(f"the plan reached {MAX_STEPS} steps")
+        self._steps_left()
         return results
+
+    def waste_step(self, fault: str) -> None:
+        """Pay one step for an answer of the model that cannot be used."""
+        self.bad_answers += 1
+        self.trace("bad_answer", fault)
+        self._steps_left()
 
     def trace(self, kind: str, content: object) -> None:
         """Keep a piece of reasoning for the bag. `content` must be fit for JSON."""
         self.traces.append(Trace(kind, len(self.steps), json.dumps(content)))
+
+    def _steps_left(self) -> int:
+        if (left := MAX_STEPS - len(self.steps) - self.bad_answers) <= 0:
+            raise StepLimitError(f"the plan reached {MAX_STEPS} steps")
+        return left

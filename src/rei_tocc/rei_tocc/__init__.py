@@ -1,17 +1,17 @@
 """Dialogue memory, and resolvers that make a vague request clear."""
 
 from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
-from rei_tocc.loading import RESOLVERS, load_grounded
 from rei_tocc.memory import Memory
-from rei_tocc.protocol import Resolver
-from rei_tocc.rewrite import RewriteResolver
+from rei_tocc.protocol import Resolver, Settings
+from rei_tocc.registry import load_grounded, resolver_class, resolver_names
 
 __all__ = [
     "ASK_BELOW",
     "ENCODER",
-    "RESOLVERS",
     "Memory",
     "Resolver",
-    "RewriteResolver",
+    "Settings",
     "load_grounded",
+    "resolver_class",
+    "resolver_names",
 ]

@@ -10,17 +10,14 @@ from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from rei_core import (
-    MAX_OBJECTS,
     Dialogue,
     InputError,
     ReiError,
     Resolution,
     Scene,
-    SceneObject,
     Speaker,
     Status,
     Turn,
-    type_key,
 )
 from rei_tocc.protocol import Resolver
 
@@ -111,12 +108,10 @@ def _scene(record: dict[str, Any]) -> Scene | None:
         return None
     if not isinstance(listed, list):
         raise InputError("`objects` must be a list of names")
-    if len(listed) > MAX_OBJECTS:
-        raise InputError(f"there are {len(listed)} objects; the limit is {MAX_OBJECTS}")
     names = [_text(name, "each of `objects`") for name in listed]
     if any(len(name) > MAX_NAME_LENGTH for name in names):
         raise InputError(f"an object's name is longer than the limit of {MAX_NAME_LENGTH}")
-    return Scene(tuple(SceneObject(str(n), name) for n, name in enumerate(names) if type_key(name)))
+    return Scene.of_names(names)
 
 
 def _answer(resolution: Resolution) -> dict[str, Any]:
@@ -128,6 +123,8 @@ def _answer(resolution: Resolution) -> dict[str, Any]:
         "confidence": rounded(resolution.confidence),
     }
     instruction = resolution.instruction
+    if resolution.detail:
+        answer["detail"] = resolution.detail
     if resolution.question:
         answer |= {"question": resolution.question.text, "candidates": resolution.question.options}
     if instruction and resolution.status is Status.RESOLVED:

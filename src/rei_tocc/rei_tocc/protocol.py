@@ -1,13 +1,41 @@
-"""What the TOCC node needs of a resolver."""
+"""What a resolver is given, and what it must do."""
 
-from typing import Protocol
+from dataclasses import dataclass
+from typing import ClassVar
 
-from rei_core import Dialogue, Resolution, Scene
+from rei_core import Dialogue, InputError, Resolution, Scene
+from rei_lm import LanguageModel
+from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
 
 
-class Resolver(Protocol):
+@dataclass(frozen=True, slots=True)
+class Settings:
+    model: LanguageModel | None = None
+    ask_below: float = ASK_BELOW
+    """Ask when the confidence is below this."""
+    encoder: str = ENCODER
+    """The grounded resolver's, or a local copy's folder."""
+
+
+class Resolver:
+    """The base of all resolvers. One instance serves every conversation, so keep no state in it."""
+
+    uses_model: ClassVar[bool] = False
+    uses_scene: ClassVar[bool] = True
+    yields_goal: ClassVar[bool] = False
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @property
+    def model(self) -> LanguageModel:
+        if self.settings.model is None:
+            raise InputError(f"{type(self).__name__} has no language model; set `uses_model`")
+        return self.settings.model
+
     def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
         """What the pending turn asks for, in words that need no context.
 
         It raises `NoAnswerError` if it has no usable answer, and `InputError` past a limit.
         """
+        raise NotImplementedError

@@ -1,8 +1,9 @@
 """Writes a rosbag2 in MCAP storage. Unlike rosbags' own writer, it can flush."""
 
+import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,30 +29,56 @@ class Channel:
 
 
 class BagWriter:
-    """Creates the folder, which must not exist. Only a closed bag has a metadata file."""
+    """Only a closed bag has a metadata file. `channels` are listed even if they stay empty."""
 
-    def __init__(self, folder: Path, channels: Iterable[Channel]) -> None:
-        folder.mkdir(parents=True)
+    def __init__(self, folder: Path, channels: Iterable[Channel] = ()) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._file = (folder / STORAGE_FILE).open("xb")
+        self._draft = folder / f"{STORAGE_FILE}.part"
+        self._file = self._draft.open("wb")
         self._mcap = Writer(self._file)
         self._mcap.start(profile="ros2", library="rei")
-        self._channels = list(channels)
-        self._ids = {channel.topic: self._register(channel) for channel in self._channels}
+        self._channels: list[Channel] = []
+        self._ids: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
-        self._first = self._last = 0
+        self._first = self.latest = 0
+        for channel in channels:
+            self._register(channel)
 
-    def write(self, topic: str, nanoseconds: int, data: bytes) -> None:
+    @contextlib.contextmanager
+    def draft(self) -> Iterator[None]:
+        """What is written in this block replaces the folder's bag whole, or not at all."""
+        try:
+            yield
+            self.flush()
+        except BaseException:
+            self.abandon()
+            self._draft.unlink()
+            raise
+        (self._folder / METADATA_FILE).unlink(missing_ok=True)
+        self._draft.replace(self._folder / STORAGE_FILE)
+
+    def write(self, channel: Channel, nanoseconds: int, data: bytes) -> None:
+        if channel.topic not in self._ids:
+            self._register(channel)
         # A clock that is set back must not reorder the messages.
-        self._last = max(nanoseconds, self._last + 1)
-        self._first = self._first or self._last
-        self._mcap.add_message(self._ids[topic], self._last, data, self._last)
-        self._counts[topic] += 1
+        self.latest = max(nanoseconds, self.latest + 1)
+        self._first = self._first or self.latest
+        self._mcap.add_message(self._ids[channel.topic], self.latest, data, self.latest)
+        self._counts[channel.topic] += 1
+
+    def end_chunk(self) -> None:
+        self._mcap.flush()
 
     def flush(self) -> None:
         """What has been written so far will outlive a crash."""
-        self._mcap.flush()
+        self.end_chunk()
         os.fsync(self._file.fileno())
+
+    def abandon(self) -> None:
+        """Leaves the file as a kill would."""
+        with contextlib.suppress(OSError):
+            self._file.close()
 
     def close(self) -> None:
         information = self._information()
@@ -64,16 +91,19 @@ class BagWriter:
         draft.write_text(yaml.safe_dump({"rosbag2_bagfile_information": information}), "utf-8")
         draft.replace(self._folder / METADATA_FILE)
 
-    def _register(self, channel: Channel) -> int:
+    def _register(self, channel: Channel) -> None:
         schema = self._mcap.register_schema(channel.type, "ros2msg", channel.definition.encode())
         metadata = {"offered_qos_profiles": channel.qos, "topic_type_hash": channel.type_hash}
-        return self._mcap.register_channel(channel.topic, "cdr", schema, metadata)
+        self._ids[channel.topic] = self._mcap.register_channel(
+            channel.topic, "cdr", schema, metadata
+        )
+        self._channels.append(channel)
 
     def _information(self) -> dict[str, Any]:
         def extent() -> dict[str, Any]:
             return {
                 "starting_time": {"nanoseconds_since_epoch": self._first},
-                "duration": {"nanoseconds": self._last - self._first},
+                "duration": {"nanoseconds": self.latest - self._first},
                 "message_count": self._counts.total(),
             }
 

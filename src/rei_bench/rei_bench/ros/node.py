@@ -3,30 +3,36 @@
 import json
 import signal
 import sys
+import time
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from rclpy.publisher import Publisher
+from rclpy.serialization import serialize_message
 
-from rei_bench.graph import BENCH, PEER_DIED
+from rei_bench import folder
+from rei_bench.bag import BagWriter
+from rei_bench.bag.writer import STORAGE_FILE
+from rei_bench.graph import BENCH
 from rei_bench.manifest import FORMAT_VERSION, manifest_for
 from rei_bench.options import EvalOptions
 from rei_bench.progress import Progress
 from rei_bench.report import render, summarise
+from rei_bench.resume import carry_over
+from rei_bench.ros.channels import channel_for
 from rei_bench.ros.readiness import await_graph
 from rei_bench.ros.recorder import Recorder
 from rei_bench.ros.replay import Replayer
 from rei_bench.verdict import Verdict
 from rei_core import InfrastructureError, InputError, describe, process
+from rei_core.graph import PEER_DIED
 from rei_core.ros import topics
 from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.topics import Topic
 from rei_data import STARTER, load_dataset
 from rei_interfaces.msg import RunManifest
-from rei_interfaces.srv import GetLinks
+from rei_interfaces.srv import GetFacts, GetLinks
 
-MAX_ERRORS_IN_A_ROW = 10
+MAX_ERRORS_IN_A_ROW = 5
 """So many infrastructure errors in a row stop the run, rather than fill it with zeros."""
 _START_SECONDS = 4 * 3600.0
 """Long, since the model node may have gigabytes to download."""
@@ -35,34 +41,25 @@ _ECHO_SECONDS = 60.0
 
 class BenchNode(ReiNode):
     def __init__(self) -> None:
-        super().__init__(BENCH)
-        self.exit_code = process.EXIT_INTERRUPTED
         self._peer_died = self._recording = False
         signal.signal(PEER_DIED, self._note_death)
+        super().__init__(BENCH)
+        self.exit_code = process.EXIT_INTERRUPTED
         given = {
             option.name: self.parameter(option.name, option.default, option.metadata["help"])
             for option in fields(EvalOptions)
         }
-        options = EvalOptions(**given).with_out()  # type: ignore[arg-type]
+        self._options = options = EvalOptions(**given).with_out()  # type: ignore[arg-type]
         peers = self.parameter("peers", "", "The other nodes of the graph, with commas between.")
-        dataset = load_dataset(options.dataset or STARTER, robot_turns=options.robot_turns)
-        self._episodes = dataset.episodes(
-            options.condition_list, options.limit or None, options.seed
-        )
-        unfit = [
-            e.task.id for e in self._episodes if options.sim == "thor" and not e.task.thor_json
-        ]
-        if unfit:
-            raise InputError(
-                f"task {unfit[0]} of {dataset.name} has no AI2-THOR scene: only ALFRED's rooms "
-                "exist there; use the embedded simulator"
-            )
-        self._manifest = manifest_for(options, dataset, len(self._episodes))
+        self._dataset = load_dataset(options.dataset or STARTER, robot_turns=options.robot_turns)
+        self._episodes = options.episodes_of(self._dataset)
         self._out = Path(options.out)
         self._peers = [
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",") if name
         ]
-        self._recorder = Recorder(self, options.frames)
+        self._facts = self.need_service(GetFacts, "model/get_facts") if options.uses_model else None
+        left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
+        self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
         self._replayer = Replayer(self, self._recorder, options)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
@@ -76,6 +73,11 @@ class BenchNode(ReiNode):
             self._progress.close()
         if self._recorder.close():
             print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}")
+        elif self.exit_code == 0:
+            print(f"error: cannot close the bag in {self._out}", file=sys.stderr)
+            self.exit_code = process.EXIT_FAILED
+        if self._progress and self.exit_code:
+            print(f"To carry it on: rei eval --resume --out {self._out}", file=sys.stderr)
 
     def check_running(self) -> None:
         super().check_running()
@@ -88,8 +90,19 @@ class BenchNode(ReiNode):
     def _run(self) -> None:
         try:
             await_graph(self, self._peers, _START_SECONDS)
-            self._open()
-            self._play_all()
+            facts = (
+                self.call(self._facts, GetFacts.Request(), _ECHO_SECONDS).facts
+                if self._facts
+                else ()
+            )
+            model = {fact.key: fact.value for fact in facts}
+            try:
+                done = self._open(
+                    manifest_for(self._options, self._dataset, len(self._episodes), model)
+                )
+            except OSError as error:
+                raise InputError(f"cannot write the run to {self._out}: {error.strerror}") from None
+            self._play_all(done)
             self.exit_code = 0
         except Exception as error:
             self.report(error)
@@ -97,27 +110,34 @@ class BenchNode(ReiNode):
             bad_input = isinstance(error, InputError)
             self.exit_code = process.EXIT_BAD_INPUT if bad_input else process.EXIT_FAILED
         finally:
-            self.stopping = True
+            self.stop()
 
-    def _open(self) -> None:
-        text = json.dumps(self._manifest, indent=2)
-        try:
-            self._recorder.open(self._out / "bag")
-            (self._out / "manifest.json").write_text(text + "\n", "utf-8")
-        except OSError as error:
-            raise InputError(f"cannot write the run to {self._out}: {error.strerror}") from None
-        manifest = RunManifest(stamp=self.now(), format_version=FORMAT_VERSION, json=text)
-        self._commit(self._manifests, topics.MANIFEST, manifest)
+    def _open(self, manifest: dict[str, Any]) -> dict[str, bool]:
+        """Starts the bag. Returns the episodes in it already, and whether each succeeded."""
+        folder.lock(self._out)
+        folder.check_free(self._out, self._options.resume)
+        bag, channel = self._out / folder.BAG, channel_for(topics.MANIFEST)
+        done: dict[str, bool] = {}
+        writer = BagWriter(bag, [channel, *self._recorder.channels.values()])
+        with writer.draft():
+            if resumed := (bag / STORAGE_FILE).exists():
+                manifest, done = carry_over(self._out, manifest, writer)
+            text = json.dumps(manifest, indent=2)
+            message = RunManifest(stamp=self.now(), format_version=FORMAT_VERSION, json=text)
+            if not resumed:
+                writer.write(channel, time.time_ns(), serialize_message(message))
+            folder.write_manifest(self._out, manifest)
+        self._recorder.open(writer)
+        self._manifests.publish(message)
+        return done
 
-    def _play_all(self) -> None:
-        self._progress = progress = Progress(len(self._episodes))
-        errors = 0
-        for episode in self._episodes:
+    def _play_all(self, done: dict[str, bool]) -> None:
+        self._progress = progress = Progress(len(self._episodes), list(done.values()))
+        left, errors = [episode for episode in self._episodes if episode.id not in done], 0
+        for episode in left:
             self.check_running()
-            if errors == MAX_ERRORS_IN_A_ROW:
-                raise InfrastructureError(f"stopped after {errors} infrastructure errors in a row")
             outcome = self._replayer.play(episode)
-            self._commit(self._outcomes, topics.EPISODE_OUTCOME, outcome)
+            self._commit(outcome)
             broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
             errors = errors + 1 if broke else 0
             for cause in outcome.restarts:
@@ -125,15 +145,18 @@ class BenchNode(ReiNode):
             if broke:
                 progress.say(f"infrastructure error in {episode.id}: {outcome.detail}")
             progress.advance(outcome.verdict == Verdict.SUCCESS)
+            if errors == MAX_ERRORS_IN_A_ROW:
+                raise InfrastructureError(f"stopped after {errors} infrastructure errors in a row")
         if errors == len(self._episodes):
             raise InfrastructureError("every episode ended in an infrastructure error")
 
-    def _commit(self, publisher: Publisher, topic: Topic, message: Any) -> None:
-        """Publish, and return once the message and all before it are safely on disk."""
+    def _commit(self, outcome: Any) -> None:
+        """Publish, and return once the outcome and all before it are safely on disk."""
         # An episode that a dead peer has cost must still be recorded.
         self._recording = True
-        publisher.publish(message)
-        self.wait_until(lambda: self._recorder.heard(topic), _ECHO_SECONDS, topic.name)
+        self._outcomes.publish(outcome)
+        heard = self._recorder.heard
+        self.wait_until(lambda: heard(topics.EPISODE_OUTCOME), _ECHO_SECONDS, "episode_outcome")
         self._recorder.flush()
         self._recording = False
 

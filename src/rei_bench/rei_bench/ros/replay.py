@@ -6,11 +6,12 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from rei_bench import scoring
 from rei_bench.options import EvalOptions
 from rei_bench.ros.recorder import Recorder
 from rei_bench.user import answer
 from rei_bench.verdict import Verdict, judge
-from rei_core import InfrastructureError, Instruction, Speaker, Turn, Usage, describe
+from rei_core import InfrastructureError, Instruction, Speaker, Turn, Usage, describe, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
 from rei_core.ros.topics import Topic
@@ -83,6 +84,10 @@ class Replayer:
             outcome.verdict, outcome.detail = Verdict.INFRASTRUCTURE_ERROR.value, describe(error)
             self._call_off(episode)
         outcome.steps = len(self._recorder.heard(topics.SKILL_RESULT))
+        outcome.resolver_seconds = float(
+            sum(m.seconds for m in self._recorder.heard(topics.RESOLUTION))
+        )
+        outcome.links = len(episode.request_links)
         outcome.usage = convert.usage_to_msg(self._usage())
         return outcome
 
@@ -95,26 +100,29 @@ class Replayer:
         outcome.held_at_start = self._call(self._check, check).holds
         turn = self._open_dialogue(episode, revision)
 
-        outcome.instruction = episode.dialogue.pending.text
+        instruction = Instruction(episode.dialogue.pending.text)
         if self._options.uses_resolver:
             resolution = self._resolution_of(turn)
             if resolution.status == Resolution.CLARIFY and self._options.ask:
                 outcome.asked = True
-                question = convert.question_from_msg(resolution.question[0])
+                question = messages.question_from_msg(resolution.question[0])
                 self._say(episode, Turn(Speaker.ROBOT, question.text), revision)
                 resolution = self._resolution_of(
                     self._say(episode, answer(question, goal), revision)
                 )
             if resolution.status != Resolution.RESOLVED:
-                outcome.instruction = ""
                 outcome.detail = resolution.detail or f"the turn was taken for {resolution.status}"
                 self._settle(revision)
                 if resolution.status == Resolution.ERROR:
                     raise InfrastructureError(f"the resolver broke down: {resolution.detail}")
                 return judge(goal, False, ())
         if self._options.uses_resolver or self._oracle:
-            instruction = convert.instruction_from_msg(self._first(topics.RESOLVED_INSTRUCTION))
-            outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
+            instruction = messages.instruction_from_msg(self._first(topics.RESOLVED_INSTRUCTION))
+        outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
+        outcome.names_target = scoring.names(instruction, goal.target, episode.task)
+        outcome.links_correct = scoring.links_right(
+            instruction, episode.request_links, episode.task
+        )
 
         result = self._first(topics.PLAN_RESULT)
         final = self._call(self._check, check)
@@ -123,8 +131,9 @@ class Replayer:
             raise InfrastructureError(final.lost)
         if result.status in (PlanResult.ERROR, PlanResult.CANCELLED):
             raise InfrastructureError(f"the planner broke down: {result.detail}")
-        outcome.detail = result.detail
-        plan = [convert.skill_from_msg(step.skill) for step in result.steps]
+        outcome.detail, outcome.bad_answers = result.detail, result.bad_answers
+        plan = [messages.skill_from_msg(step.skill) for step in result.steps]
+        outcome.taken_for_target = scoring.taken_for_target(instruction, plan, episode.task)
         return judge(goal, final.holds and result.status != PlanResult.FAILED, plan)
 
     def _utterance(self, episode: Episode, turn: Turn) -> Any:
@@ -205,7 +214,7 @@ class Replayer:
     def _usage(self) -> Usage:
         heard = self._recorder.heard
         spent = (*heard(topics.RESOLUTION), *heard(topics.PLAN_RESULT))
-        return sum((convert.usage_from_msg(message.usage) for message in spent), Usage())
+        return sum((messages.usage_from_msg(message.usage) for message in spent), Usage())
 
     def _first(self, topic: Topic, fits: Callable[[Any], bool] = lambda _: True) -> Any:
         return self._wait(topic, lambda: next(filter(fits, self._recorder.heard(topic)), None))

@@ -6,12 +6,13 @@ peer runs on the node's one worker thread. On Jazzy the multi-threaded executors
 """
 
 import os
+import select
 import signal
 import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NoReturn, TypeVar
 
@@ -29,12 +30,13 @@ from rclpy.task import Future as RosFuture
 
 from rei_core import InfrastructureError, InputError, ReiError, describe, process
 from rei_core.ros.topics import Topic
-from rei_interfaces.msg import Link
-from rei_interfaces.srv import GetLinks
+from rei_interfaces.msg import Extra, Link
+from rei_interfaces.srv import GetFacts, GetLinks
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
+_ORPHAN_SECONDS = 0.25
 
 
 class StoppedError(BaseException):
@@ -45,7 +47,7 @@ class ReiNode(Node):
     """A node with a worker thread, waits that have deadlines, and a `~/get_links` service."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, enable_rosout=False)
+        super().__init__(name)
         self.exit_code = 0
         self.stopping = False
         self._changed = threading.Condition()
@@ -56,9 +58,25 @@ class ReiNode(Node):
         self.create_service(GetLinks, "~/get_links", lambda _, response: self.links())
 
     def parameter(self, name: str, default: T, description: str) -> T:
-        descriptor = ParameterDescriptor(description=description, read_only=True)
-        value: T = self.declare_parameter(name, default, descriptor).value
+        value = self._declare(name, default, description)
+        if type(default) is float and type(value) is int:
+            value = float(value)
+        if type(value) is not type(default):
+            raise InputError(f"parameter {name} must be a {type(default).__name__}, not {value!r}")
         return value
+
+    def words(self, name: str, default: Sequence[str], description: str) -> list[str]:
+        """A parameter that is a list of strings, or one string with commas between."""
+        value = self._declare(name, ", ".join(default), description) or ""
+        items = value.split(",") if isinstance(value, str) else value
+        if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
+            raise InputError(f"parameter {name} must be a list of words")
+        return [item.strip() for item in items if item.strip()]
+
+    def _declare(self, name: str, default: Any, text: str) -> Any:
+        # Typed here and not by rclpy, which refuses 30 for 30.0 with a traceback.
+        descriptor = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
+        return self.declare_parameter(name, default, descriptor).value
 
     def send(self, topic: Topic) -> Publisher:
         self._sends.append(self.create_publisher(topic.type, topic.name, topic.qos))
@@ -94,6 +112,11 @@ class ReiNode(Node):
             subscriptions=[link(end, end.get_publisher_count()) for end in self._hears],
             missing_servers=[name for name, ready in self._needs.items() if not ready()],
         )
+
+    def offer_facts(self, facts: Mapping[str, str]) -> None:
+        """Serve what a run's manifest should say of this node, as `~/get_facts`."""
+        reply = GetFacts.Response(facts=[Extra(key=key, value=facts[key]) for key in facts])
+        self.create_service(GetFacts, "~/get_facts", lambda *_: reply)
 
     def now(self) -> Any:
         return self.get_clock().now().to_msg()
@@ -188,6 +211,12 @@ class ReiNode(Node):
         if not isinstance(error, ReiError):
             self.get_logger().error("".join(traceback.format_exception(error)))
 
+    def stop(self) -> None:
+        """From any thread: end the node."""
+        self.stopping = True
+        if self.executor is not None:
+            self.executor.create_task(lambda: None)
+
     def start(self) -> None:
         """Called once the node is on its executor."""
 
@@ -201,23 +230,36 @@ def run_node(make: Callable[[], ReiNode]) -> NoReturn:
     code = process.EXIT_FAILED
 
     def stop(*_: object) -> None:
-        if node is None:
+        # Loading a model can take minutes, and there is nothing to tidy before it spins.
+        if node is None or not spinning.is_set():
             os._exit(process.EXIT_INTERRUPTED)
         node.stopping = True
 
-    def stop_when_orphaned(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(2 * _POLL_SECONDS)
-        stop()
+    def watch(signals: int) -> None:
+        """Python runs a signal's handler only when the executor wakes, so this wakes it."""
+        while True:
+            if select.select([signals], [], [], _ORPHAN_SECONDS)[0]:
+                os.read(signals, 64)
+            elif process.is_orphan():
+                stop()
+            else:
+                continue
+            if node is not None and node.executor is not None:
+                node.executor.create_task(lambda: None)
 
+    spinning = threading.Event()
+    signals, sink = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(sink)
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
-    if parent := os.environ.get(process.PARENT_VARIABLE):
-        threading.Thread(target=stop_when_orphaned, args=(int(parent),), daemon=True).start()
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    threading.Thread(target=watch, args=(signals,), daemon=True).start()
     try:
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        except Exception as error:
+            raise InputError(f"ROS cannot start: {' '.join(str(error).split())}") from None
         node = make()
-        _spin(node)
+        _spin(node, spinning)
         code = node.exit_code
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -231,13 +273,12 @@ def run_node(make: Callable[[], ReiNode]) -> NoReturn:
         os._exit(code)
 
 
-def _spin(node: ReiNode) -> None:
+def _spin(node: ReiNode, spinning: threading.Event) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    # Wakes the executor, so that Python gets to run its signal handlers.
-    node.create_timer(_POLL_SECONDS, lambda: None)
     try:
         node.start()
+        spinning.set()
         while not node.stopping:
             executor.spin_once()
     finally:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
 
 from rei_interfaces import msg
 
@@ -43,3 +44,11 @@ MANIFEST = Topic("manifest", msg.RunManifest, STATE)
 CAMERA = Topic("camera/image_raw", Image, EVENT)
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Topic))
+"""Those of a bench run."""
+
+SPEECH = Topic("speech", String, EVENT)
+ROBOT_SPEECH = Topic("robot_speech", String, EVENT)
+
+
+def text_twin(topic: Topic) -> Topic:
+    return Topic(f"{topic.name}/text", String, topic.qos)

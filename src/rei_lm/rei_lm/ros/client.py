@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rei_core import NoAnswerError, Usage
-from rei_core.ros import convert
+from rei_core import BadAnswerError, NoAnswerError, Usage, messages
 from rei_core.ros.node import ReiNode
 from rei_interfaces import msg
 from rei_interfaces.srv import Choose, Generate
@@ -25,8 +24,10 @@ class ModelClient:
         self._conversation = conversation
         self.usage = Usage()
 
-    def generate(self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = ()) -> Completion:
-        request = Generate.Request(max_tokens=max_tokens, stop=list(stop))
+    def generate(
+        self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
+    ) -> Completion:
+        request = Generate.Request(max_tokens=max_tokens, stop=list(stop), grammar=grammar)
         response, usage = self._call(self._generate, request, prompt)
         return Completion(response.text, response.truncated, usage)
 
@@ -35,6 +36,8 @@ class ModelClient:
     ) -> Choice:
         request = Choose.Request(options=list(options), log_weights=list(log_weights))
         response, usage = self._call(self._choose, request, prompt)
+        if response.bad_answer:
+            raise BadAnswerError(response.bad_answer, usage)
         return Choice(response.index, tuple(response.log_likelihoods), tuple(response.exact), usage)
 
     def _call(self, client: Any, request: Any, prompt: Prompt) -> tuple[Any, Usage]:
@@ -45,7 +48,7 @@ class ModelClient:
             cache_key=prompt.cache_key,
         )
         response = self._node.call(client, request, self._timeout)
-        usage = convert.usage_from_msg(response.usage)
+        usage = messages.usage_from_msg(response.usage)
         self.usage += usage
         if response.refusal:
             raise NoAnswerError(response.refusal)

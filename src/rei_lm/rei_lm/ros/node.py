@@ -3,29 +3,34 @@
 from collections.abc import Callable
 from typing import Any
 
-from rei_core import NoAnswerError, Usage, describe
+from rei_core import BadAnswerError, NoAnswerError, Usage, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_interfaces.msg import ModelCall
 from rei_interfaces.srv import Choose, Generate
-from rei_lm import DEFAULT_MODEL, LanguageModel, Message, Prompt, load_model
+from rei_lm import DEFAULT_MODEL, REQUEST_TIMEOUT, BackEnd, Message, Prompt, load_model
 
 _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
 
 
 class ModelNode(ReiNode):
-    def __init__(self, load: Callable[[str, str], LanguageModel] = load_model) -> None:
+    def __init__(self, load: Callable[[str, str, str, float], BackEnd] = load_model) -> None:
         super().__init__("model")
         self._model = load(
-            self.parameter("model", DEFAULT_MODEL, "A Hugging Face id or a folder."),
+            self.parameter(
+                "model", DEFAULT_MODEL, "A Hugging Face id, a folder or a server's URL."
+            ),
             self.parameter("device", "auto", "auto, cpu or cuda."),
+            self.parameter("model_name", "", "Which of a server's models. Empty if it has one."),
+            self.parameter("request_timeout", REQUEST_TIMEOUT, "Seconds for a server's reply."),
         )
+        self.offer_facts(self._model.facts)
         self._calls = self.send(topics.MODEL_CALL)
         self.serve(Generate, "generate", self._mirrored(self._generate))
         self.serve(Choose, "choose", self._mirrored(self._choose))
 
     def _generate(self, prompt: Prompt, request: Any, response: Any) -> tuple[str, Usage]:
-        completion = self._model.generate(prompt, request.max_tokens, request.stop)
+        completion = self._model.generate(prompt, request.max_tokens, request.stop, request.grammar)
         response.text, response.truncated = completion.text, completion.truncated
         return completion.text, completion.usage
 
@@ -41,11 +46,17 @@ class ModelNode(ReiNode):
             messages = tuple(Message(m.role, m.content) for m in request.prompt.messages)
             prompt = Prompt(messages, request.prompt.reply_start, request.prompt.cache_key)
             call = ModelCall(
-                conversation=request.conversation, caller=request.caller, prompt=request.prompt
+                conversation=request.conversation,
+                caller=request.caller,
+                prompt=request.prompt,
+                grammar=getattr(request, "grammar", ""),
             )
             usage = Usage(calls=1)
             try:
                 call.reply, usage = job(prompt, request, response)
+            except BadAnswerError as error:
+                call.error_msg = response.bad_answer = describe(error)
+                usage = error.usage
             except NoAnswerError as error:
                 call.error_msg = response.refusal = describe(error)
             except Exception as error:

@@ -5,12 +5,13 @@ from collections import deque
 from dataclasses import asdict
 from typing import Any
 
-from rei_core import NoAnswerError, describe
+from rei_core import NoAnswerError, describe, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.ros.scenes import SceneWatch
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.msg import PlanResult, Trace
+from rei_lm import CappedModel, Caps
 from rei_lm.ros.client import ModelClient
 from rei_planner import (
     DIALOGUE_METHODS,
@@ -31,15 +32,23 @@ class PlannerNode(ReiNode):
         super().__init__("planner")
         self._name = self.parameter("planner", "saycan", "The planner.")
         self._method = self.parameter(
-            "method", "tocc", "With none or no-context it hears turns, else resolved instructions."
+            "method", "tocc", "With a prompting method it hears turns, else resolved instructions."
         )
         affordances = self.parameter(
             "affordances", True, "Show the model the room, and keep it to skills that can work."
         )
         self._timeout = self.parameter("skill_timeout", 120.0, "Seconds for a scene or a skill.")
         kind = planner_class(self._name)
-        self._model = ModelClient(self) if kind.uses_model else None
-        self._planner = kind(Settings(self._model, affordances))
+        caps = Caps(
+            self.parameter("max_calls", Caps().calls, "Model calls that a task may make."),
+            self.parameter("max_tokens", Caps().tokens, "Tokens that the model may write for it."),
+            self.parameter(
+                "max_seconds", Caps().seconds, "Seconds after which it may call no more."
+            ),
+        )
+        self._model = ModelClient(self) if kind.uses_model or self._method == "cot" else None
+        self._capped = CappedModel(self._model, caps) if self._model else None
+        self._planner = kind(Settings(self._capped, affordances))
         self._scenes = SceneWatch(self)
         self._action = self.need_action(ExecuteSkills, "execute_skills")
         self._results = self.send(topics.PLAN_RESULT)
@@ -54,20 +63,24 @@ class PlannerNode(ReiNode):
 
     def _hear_turn(self, pending: Any) -> None:
         def request() -> Request:
-            return request_from(convert.dialogue_from_msg(pending), self._method)
+            return request_from(messages.dialogue_from_msg(pending), self._method, self._capped)
 
         self.work(self._serve, pending.turn, request)
 
     def _hear_instruction(self, message: Any) -> None:
         def request() -> Request:
-            instruction = convert.instruction_from_msg(message)
+            instruction = messages.instruction_from_msg(message)
             return Request(instruction.text, goal=instruction.goal)
 
         self.work(self._serve, message, request)
 
     def _cancel(self, message: Any) -> None:
-        self._cancelled.append(message.instruction_id)
-        if (runner := self._runner) and runner.task == message.instruction_id:
+        if message.instruction_id:
+            self._cancelled.append(message.instruction_id)
+        runner = self._runner
+        if runner and runner.conversation == message.conversation and not message.instruction_id:
+            runner.cancel()
+        if runner and runner.task == message.instruction_id:
             runner.cancel()
 
     def _serve(self, order: Any, request: Any) -> None:
@@ -75,8 +88,9 @@ class PlannerNode(ReiNode):
         began = time.perf_counter()
         runner = SkillRunner(self, self._action, order.conversation, order.id, self._timeout)
         self._runner = runner
-        if self._model:
+        if self._model and self._capped:
             self._model.begin(order.conversation)
+            self._capped.begin()
         result = PlanResult(
             conversation=order.conversation,
             instruction_id=order.id,
@@ -91,7 +105,7 @@ class PlannerNode(ReiNode):
             if scene.conversation not in ("", order.conversation):
                 raise CancelledError
             runner.scene_revision = scene.revision
-            robot = Robot(convert.scene_from_msg(scene), runner)
+            robot = Robot(messages.scene_from_msg(scene), runner)
             self._planner.run(request(), robot)
         except CancelledError:
             result.status, result.detail = PlanResult.CANCELLED, "the task was called off"
@@ -100,6 +114,7 @@ class PlannerNode(ReiNode):
             result.status, result.detail = _status(error), describe(error)
         result.stamp = self.now()
         result.steps = runner.results
+        result.bad_answers = robot.bad_answers if robot else 0
         result.traces = [Trace(**asdict(trace)) for trace in (robot.traces if robot else ())]
         if self._model:
             result.usage = convert.usage_to_msg(self._model.usage)

@@ -6,7 +6,7 @@ from typing import Any
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
-from rei_core import InfrastructureError, Scene, Skill, SkillResult
+from rei_core import InfrastructureError, Scene, Skill, SkillResult, messages
 from rei_core.ros import convert
 from rei_core.ros.node import ReiNode
 from rei_interfaces.action import ExecuteSkills
@@ -56,8 +56,8 @@ class SkillRunner:
             cause = reply.result.error_msg or f"the goal ended with status {reply.status}"
             raise InfrastructureError(f"execute_skills: {cause}")
         self.scene_revision = reply.result.scene.revision
-        results = [convert.result_from_msg(result) for result in reply.result.results]
-        return results, convert.scene_from_msg(reply.result.scene)
+        results = [messages.result_from_msg(result) for result in reply.result.results]
+        return results, messages.scene_from_msg(reply.result.scene)
 
     def _await_result(self, handle: Any, timeout: float) -> Any:
         node, what = self._node, "the result of execute_skills"

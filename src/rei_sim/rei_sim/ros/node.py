@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.action import ActionServer, CancelResponse
 from sensor_msgs.msg import Image
 
-from rei_core import InfrastructureError, InputError, describe
+from rei_core import InfrastructureError, InputError, describe, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_interfaces.action import ExecuteSkills
@@ -61,7 +61,7 @@ class SimNode(ReiNode):
     def _reset(self, request: Any, response: Any) -> None:
         self._episode, self._lost = request.scene.conversation, ""
         with self._back_end():
-            self._simulator.reset(convert.scene_from_msg(request.scene), request.thor_json)
+            self._simulator.reset(messages.scene_from_msg(request.scene), request.thor_json)
         self._publish_frame()
         response.revision = self._first_revision = self._publish_scene().revision
 
@@ -70,13 +70,13 @@ class SimNode(ReiNode):
             response.lost = self._lost
             return
         self._require_current(request.conversation, 0)
-        response.holds = convert.goal_from_msg(request.goal).holds(self._simulator.scene)
+        response.holds = messages.goal_from_msg(request.goal).holds(self._simulator.scene)
         response.revision = self._revision
 
     def _run(self, handle: Any, result: Any) -> None:
         goal = handle.request
         self._require_current(goal.conversation, goal.scene_revision)
-        skills = [convert.skill_from_msg(skill) for skill in goal.skills]
+        skills = [messages.skill_from_msg(skill) for skill in goal.skills]
         for index, skill in enumerate(skills):
             if handle.is_cancel_requested:
                 break

@@ -58,6 +58,15 @@ def split_answers(turns: Sequence[Turn], names: Sequence[str]) -> tuple[list[Tur
     return turns, answers
 
 
+def was_repeated(turns: Sequence[Turn], names: Sequence[str]) -> bool:
+    """Whether the last turn, which led to a question, itself followed one and named nothing."""
+    if len(turns) < 3 or turns[-3].speaker is not Speaker.HUMAN:
+        return False
+    case = Case(turns[-2:], names)
+    asked, reply = (case.mentions_in(span, Match.HEAD) for span in case.transcript.turns)
+    return turns[-2].speaker is Speaker.ROBOT and len(asked) > 1 and not reply
+
+
 def _answer(asked: Turn, reply: Turn, names: Sequence[str]) -> Answer | None:
     if asked.speaker is not Speaker.ROBOT:
         return None

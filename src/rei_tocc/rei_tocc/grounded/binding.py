@@ -40,6 +40,9 @@ class Binding:
 
     @property
     def confidence(self) -> float:
+        if self.choice == AS_SAID and self.chances.argmax() == len(self.chances) + AS_SAID:
+            # Leaving the words as they are is wrong only if some one thing was meant by them.
+            return 1 - float(np.delete(self.chances, AS_SAID).max())
         return float(self.chances[self.choice])
 
 
@@ -68,6 +71,8 @@ def chances_of(parse: Parse, expression: Expression, in_goal: bool) -> Chances:
         unnamed = ~np.isin(np.arange(len(chances)), [m.thing for m in case.mentions])
         chances[unnamed] /= 2
         chances[UNKNOWN] += 1 - chances.sum()
+    elif twins := _twins(parse, expression):
+        chances[twins] = chances[twins].mean()
     chances /= chances.sum()
     return chances
 
@@ -124,10 +129,13 @@ def bind_task(
     for role in task.roles:
         expression, alone = by_role[role]
         marginal, share = np.zeros_like(alone), float(alone[beams[role]].sum())
+        marginal[UNKNOWN] = alone[UNKNOWN]
         for weight, cast in alike:
             marginal[cast[role]] += share * weight / total
         roles[role], covered = Binding(expression, marginal, best[role]), covered * share
     right = sum(weight for weight, cast in alike if cast == best) / total
+    if AS_SAID in best.values():
+        return TaskBinding(task, roles, math.prod(one.confidence for one in roles.values()))
     return TaskBinding(task, roles, float(covered * right))
 
 
@@ -169,6 +177,21 @@ def _named_outright(case: Case, expression: Expression) -> list[int]:
             or case.transcript.words[start].text not in _RELATING - {"that"}
         )
     ]
+
+
+def _twins(parse: Parse, expression: Expression) -> list[int]:
+    """The things that a bare noun fits equally, if the dialogue names none of them elsewhere."""
+    case = parse.case
+    inside = case.mentions_in(expression.span, Match.HEAD)
+    things = [mention.thing for mention in inside]
+    words = case.transcript.words[slice(*expression.span or (0, 0))]
+    bare = sum(word.has_content for word in words) == 1 and {m.match for m in inside} == {
+        Match.HEAD
+    }
+    told = any(m.thing in things and m not in inside for m in case.mentions)
+    # Of the furniture in household tasks, the counts do tell which is meant.
+    counted = any(parse.priors.knows(case.names[thing]) for thing in things)
+    return things if bare and not (told or counted) else []
 
 
 def _named_elsewhere(case: Case, thing: int, expression: Expression) -> bool:

@@ -59,6 +59,12 @@ def find_mentions(transcript: Transcript, names: Sequence[str]) -> list[Mention]
     return found
 
 
+def names_thing(text: str, name: str, others: Sequence[str] = ()) -> bool:
+    """Whether the text calls a thing by its name or a synonym, and not as part of another's."""
+    found = find_mentions(Transcript([Turn(Speaker.HUMAN, text)]), [name, *others])
+    return any(m.thing == 0 and m.match >= Match.SYNONYM and not m.proper for m in found)
+
+
 def _prefix_keys(words: Sequence[str]) -> list[str]:
     """A key for the first word, the first two, and so on. Spaces and hyphens do not count."""
     keys, joined = [], ""

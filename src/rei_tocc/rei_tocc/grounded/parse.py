@@ -21,7 +21,7 @@ class Parse:
     """`request` takes the place of the reader's own, for training."""
 
     def __init__(self, case: Case, weights: Weights, request: Span | None = None) -> None:
-        self.case, self._weights = case, weights
+        self.case, self._weights, self.priors = case, weights, weights.priors
         self._encoded = encode(case, weights.encoder)
         self._batch = Batch([self._encoded], weights.encoder)
         self._reading = reading = weights.reader(self._batch)

@@ -23,18 +23,21 @@ from rei_core import (
     Turn,
     type_key,
 )
-from rei_tocc.grounded import answers, binding, wording
+from rei_tocc.grounded import answers, binding, doubts, wording
 from rei_tocc.grounded.binding import Binding
 from rei_tocc.grounded.case import AS_SAID, GOAL_ROLES, Case, Expression
-from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER, SHIPPED
+from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER, NOT_ENGLISH, SHIPPED
+from rei_tocc.grounded.language import is_foreign
 from rei_tocc.grounded.parse import Parse
 from rei_tocc.grounded.weights import Weights
 from rei_tocc.grounded.words import PRONOUNS, stem, tidy
+from rei_tocc.phrases import plain
 
 MAX_OPTIONS = 3
 _LEAST_OPTION = 0.02
 _MISFIT = 0.1
 _SURE = 0.8
+_SUSPECT = 0.5
 _STATUSES = {"none": Status.NO_REQUEST, "stop": Status.STOP, "alert": Status.ALERT}
 
 
@@ -54,26 +57,36 @@ class GroundedResolver:
         turns = [turn for turn in dialogue.turns if tidy(turn.text)]
         if not any(character.isalnum() for character in tidy(dialogue.pending.text)):
             return Resolution(Status.NO_REQUEST, confidence=1.0)
+        if (said := plain(dialogue.pending.text)) in (Status.STOP, Status.ALERT):
+            return Resolution(Status(said), confidence=1.0)
         names = self._names(turns, scene)
         asked, answered = answers.split_answers(turns, names)
         parse = Parse(Case(asked, names), self._weights)
+        if answered and _act(parse) == "none" and answers.was_repeated(asked, names):
+            parse = Parse(Case(asked[:-2], names), self._weights)
         if answered and _act(parse) != "request":
             parse, answered = Parse(Case(turns, names), self._weights), []
-        if (act := _act(parse)) != "request":
+        act, known = _act(parse), names if scene and scene.objects else ()
+        unread = act in ("request", "none") and not (said or answered)
+        if unread and is_foreign(turns[-1].text, known, self._weights.encoder):
+            return Resolution(Status.NO_REQUEST, detail=NOT_ENGLISH)
+        if act != "request":
             return Resolution(_STATUSES[act], confidence=parse.acts[act])
 
         bindings, confidence, goal = self._bind(parse, answered, scene)
         confidence *= parse.acts["request"] * parse.request_confidence
+        confidence *= _SUSPECT ** doubts.count(parse, bindings)
         request = wording.with_denial(parse.case, parse.request)
         if wording.denies(parse.case, request):
             goal = None
         text = wording.instruction_text(parse.case, request, bindings, goal)
         references = tuple(_reference(parse.case, one) for one in bindings)
         instruction = Instruction(text, references, confidence, goal)
+        back = len(turns) - 1 - parse.case.transcript.words[request[0]].turn
         if confidence < self._ask_below:
             question = _question(parse.case, bindings)
-            return Resolution(Status.CLARIFY, instruction, question, confidence)
-        return Resolution(Status.RESOLVED, instruction, None, confidence)
+            return Resolution(Status.CLARIFY, instruction, question, confidence, back)
+        return Resolution(Status.RESOLVED, instruction, None, confidence, back)
 
     def _names(self, turns: Sequence[Turn], scene: Scene | None) -> list[str]:
         if scene and scene.objects:

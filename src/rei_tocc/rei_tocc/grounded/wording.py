@@ -11,11 +11,11 @@ from rei_tocc.grounded.words import DETERMINERS, PLURALS, PREPOSITIONS, PRONOUNS
 
 _DENIALS = frozenset(("don't", "dont", "not", "never", "mustn't", "shouldn't"))
 _WHOLE_PHRASES = DETERMINERS | PRONOUNS | PREPOSITIONS | {"what", "where", "something", "whatever"}
-_HOLLOW = re.compile(
+HOLLOW = re.compile(
     "sink|tub|fridge|microwave|oven|cabinet|cupboard|drawer|safe|box|bag|basket|bin|can|case|"
     "wardrobe|bowl|cup|mug|pot|pan|jar|tin|machine|washer|shed|garage"
 )
-_TREATMENTS = {
+TREATMENTS = {
     TaskType.HEAT: re.compile("heat|hot|warm|cook|microwav|bak"),
     TaskType.COOL: re.compile("cool|cold|chill|refrigerat|fr[eo]+z"),
     TaskType.CLEAN: re.compile("clean|wash|rins|wet"),
@@ -58,7 +58,7 @@ def instruction_text(
     if goal:
         # The words may have left a part of the task unsaid, or lost it with a vague expression.
         unsaid = any(b.expression.span is None and b.expression.role != "lamp" for b in bindings)
-        treatment = _TREATMENTS.get(goal.task_type)
+        treatment = TREATMENTS.get(goal.task_type)
         if unsaid or (treatment and not treatment.search(text.lower())):
             return goal.sentence
     return f"{text[:1].upper()}{text[1:]}."
@@ -98,7 +98,7 @@ def _phrase(case: Case, span: Span, binding: Binding) -> str:
         and adverb
         and before[0] not in PREPOSITIONS - {"up", "down", "over"}
     ):
-        return f"{'in' if _HOLLOW.search(name) else 'on'} the {name}"
+        return f"{'in' if HOLLOW.search(name) else 'on'} the {name}"
     return f"the {name}"
 
 

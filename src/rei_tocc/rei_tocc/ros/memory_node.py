@@ -1,83 +1,198 @@
-"""The memory node: keeps what was said, and hands each human turn on with its context."""
+"""The memory node: keeps what was said and done, and hands each human turn on with its context."""
 
 import uuid
+from collections import deque
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from rei_core import MAX_TURN_LENGTH, MAX_TURNS, InputError, Speaker, Turn
+from rclpy.qos import QoSProfile
+from std_srvs.srv import Trigger
+
+from rei_core import MAX_TURN_LENGTH, MAX_TURNS, Action, InputError, Speaker, Turn, messages
 from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.managed import ManagedNode
+from rei_core.ros.node import run_node
 from rei_interfaces.msg import DialogueContext, PendingTurn
 from rei_interfaces.srv import LoadDialogue
 from rei_tocc import Memory
+from rei_tocc.assistant.echo import is_echo
+from rei_tocc.assistant.heard import is_open
+from rei_tocc.assistant.narration import Narrator
+from rei_tocc.phrases import plain
+
+_OPEN_INSTRUCTIONS = 8
+_MOST_TURNS = MAX_TURNS - 2
+"""A resolver is also given the pending turn, and perhaps the question that it answers."""
 
 
-class MemoryNode(ReiNode):
+class MemoryNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("memory")
-        turns = self.parameter("max_turns", MAX_TURNS - 1, "Earlier turns kept of a conversation.")
-        conversations = self.parameter("max_conversations", 16, "Conversations kept.")
-        self._memory: Memory[Any] = Memory(turns, conversations)
-        self._questions: Memory[Any] = Memory(1, conversations)
-        self._contexts = self.send(topics.DIALOGUE_CONTEXT)
+        turns = self.parameter("max_turns", 30, "Earlier turns kept of a conversation.")
+        age = self.parameter("max_age", 600.0, "Seconds for which a turn is kept; 0 for ever.")
+        count = self.parameter("max_conversations", 16, "Conversations kept.")
+        echo = self.parameter("echo_seconds", 10.0, "Seconds in which the robot may hear itself.")
+        self._log_speech = self.parameter("log_speech", False, "Put what is said in the log.")
+        if turns > (most := _MOST_TURNS + (not self.live)):
+            raise InputError(f"max_turns may be at most {most}, not {turns}")
+        self._memory: Memory[Any] = Memory(turns, count, age)
+        self._questions: Memory[Any] = Memory(1, count, age)
+        self._orders: Memory[Any] = Memory(_OPEN_INSTRUCTIONS, count, age)
+        self._spoken: Memory[str] = Memory(8, 1, echo or 1e-9)
+        self._ids: deque[str] = deque(maxlen=1024)
+        self._narrator = Narrator()
         self._pending = self.send(topics.PENDING_TURN)
-        self.hear(topics.UTTERANCE, self._hear)
+        # Messages that arrive together are taken in this order: a question before its answer.
         self.hear(topics.CLARIFICATION, self._note_question)
+        if self.live:
+            self._wire_for_a_robot()
+        else:
+            self._contexts = self.send(topics.DIALOGUE_CONTEXT)
+        self.hear(topics.UTTERANCE, self._hear)
         self.create_service(LoadDialogue, "load_dialogue", self._load)
+
+    def _wire_for_a_robot(self) -> None:
+        # With a longer history, a late joiner would still be sent what has been forgotten.
+        latest = QoSProfile(
+            depth=1, reliability=topics.STATE.reliability, durability=topics.STATE.durability
+        )
+        self._contexts = self.send(replace(topics.DIALOGUE_CONTEXT, qos=latest))
+        self.hear(topics.RESOLVED_INSTRUCTION, lambda m: self._orders.add(m.conversation, m))
+        self.hear(topics.CANCEL, self._close_order)
+        self.hear(topics.PLAN_RESULT, self._close_order)
+        self.hear(topics.SKILL_RESULT, self._narrate)
+        self.hear(topics.ROBOT_SPEECH, partial(self._hear_text, Speaker.ROBOT))
+        self.hear(topics.SPEECH, partial(self._hear_text, Speaker.HUMAN))
+        self.create_service(Trigger, "forget", self._forget_all)
+
+    def clean_up(self) -> None:
+        self._narrator = Narrator()
+        for conversation in dict.fromkeys([*self._memory.conversations, ""]):
+            self._replace(conversation, [])
+
+    def tick(self) -> None:
+        super().tick()
+        for kept in (self._questions, self._orders, self._spoken):
+            kept.expire()
+        for conversation in self._memory.expire():
+            self._publish(conversation)
+
+    def _hear_text(self, speaker: Speaker, text: Any) -> None:
+        self._hear(convert.turn_to_msg(Turn(speaker, text.data)))
 
     def _hear(self, utterance: Any) -> None:
         try:
-            _normalise(utterance)
+            self._admit(utterance)
         except InputError as error:
-            self.get_logger().warning(f"dropped an utterance: {error}")
+            self.drop(str(error))
             return
+        self.count("turns")
+        if self._log_speech:
+            self.get_logger().info(f"{utterance.speaker}: {utterance.text!r}")
         conversation = utterance.conversation
-        human = utterance.speaker == Speaker.HUMAN
-        question = self._open_question(conversation) if human else []
-        context = self._memory.turns(conversation)
-        if question and context[-1].id == question[0].turn_id:
+        if utterance.speaker == Speaker.ROBOT:
+            self._spoken.add("", utterance.text)
+            self._memory.add(conversation, utterance)
+            self._publish(conversation)
+            return
+        if self.live and plain(utterance.text) == "forget":
+            self._replace(conversation, [])
+            return
+        question = self._open_question(conversation)
+        if question and self._memory.turns(conversation)[-1].text != question[0].question:
             # The robot has not reported asking it, and an answer means nothing without it.
             self._memory.add(conversation, _as_utterance(question[0]))
-            context = self._memory.turns(conversation)
+        context = self._memory.turns(conversation)
         self._memory.add(conversation, utterance)
-        self._publish(conversation)
-        if human:
-            self._pending.publish(
-                PendingTurn(
-                    stamp=self.now(),
-                    conversation=conversation,
-                    turn=utterance,
-                    context=context,
-                    context_revision=self._memory.revision,
-                    open_question=question,
-                )
+        self._pending.publish(
+            PendingTurn(
+                stamp=self.now(),
+                conversation=conversation,
+                turn=utterance,
+                context=context,
+                context_revision=self._memory.revision,
+                open_question=question,
+                open_instructions=self._orders.turns(conversation),
             )
+        )
+        self._publish(conversation)
+
+    def _admit(self, utterance: Any) -> None:
+        if not self.active:
+            raise InputError("the node is not active")
+        self._normalise(utterance)
+        if utterance.id in self._ids:
+            raise InputError("its id has been heard before")
+        self._ids.append(utterance.id)
+        human = utterance.speaker == Speaker.HUMAN
+        if self.live and human and is_echo(utterance.text, self._spoken.turns("")):
+            raise InputError("it is the robot's own words")
+
+    def _normalise(self, utterance: Any) -> None:
+        """Stamps it, and gives it an id and a speaker if it has none. Raises if it is unfit."""
+        if not utterance.text.strip():
+            raise InputError("its text is empty")
+        if len(utterance.text) > MAX_TURN_LENGTH:
+            raise InputError(f"it is longer than the limit of {MAX_TURN_LENGTH} characters")
+        try:
+            utterance.speaker = messages.turn_from_msg(utterance).speaker.value
+        except ValueError:
+            raise InputError("its speaker is neither human nor robot") from None
+        utterance.id, utterance.stamp = utterance.id or uuid.uuid4().hex, self.now()
+
+    def _narrate(self, result: Any) -> None:
+        known = self.active and result.skill.action in set(Action)
+        if known and (told := self._narrator.tell(messages.result_from_msg(result))):
+            turn = Turn(Speaker.ROBOT, told[:MAX_TURN_LENGTH])
+            utterance = convert.turn_to_msg(turn, conversation=result.conversation)
+            self._normalise(utterance)
+            self._memory.add(result.conversation, utterance)
+            self._publish(result.conversation)
+
+    def _close_order(self, message: Any) -> None:
+        self._orders.remove(message.conversation, lambda order: order.id == message.instruction_id)
 
     def _note_question(self, question: Any) -> None:
+        self._spoken.add("", question.question)
         self._questions.load(question.conversation, [question])
         if self._open_question(question.conversation):
             self._memory.revision += 1
             self._publish(question.conversation)
 
     def _open_question(self, conversation: str) -> list[Any]:
-        """A question is open until the person speaks again."""
-        said = [
-            turn.id for turn in self._memory.turns(conversation) if turn.speaker == Speaker.HUMAN
+        """A question is open until the person speaks again, or it expires."""
+        turns, now = self._memory.turns(conversation), messages.seconds(self.now())
+        last = [turn.id for turn in turns if turn.speaker == Speaker.HUMAN][-1:]
+        asked = self._questions.turns(conversation)
+        return [
+            question for question in asked if question.turn_id in last and is_open(question, now)
         ]
-        return [q for q in self._questions.turns(conversation) if q.turn_id in said[-1:]]
 
     def _load(self, request: Any, response: Any) -> Any:
         try:
             for turn in request.turns:
                 turn.conversation = request.conversation
-                _normalise(turn)
+                self._normalise(turn)
         except InputError as error:
             response.error_msg = str(error)
             return response
-        self._memory.load(request.conversation, request.turns)
-        self._questions.load(request.conversation, [])
-        self._publish(request.conversation)
+        self._replace(request.conversation, request.turns)
         response.revision = self._memory.revision
         return response
+
+    def _forget_all(self, _: Any, response: Any) -> Any:
+        self.clean_up()
+        response.success = True
+        return response
+
+    def _replace(self, conversation: str, turns: list[Any]) -> None:
+        self._memory.load(conversation, turns)
+        self._questions.load(conversation, [])
+        # What is under way can still be stopped, but its words are gone too.
+        blank = [type(order)(id=order.id) for order in self._orders.turns(conversation)]
+        self._orders.load(conversation, blank)
+        self._publish(conversation)
 
     def _publish(self, conversation: str) -> None:
         self._contexts.publish(
@@ -87,6 +202,7 @@ class MemoryNode(ReiNode):
                 revision=self._memory.revision,
                 turns=self._memory.turns(conversation),
                 open_question=self._open_question(conversation),
+                open_instructions=self._orders.turns(conversation),
             )
         )
 
@@ -95,19 +211,6 @@ def _as_utterance(question: Any) -> Any:
     turn = Turn(Speaker.ROBOT, question.question)
     envelope = {name: getattr(question, name) for name in ("stamp", "id", "conversation")}
     return convert.turn_to_msg(turn, **envelope)
-
-
-def _normalise(utterance: Any) -> None:
-    """Gives the utterance an id and a speaker where it has none, or raises if it is unfit."""
-    if not utterance.text.strip():
-        raise InputError("its text is empty")
-    if len(utterance.text) > MAX_TURN_LENGTH:
-        raise InputError(f"it has {len(utterance.text)} characters; the limit is {MAX_TURN_LENGTH}")
-    try:
-        utterance.speaker = convert.turn_from_msg(utterance).speaker.value
-    except ValueError:
-        raise InputError("its speaker is neither human nor robot") from None
-    utterance.id = utterance.id or uuid.uuid4().hex
 
 
 def main() -> None:

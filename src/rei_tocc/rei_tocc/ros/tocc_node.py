@@ -1,115 +1,186 @@
 """The TOCC node: says what came of each pending turn, and publishes whatever is to be acted on."""
 
+import contextlib
+import threading
 import time
-import uuid
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rei_core import InputError, NoAnswerError, Resolution, Status, describe
-from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
+from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
+from rei_core.ros import convert
+from rei_core.ros.managed import ManagedNode
+from rei_core.ros.node import run_node
 from rei_core.ros.scenes import SceneWatch
+from rei_core.ros.topics import PENDING_TURN
 from rei_interfaces import msg
 from rei_lm.ros.client import ModelClient
-from rei_tocc import ASK_BELOW, ENCODER, RESOLVERS, Memory, Resolver, RewriteResolver, load_grounded
+from rei_tocc import ASK_BELOW, ENCODER, Memory, Resolver, Settings, load_grounded, resolver_class
+from rei_tocc.assistant.hazards import default_hazards
+from rei_tocc.assistant.manners import QUESTION_SECONDS, Decision, Manners
+from rei_tocc.grounded.defaults import NOT_ENGLISH
+from rei_tocc.phrases import plain
+from rei_tocc.ros.announcer import Announcer
 
 
-class ToccNode(ReiNode):
+@dataclass(eq=False)
+class _Job:
+    pending: Any
+    began: float = field(default_factory=time.perf_counter)
+    found: Resolution | None = None
+
+
+class ToccNode(ManagedNode):
+    """A turn stays in `_jobs` until it is reported, and only what is still there is acted on."""
+
     def __init__(self) -> None:
         super().__init__("tocc")
-        self._method = self.parameter("method", "grounded", "The resolver: grounded or tocc.")
-        ask_below = self.parameter("ask_below", ASK_BELOW, "Ask when less confident than this.")
-        encoder = self.parameter("encoder", ENCODER, "The encoder, or a local copy's folder.")
+        self._method = self.parameter("method", "grounded", "grounded, tocc or a plug-in.")
+        self._settings = Settings(
+            None,
+            self.parameter("ask_below", ASK_BELOW, "Ask when less confident than this."),
+            self.parameter("encoder", ENCODER, "The encoder, or a local copy's folder."),
+        )
+        self._room = Scene.of_names(self.words("objects", [], "The things here, if no scene is."))
+        self._hazards = self.words("hazards", default_hazards(), "Words that make a guess risky.")
+        self._patience = self.parameter("question_seconds", QUESTION_SECONDS, "A question's life.")
+        self._backlog = self.parameter("max_backlog", 8, "Turns that may wait; older are dropped.")
         self._guess_after = self.parameter(
-            "guess_after", -1, "Act on the best guess after so many questions in a row; -1 never."
+            "guess_after", -1, "In a bench run, guess after so many questions in a row; -1 never."
         )
         self._timeout = self.parameter("scene_timeout", 10.0, "Seconds to wait for a turn's scene.")
-        if self._method not in RESOLVERS:
-            raise InputError(f"unknown method {self._method!r}; choose from {', '.join(RESOLVERS)}")
-        self._model = ModelClient(self) if self._method == "tocc" else None
-        self._scenes = None if self._model else SceneWatch(self)
-        self._resolver: Resolver = (
-            RewriteResolver(self._model) if self._model else load_grounded(ask_below, encoder)
-        )
-        # For each conversation: the last instruction's id, and the questions asked since.
-        self._orders: Memory[str] = Memory(1)
-        self._asked: Memory[str] = Memory()
-        self._instructions = self.send(topics.RESOLVED_INSTRUCTION)
-        self._clarifications = self.send(topics.CLARIFICATION)
-        self._cancels = self.send(topics.CANCEL)
-        self._alerts = self.send(topics.ALERT)
-        self._resolutions = self.send(topics.RESOLUTION)
-        self.hear(topics.PENDING_TURN, lambda pending: self.work(self._serve, pending))
+        if not (0 < self._patience < 1e6 and self._backlog > 0):
+            raise InputError("question_seconds and max_backlog must be positive")
+        self._kind = resolver_class(self._method)
+        self._model = ModelClient(self) if self._kind.uses_model else None
+        self._scenes = SceneWatch(self) if self._kind.uses_scene or self.live else None
+        self._resolver: Resolver | None = None
+        self._manners: Manners | None = None
+        self._lock = threading.RLock()
+        self._jobs: list[_Job] = []
+        self._asked: Memory[None] = Memory()
+        self._announcer = Announcer(self, self._method, self._patience)
+        self.hear(PENDING_TURN, self._hear)
 
-    def _serve(self, pending: Any) -> None:
-        began = time.perf_counter()
+    def configure(self) -> None:
+        self._resolver = resolver = self._kind(replace(self._settings, model=self._model))
+        if self.live:
+            rewriter = None if self._method == "grounded" else resolver
+            listener = load_grounded(0, self._settings.encoder) if rewriter else resolver
+            self._manners = Manners(listener, self._hazards, self._patience, rewriter)
+
+    def clean_up(self) -> None:
+        self._resolver = self._manners = None
+
+    def on_deactivate(self, state: Any) -> Any:
+        with self._lock:
+            for job in list(self._jobs):
+                self._give_up(job, "the node is not active")
+            return super().on_deactivate(state)
+
+    def _hear(self, pending: Any) -> None:
+        job, said = _Job(pending), plain(pending.turn.text) if self.live else ""
+        with self._lock:
+            self._jobs.append(job)
+            if not self.active:
+                self._give_up(job, "the node is not active")
+            elif said in (Status.STOP, Status.ALERT):
+                self._conclude(job, Decision(Resolution(Status(said), confidence=1.0)))
+            else:
+                if len(self._jobs) > self._backlog:
+                    self._give_up(self._jobs[0], "turns come faster than they can be resolved")
+                self.work(self._serve, job)
+
+    def _serve(self, job: _Job) -> None:
+        if job not in self._jobs:
+            return
         if self._model:
-            self._model.begin(pending.conversation)
-        report = msg.Resolution(conversation=pending.conversation, turn_id=pending.turn.id)
+            self._model.begin(job.pending.conversation)
         try:
-            self._announce(self._resolve(pending), pending, report)
+            self._conclude(job, self._decide(job) if self.live else self._guess(job.pending))
+            self.fault = ""
         except Exception as error:
             self.report(error)
-            own = isinstance(error, NoAnswerError | InputError)
-            report.status = msg.Resolution.FAILED if own else msg.Resolution.ERROR
-            report.detail = describe(error)
-        report.stamp = self.now()
-        if self._model:
-            report.usage = convert.usage_to_msg(self._model.usage)
-        report.seconds = time.perf_counter() - began
-        self._resolutions.publish(report)
+            if isinstance(error, NoAnswerError | InputError):
+                self._give_up(job, describe(error), msg.Resolution.FAILED)
+            else:
+                self.fault = f"the resolver broke down: {type(error).__name__}"
+                self._give_up(job, describe(error), msg.Resolution.ERROR)
 
-    def _resolve(self, pending: Any) -> Resolution:
-        scene = self._scenes and self._scenes.current(pending.turn.scene_revision, self._timeout)
-        fits = scene and scene.conversation in ("", pending.conversation)
-        resolution = self._resolver.resolve(
-            convert.dialogue_from_msg(pending), convert.scene_from_msg(scene) if fits else None
-        )
+    def _decide(self, job: _Job) -> Decision:
+        assert self._manners
+        scene = self._scene(job.pending)
+        decision = self._manners.decide(self._heard(job), scene, self._listen(job))
+        if decision.resolution.instruction:
+            # A stop that only the model can tell may be waiting behind this turn.
+            for later in [other for other in list(self._jobs) if other is not job]:
+                with contextlib.suppress(InputError):
+                    if (found := self._listen(later)).status is Status.STOP:
+                        self._conclude(later, Decision(found))
+        return decision
+
+    def _listen(self, job: _Job) -> Resolution:
+        assert self._manners
+        job.found = job.found or self._manners.listen(self._heard(job), self._scene(job.pending))
+        return job.found
+
+    def _heard(self, job: _Job) -> Any:
+        with self._lock:
+            return self._announcer.heard(job.pending)
+
+    def _guess(self, pending: Any) -> Decision:
+        """The bench's way: no manners, and the best guess once the questions are used up."""
+        assert self._resolver
+        found = self._resolver.resolve(messages.dialogue_from_msg(pending), self._scene(pending))
         enough = 0 <= self._guess_after <= len(self._asked.turns(pending.conversation))
-        if resolution.status is Status.CLARIFY and resolution.instruction and enough:
-            return Resolution(Status.RESOLVED, resolution.instruction, None, resolution.confidence)
-        return resolution
+        if found.status is Status.CLARIFY and found.instruction and enough:
+            found = Resolution(Status.RESOLVED, found.instruction, None, found.confidence)
+        if found.question:
+            self._asked.add(pending.conversation, None)
+        else:
+            self._asked.load(pending.conversation, [])
+        return Decision(found)
 
-    def _announce(self, resolution: Resolution, pending: Any, report: Any) -> None:
-        conversation, turn = pending.conversation, pending.turn
+    def _scene(self, pending: Any) -> Scene | None:
+        scene = self._scenes and self._scenes.current(pending.turn.scene_revision, self._timeout)
+        if scene and scene.objects and scene.conversation in ("", pending.conversation):
+            return messages.scene_from_msg(scene)
+        return self._room if self._room.objects else None
 
-        def envelope() -> dict[str, Any]:
-            ids = {"id": uuid.uuid4().hex, "conversation": conversation, "turn_id": turn.id}
-            return {"stamp": self.now(), **ids}
+    def _conclude(self, job: _Job, decision: Decision) -> None:
+        with self._lock:
+            if job not in self._jobs:
+                return
+            if decision.resolution.status is Status.STOP:
+                for earlier in self._jobs[: self._jobs.index(job)]:
+                    if earlier.pending.conversation == job.pending.conversation:
+                        self._give_up(earlier, "a stop overtook it")
+            report = self._report(job)
+            self._announcer.announce(decision, job.pending, report)
+            self._jobs.remove(job)
+            if report.detail == NOT_ENGLISH:
+                self.drop(report.detail)
+            self.count(report.status)
+            self._announcer.report(report)
 
-        report.status = resolution.status.value
-        if resolution.instruction:
-            report.instruction = [
-                convert.instruction_to_msg(
-                    resolution.instruction,
-                    original_text=turn.text,
-                    method=self._method,
-                    scene_revision=turn.scene_revision,
-                    **envelope(),
-                )
-            ]
-        if resolution.question:
-            report.question = [convert.question_to_msg(resolution.question, **envelope())]
-            self._asked.add(conversation, report.question[0].id)
-            self._clarifications.publish(report.question[0])
-            return
-        self._asked.load(conversation, [])
-        if resolution.status is Status.RESOLVED:
-            self._orders.add(conversation, report.instruction[0].id)
-            self._instructions.publish(report.instruction[0])
-        elif resolution.status is Status.STOP:
-            order = "".join(self._orders.turns(conversation))
-            self._cancels.publish(
-                msg.Cancel(
-                    stamp=self.now(),
-                    conversation=conversation,
-                    instruction_id=order,
-                    reason="the person called it off",
-                )
-            )
-        elif resolution.status is Status.ALERT:
-            self._alerts.publish(
-                msg.Alert(text=turn.text, confidence=resolution.confidence, **envelope())
-            )
+    def _give_up(self, job: _Job, detail: str, status: str = msg.Resolution.DROPPED) -> None:
+        with self._lock:
+            if job in self._jobs:
+                self._jobs.remove(job)
+                report = self._report(job)
+                report.status, report.detail = status, detail
+                if self.live:
+                    # An error's own words could be the person's, and have no bound in number.
+                    self.drop(
+                        detail if status == msg.Resolution.DROPPED else f"its status is {status}"
+                    )
+                self._announcer.report(report)
+
+    def _report(self, job: _Job) -> Any:
+        report = msg.Resolution(conversation=job.pending.conversation, turn_id=job.pending.turn.id)
+        if self._model and threading.current_thread() is not threading.main_thread():
+            report.usage = convert.usage_to_msg(self._model.usage)
+        report.seconds = time.perf_counter() - job.began
+        return report
 
 
 def main() -> None:

@@ -1,0 +1,40 @@
+"""`rei eval` and `rei sweep`."""
+
+from pathlib import Path
+
+from rei_bench.cli.parser import Parser, as_texts, positive, say
+from rei_bench.graph import graph_for
+from rei_bench.options import EvalOptions
+from rei_core import InputError, process
+from rei_core.supervisor import run_graph
+
+_WORKERS = 2
+
+
+def add_commands(parser: Parser) -> None:
+    text = "Run episodes through the ROS graph, into a rosbag."
+    parser.command("eval", _evaluate, text).add_options(EvalOptions)
+
+    sweep = parser.command("sweep", _sweep, "Run planners, methods and models as a grid, on Dask.")
+    sweep.add_argument("file", metavar="FILE.yaml", type=Path)
+    sweep.add_argument("--out", default="", metavar="DIR", help="In place of the file's own.")
+    sweep.add_argument(
+        "--workers", type=positive, metavar="N", help=f"Local workers. Default: {_WORKERS}."
+    )
+    sweep.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
+
+
+def _evaluate(**given: object) -> int:
+    return run_graph(graph_for(EvalOptions.from_text(as_texts(given))))
+
+
+def _sweep(file: Path, out: str, workers: int | None, scheduler: str) -> int:
+    from rei_bench.sweep.cluster import run_sweep
+    from rei_bench.sweep.plan import read_sweep
+
+    if workers and scheduler:
+        raise InputError("--workers is for local workers, and a scheduler has its own")
+    sweep = read_sweep(file, out)
+    for pair in sweep.skipped:
+        say(f"left out {pair}, which yields no goal")
+    return 0 if run_sweep(sweep, workers or _WORKERS, scheduler, say) else process.EXIT_FAILED

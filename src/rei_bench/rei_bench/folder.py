@@ -1,0 +1,90 @@
+"""A run's folder: who may write to it, and whether a run in it may be carried on."""
+
+import fcntl
+import json
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rei_core import InputError
+
+BAG = "bag"
+MANIFEST_FILE = "manifest.json"
+FREE_OPTIONS = frozenset(
+    "out resume namespace discovery timeout thor_timeout thor_build request_timeout dataset".split()
+)
+"""What a resumed run may change. The data set may move, since it is known by its hash."""
+
+_LOCK_SECONDS = 30.0
+"""The nodes of a run whose command was killed take a moment to end."""
+
+
+def check_free(out: Path, resume: bool) -> None:
+    ours = {BAG, MANIFEST_FILE, f"{MANIFEST_FILE}.part"}
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return
+    is_run = out.is_dir() and (
+        (out / MANIFEST_FILE).exists() or {path.name for path in out.iterdir()} <= ours
+    )
+    if not (resume and is_run):
+        advice = "; to carry that run on, add --resume" if is_run else ""
+        raise InputError(f"{out} exists already, and a run never overwrites anything{advice}")
+
+
+def lock(out: Path) -> int:
+    """Creates the folder and keeps it for this process, until the descriptor is closed."""
+    out.mkdir(parents=True, exist_ok=True)
+    descriptor, deadline = os.open(out, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() < deadline:
+                time.sleep(0.1)
+                continue
+            os.close(descriptor)
+            raise InputError(f"another run is writing to {out}") from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+        return descriptor
+
+
+def stored_options(out: Path) -> dict[str, Any]:
+    """From the manifest's copy, which needs no bag reader. Empty if the run had not begun."""
+    path = out / MANIFEST_FILE
+    try:
+        return dict(json.loads(path.read_bytes())["options"]) if path.is_file() else {}
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is not the manifest of a run") from None
+
+
+def write_manifest(out: Path, manifest: Mapping[str, Any]) -> None:
+    draft = out / f"{MANIFEST_FILE}.part"
+    draft.write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+    draft.replace(out / MANIFEST_FILE)
+
+
+def check_same_options(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    changed = [
+        f"{name} was {old[name]!r} and is now {value!r}"
+        for name, value in new.items()
+        if name not in FREE_OPTIONS and old.get(name, value) != value
+    ]
+    if changed:
+        raise InputError(f"cannot resume {out} with other options: {'; '.join(changed)}")
+
+
+def check_same_run(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """Two manifests must agree in all that decides outcomes."""
+    check_same_options(out, old["options"], new["options"])
+    changed = ["the dataset"] * (old["dataset"]["sha256"] != new["dataset"]["sha256"])
+    changed += [
+        f"the model's {key}"
+        for key in ("revision", "dtype", "chooses_by")
+        if old["model"].get(key) != new["model"].get(key)
+    ]
+    changed += [name for name, was in old["prompts"].items() if new["prompts"].get(name) != was]
+    if changed:
+        raise InputError(f"cannot resume {out}: {' and '.join(changed)} changed since it began")

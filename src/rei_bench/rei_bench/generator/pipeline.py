@@ -1,0 +1,67 @@
+"""From seeds to tasks with dialogues, through both filters."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from rei_bench.generator.harder import decoys, tell_harder
+from rei_bench.generator.mentions import broken_rule
+from rei_bench.generator.stages import Told, tell
+from rei_bench.generator.writer import Writer
+from rei_bench.rehearsal import rehearse
+from rei_core import InputError
+from rei_data import Task
+from rei_data.seeds import Seed
+from rei_planner import Planner
+
+
+@dataclass
+class Generator:
+    writer: Writer
+    seed: int = 0
+    harder: bool = False
+    planner: Planner | None = None
+    """Keep only the seeds that this solves from the clear instruction."""
+    rewritten: Counter[str] = field(default_factory=Counter)
+    """How many drafts each rule sent back."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why each seed that gave no task did not."""
+
+    def tasks(self, seeds: Iterable[Seed]) -> Iterator[Task]:
+        for seed in seeds:
+            # A seed's dialogues do not depend on which other seeds are drawn.
+            self.writer.chance.seed(f"{self.seed}/{seed.task.id}")
+            try:
+                self._vet(seed)
+                told = self._passing(tell, seed)
+                told |= self._passing(tell_harder, seed) if self.harder else {}
+            except InputError as error:
+                self.left_out[seed.task.id] = str(error)
+                continue
+            dialogues, links = ({c: parts[n] for c, parts in told.items()} for n in (0, 1))
+            yield replace(seed.task, dialogues=dialogues, links=links)  # type: ignore[arg-type]
+
+    def _vet(self, seed: Seed) -> None:
+        task = seed.task
+        if task.goal.holds(task.scene):
+            raise InputError("its goal holds at the start")
+        if failure := rehearse(task):
+            raise InputError(f"oracle cannot solve it: {failure}")
+        if self.harder and not decoys(seed):
+            raise InputError("the harder conditions need another movable thing in its room")
+        if self.planner and rehearse(task, self.planner, next(iter(seed.instructions), "")):
+            raise InputError("the planner does not solve it from the clear instruction")
+
+    def _passing(
+        self, write: Callable[[Seed, Writer], dict[str, Told]], seed: Seed
+    ) -> dict[str, Told]:
+        """Conditions share their dialogue, so if one breaks a rule, all are written again."""
+        for _ in range(self.writer.tries):
+            told = write(seed, self.writer)
+            rules = (broken_rule(dialogue, name, seed.task) for name, (dialogue, _) in told.items())
+            if not (rule := next(filter(None, rules), "")):
+                for dialogue, _ in told.values():
+                    dialogue.check()
+                return told
+            self.rewritten[rule] += 1
+        raise InputError(f"after {self.writer.tries} tries, {rule}")

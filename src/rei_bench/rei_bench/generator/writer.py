@@ -1,0 +1,136 @@
+"""Who writes the words: a seeded draw from model-written text, or a language model."""
+
+import random
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from rei_bench.training.phrasebook import SLOT, SLOTS, Phrasebook, roles_by_span
+from rei_core import Goal, Speaker, Turn, spoken
+from rei_data.seeds import Seed
+from rei_lm import LanguageModel, Message, Prompt
+from rei_tocc.grounded.case import Case
+from rei_tocc.grounded.wording import HOLLOW, TREATMENTS
+from rei_tocc.grounded.words import tidy
+
+_LETTERS = {role: letter for letter, role in SLOTS.items()}
+_SLICING = re.compile("slic|cut|piece|chop")
+
+
+@cache
+def wordings(name: str = "wordings") -> dict[str, Any]:
+    return tomllib.loads((files("rei_bench.generator") / f"data/{name}.toml").read_text("utf-8"))
+
+
+class Writer:
+    """The model-free one. Its sentences have slots such as <T>, which the stages fill."""
+
+    tries = 30
+    note = "Its words come from model-written text that the grounded resolver was fitted on too."
+
+    def __init__(self) -> None:
+        self.chance = random.Random()
+        self.book = Phrasebook(self.chance)
+
+    def history(self, goal: Goal) -> list[str]:
+        """Three or four turns that lead up to the task."""
+        if self.book.has_history(goal):
+            turns = self.book.history(goal, short=False, borrowed=False)
+        else:
+            turns = [self.sentence("openings"), self.book.pick("remarks")]
+        spare = self.chance.sample(wordings()["sequels"], 2)
+        while spare and (len(turns) < 3 or sum("<T>" in turn for turn in turns) < 2):
+            turns.append(spare.pop())
+        return turns
+
+    def request(self, seed: Seed) -> str:
+        """The last turn. It has a person's own instruction, if one tells the whole task."""
+        goal = seed.task.goal
+        own = [text for said in seed.instructions if (text := _with_slots(said, seed))]
+        text = self.chance.choice(own or wordings()["tasks"][goal.task_type.name.lower()])
+        if not own:
+            text = text.replace("<in>", "in" if HOLLOW.search(spoken(goal.destination)) else "on")
+            text = text.replace("the <T>", "a slice of the <T>", goal.sliced)
+        return tidy(self.book.wrapped(text, bare=False))
+
+    def aside(self, person: str) -> str:
+        return self.book.pick("asides").replace("<N>", person)
+
+    def description(self, role: str, thing: str, own: Sequence[str]) -> str:
+        """`own` are the user's."""
+        return self.chance.choice(own) if own else self.book.vague(role, thing)
+
+    def sentence(self, kind: str) -> str:
+        return str(self.chance.choice(wordings()[kind]))
+
+
+class ModelWriter(Writer):
+    """A language model writes the earlier turns, the asides and the descriptions."""
+
+    tries = 4
+
+    def __init__(self, model: LanguageModel, name: str) -> None:
+        super().__init__()
+        self._model, self._prompts = model, wordings("prompts")
+        self._described: dict[str, str] = {}
+        self.note = f"Its dialogues were written by {name}, around requests in model-written chat."
+
+    def history(self, goal: Goal) -> list[str]:
+        thing, turns = spoken(goal.target), list[str]()
+        topics, starts = (self.chance.sample(self._prompts[key], 3) for key in ("topics", "starts"))
+        for topic, start in zip(topics, starts, strict=True):
+            earlier = self._prompts["earlier"] + " ".join(turns) if turns else ""
+            task = self._prompts["turn"].format(
+                task=goal.sentence, topic=topic.format(thing=thing), earlier=earlier
+            )
+            # Begun for it, since a small model forgets to name the thing.
+            turns.append(self._say(task, start.format(thing=thing)))
+        names = {spoken(getattr(goal, role)): _LETTERS[role] for role in goal.task_type.roles}
+        named = re.compile(
+            rf"\b({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})\b"
+        )
+        return [named.sub(lambda match: f"<{names[match[0]]}>", turn) for turn in turns]
+
+    def aside(self, person: str) -> str:
+        topic = self.chance.choice(self._prompts["aside_topics"])
+        return self._say(self._prompts["aside"].format(name=person, topic=topic), person)
+
+    def description(self, role: str, thing: str, own: Sequence[str]) -> str:
+        if not own and thing not in self._described:
+            question = Message("user", self._prompts["description"].format(thing=spoken(thing)))
+            text = self._model.generate(Prompt((question,), "", "describe"), 12, ["\n"]).text
+            words = re.findall(r"[a-z]+", text.lower().rpartition(":")[2])
+            words = [word for word in words if word not in ("a", "an", "the")]
+            self._described[thing] = (
+                " ".join(words)
+                if len(words) <= 3 and set(words).isdisjoint(spoken(thing).split())
+                else ""
+            )
+        written = [self._described[thing]] if self._described.get(thing) else []
+        return super().description(role, thing, own or written)
+
+    def _say(self, task: str, start: str) -> str:
+        prompt = Prompt((Message("user", task),), start, "generate")
+        rest = self._model.generate(prompt, 32, [".", "!", "?", "\n"]).text
+        return tidy(re.sub(r'[<>"]', "", start + rest)).rstrip(",;: ") + "."
+
+
+def _with_slots(said: str, seed: Seed) -> str:
+    """Nothing, if it leaves out a part of the task or is more than one sentence."""
+    goal, text = seed.task.goal, tidy(re.sub("[<>]", " ", said)).rstrip(".!?, ")
+    text = re.sub(r"^(to|please) ", "", text, flags=re.IGNORECASE)
+    if not text or re.search(r"[.!?] ", text):
+        return ""
+    case = Case([Turn(Speaker.HUMAN, text[0].lower() + text[1:])], seed.task.scene.types)
+    text, words = case.transcript.texts[0], case.transcript.words
+    for span, (role, _) in sorted(roles_by_span(case, goal).items(), reverse=True):
+        if role != "other" and case.transcript.text(span) not in ("it", "them"):
+            text = (
+                f"{text[: words[span[0]].start]}<{_LETTERS[role]}>{text[words[span[1] - 1].end :]}"
+            )
+    needed = [TREATMENTS.get(goal.task_type), _SLICING if goal.sliced else None]
+    whole = {SLOTS[match[2]] for match in SLOT.finditer(text)} == set(goal.task_type.roles)
+    return text if whole and all(words.search(text.lower()) for words in needed if words) else ""

@@ -1,0 +1,99 @@
+"""A run as a manifest and a table of episodes."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rei_bench.bag import read_topics
+from rei_bench.manifest import FORMAT_VERSION
+from rei_bench.verdict import Verdict
+from rei_core import InputError, TaskType
+
+
+class Row(NamedTuple):
+    """One episode. EpisodeOutcome.msg and Usage.msg explain the fields."""
+
+    episode: str
+    task: str
+    trial: str
+    condition: str
+    context: str
+    level: str
+    task_type: str
+    target: str
+    verdict: str
+    success: bool
+    detail: str
+    instruction: str
+    names_target: bool
+    taken_for_target: str
+    goal_correct: bool
+    links: int
+    links_correct: int
+    asked: bool
+    held_at_start: bool
+    steps: int
+    bad_answers: int
+    restarts: int
+    calls: int
+    prompt_tokens: int
+    cached_tokens: int
+    completion_tokens: int
+    model_seconds: float
+    resolver_seconds: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    manifest: dict[str, Any]
+    rows: list[Row]
+
+
+def read_run(path: Path | str) -> Run:
+    manifest, rows = None, []
+    for topic, message in read_topics(path, "manifest", "episode_outcome"):
+        if topic == "episode_outcome":
+            rows.append(_row(message))
+        elif message.format_version > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {message.format_version}, "
+                f"and this rei reads up to {FORMAT_VERSION}; upgrade it"
+            )
+        else:
+            manifest = json.loads(message.json)
+    if manifest is None:
+        raise InputError(f"{path} is not a run of rei: its bag has no manifest")
+    return Run(Path(path), manifest, rows)
+
+
+def episodes_frame(run: Path | str) -> Any:
+    """A pandas DataFrame with a row for each episode. The manifest is in its `attrs`."""
+    try:
+        import pandas
+    except ModuleNotFoundError:
+        raise InputError("a DataFrame needs pandas: pip install pandas") from None
+    read = read_run(run)
+    frame = pandas.DataFrame(read.rows, columns=Row._fields)
+    frame.attrs["manifest"] = read.manifest
+    return frame
+
+
+def _row(outcome: Any) -> Row:
+    context, _, level = outcome.condition.partition("-")
+    derived = {
+        "episode": outcome.conversation,
+        "context": context,
+        "level": level,
+        "task_type": TaskType(outcome.goal.task_type).name.lower(),
+        "target": outcome.goal.target,
+        "success": outcome.verdict == Verdict.SUCCESS,
+        "restarts": len(outcome.restarts),
+        "model_seconds": outcome.usage.seconds,
+    }
+    given = vars(outcome.usage) | vars(outcome) | derived
+    # Most strings recur, and a run may have a hundred thousand rows.
+    return Row._make(sys.intern(v) if type(v := given[name]) is str else v for name in Row._fields)

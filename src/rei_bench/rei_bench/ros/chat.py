@@ -1,0 +1,126 @@
+"""The chat node: a terminal in the place of a microphone and a loudspeaker."""
+
+import sys
+import uuid
+from typing import Any
+
+from rei_bench.ros.readiness import await_graph
+from rei_core import MAX_TURN_LENGTH, Scene, Speaker, Turn, describe, messages, process, spoken
+from rei_core.ros import convert, topics
+from rei_core.ros.node import ReiNode, run_node
+from rei_core.text import printable
+from rei_data.loading import starter_room
+from rei_interfaces.msg import PlanResult, Resolution
+from rei_interfaces.srv import GetLinks, ResetEpisode
+from rei_tocc.phrases import plain
+
+_START_SECONDS = 3600.0
+_REPLY_SECONDS = 600.0
+_REPLIES = {
+    Resolution.NO_REQUEST: "(nothing to do)",
+    Resolution.STOP: "(stopped)",
+    Resolution.ALERT: "(a call for help went out on the alert topic)",
+}
+
+
+class ChatNode(ReiNode):
+    def __init__(self) -> None:
+        super().__init__("chat")
+        self._room: Scene = starter_room(self.parameter("room", "kitchen", "A bundled room."))
+        peers = self.parameter("peers", "", "The other nodes of the graph, with commas between.")
+        self._peers = [
+            self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",")
+        ]
+        self._reset = self.need_service(ResetEpisode, "reset_episode")
+        self._utterances = self.send(topics.UTTERANCE)
+        self._heard: list[Any] = []
+        for topic in (topics.RESOLUTION, topics.SKILL_RESULT, topics.PLAN_RESULT):
+            self.hear(topic, lambda message: self._heard.append(message))
+
+    def start(self) -> None:
+        self.work(self._run)
+
+    def _run(self) -> None:
+        try:
+            await_graph(self, self._peers, _START_SECONDS)
+            reset = ResetEpisode.Request(scene=convert.scene_to_msg(self._room))
+            revision = self.call(self._reset, reset, _REPLY_SECONDS).revision
+            _show(f"In the room: {', '.join(map(spoken, self._room.types))}. Ctrl-D leaves.")
+            while (line := _read()) is not None:
+                if line:
+                    self._exchange(line, revision)
+        except Exception as error:
+            self.report(error)
+            print(f"error: {describe(error)}", file=sys.stderr)
+            self.exit_code = process.EXIT_FAILED
+        finally:
+            self.stop()
+
+    def _exchange(self, line: str, revision: int) -> None:
+        if len(line) > MAX_TURN_LENGTH:
+            _show(f"     (a turn may have {MAX_TURN_LENGTH} characters)")
+            return
+        self._heard, turn = [], uuid.uuid4().hex
+        said = Turn(Speaker.HUMAN, line)
+        self._utterances.publish(convert.turn_to_msg(said, id=turn, scene_revision=revision))
+        if plain(line) == "forget":
+            _show("     (forgotten)")
+            return
+        found = self.wait_until(lambda: self._of(Resolution), _REPLY_SECONDS, "the resolver")[0]
+        if found.question:
+            _show(f"rei: {found.question[0].question}")
+        elif found.status == Resolution.RESOLVED:
+            self._follow(found.instruction[0])
+        else:
+            _show(f"     ({found.detail})" if found.detail else f"     {_REPLIES[found.status]}")
+
+    def _follow(self, instruction: Any) -> None:
+        meanings = (
+            r for r in instruction.references if spoken(r.referent) not in r.expression.lower()
+        )
+        for words, name in dict.fromkeys((r.expression, spoken(r.referent)) for r in meanings):
+            _show(f'     "{words}" is the {name}' if words else f"     left unsaid: the {name}")
+        _show(f"rei: {instruction.text}")
+        shown = 0
+        while True:
+            self.wait_until(
+                lambda: self._of(PlanResult) or len(self._steps()) > shown,  # noqa: B023
+                _REPLY_SECONDS,
+                "the planner",
+            )
+            ended = self._of(PlanResult)
+            for step in (ended[0].steps if ended else self._steps())[shown:]:
+                shown += 1
+                failure = "" if step.success else f" (failed: {step.error_msg})"
+                _show(f"     {shown}. {messages.skill_from_msg(step.skill)}{failure}")
+            if ended:
+                if ended[0].status != PlanResult.DONE:
+                    _show(f"     (the planner gave up: {ended[0].detail})")
+                return
+
+    def _of(self, kind: type) -> list[Any]:
+        return [message for message in self._heard if isinstance(message, kind)]
+
+    def _steps(self) -> list[Any]:
+        return self._of(topics.SKILL_RESULT.type)
+
+
+def _read() -> str | None:
+    print("you: ", end="", flush=True)
+    line = sys.stdin.buffer.readline(4 * MAX_TURN_LENGTH + 2).decode(errors="replace")
+    text = printable(line).strip()
+    if not (line and sys.stdin.isatty()):
+        print(text)
+    return text if line else None
+
+
+def _show(line: str) -> None:
+    print(printable(line), flush=True)
+
+
+def main() -> None:
+    run_node(ChatNode)
+
+
+if __name__ == "__main__":
+    main()

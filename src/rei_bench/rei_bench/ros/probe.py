@@ -1,0 +1,31 @@
+"""A node that ends well if it can talk to a memory node in another process."""
+
+from rei_bench.ros.readiness import await_graph
+from rei_core import InfrastructureError, process
+from rei_core.ros.node import ReiNode, run_node
+from rei_interfaces.srv import GetLinks
+
+_SECONDS = 20.0
+
+
+class ProbeNode(ReiNode):
+    def __init__(self) -> None:
+        super().__init__("probe")
+        self.exit_code = process.EXIT_FAILED
+        self._peer = self.need_service(GetLinks, "memory/get_links")
+
+    def start(self) -> None:
+        self.work(self._run)
+
+    def _run(self) -> None:
+        try:
+            await_graph(self, [self._peer], _SECONDS)
+            self.exit_code = 0
+        except InfrastructureError:
+            pass
+        finally:
+            self.stop()
+
+
+if __name__ == "__main__":
+    run_node(ProbeNode)

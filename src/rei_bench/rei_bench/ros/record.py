@@ -1,0 +1,53 @@
+"""A node that records a live assistant, for machines that have no `ros2 bag`."""
+
+from pathlib import Path
+
+from rei_bench import folder
+from rei_bench.bag import BagWriter
+from rei_bench.ros.recorder import Recorder
+from rei_core import InfrastructureError, InputError
+from rei_core.ros import topics
+from rei_core.ros.node import ReiNode, run_node
+
+_RECORDED = (
+    topics.SCENE,
+    topics.PENDING_TURN,
+    topics.RESOLUTION,
+    topics.RESOLVED_INSTRUCTION,
+    topics.CLARIFICATION,
+    topics.CANCEL,
+    topics.ALERT,
+)
+
+
+class RecordNode(ReiNode):
+    def __init__(self) -> None:
+        super().__init__("record")
+        out = Path(self.parameter("out", "", "A new folder for the bag."))
+        self._recorder = Recorder(self, _RECORDED)
+        try:
+            writer = BagWriter(out / folder.BAG, self._recorder.channels.values())
+            with writer.draft():
+                self._recorder.open(writer)
+        except OSError as error:
+            raise InputError(f"cannot write the bag to {out}: {error.strerror}") from None
+        self._timer = self.create_timer(1.0, self._flush)
+
+    def finish(self) -> None:
+        self._recorder.close()
+
+    def _flush(self) -> None:
+        try:
+            self._recorder.flush()
+        except InfrastructureError as error:
+            # A full disk is no reason for the robot to stop listening.
+            self.get_logger().error(f"{error}; the recording has ended")
+            self._timer.cancel()
+
+
+def main() -> None:
+    run_node(RecordNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""Joining a run's shards into an ordinary run."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from rei_bench import folder
+from rei_bench.bag import BagWriter
+from rei_bench.bag.episodes import StoredRun
+
+
+def merge(shards: Sequence[Path], out: Path) -> None:
+    """The shards' episodes follow one another in the bag, as if one graph had played them all."""
+    manifests = [StoredRun(shard / folder.BAG).manifest for shard in shards]
+    first = StoredRun(shards[0] / folder.BAG)
+    for manifest in manifests:
+        manifest["options"]["shard"] = ""
+        folder.check_same_run(out, manifests[0], manifest)
+    first.manifest["options"] |= {"shard": "", "out": str(out), "resume": False}
+    first.manifest |= {
+        "episodes": sum(manifest["episodes"] for manifest in manifests),
+        "resumes": [resume for manifest in manifests for resume in manifest["resumes"]],
+        "shards": [{key: m[key] for key in ("episodes", "code", "hardware")} for m in manifests],
+    }
+    descriptor = folder.lock(out)
+    try:
+        writer = BagWriter(out / folder.BAG)
+        with writer.draft():
+            first.write_manifest(writer)
+            for shard in shards:
+                _append(shard, writer)
+            folder.write_manifest(out, first.manifest)
+        writer.close()
+    finally:
+        os.close(descriptor)
+
+
+def _append(shard: Path, writer: BagWriter) -> None:
+    shift = None
+    for _, messages in StoredRun(shard / folder.BAG).episodes():
+        shift = writer.latest - messages[0].nanoseconds if shift is None else shift
+        for stored in messages:
+            writer.write(stored.channel, stored.nanoseconds + shift, stored.data)
+        writer.end_chunk()

@@ -1,0 +1,83 @@
+"""What a worker does: one shard, as `rei eval` with a ROS graph of its own."""
+
+import contextlib
+import fcntl
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+
+from rei_bench import folder
+from rei_bench.options import EvalOptions
+from rei_bench.report import summarise
+from rei_core import InfrastructureError, InputError, process
+
+ATTEMPTS = 3
+
+_DOMAINS = range(101, 0, -1)
+
+
+def run_shard(options: EvalOptions, threads: int = 0) -> None:
+    """Carries on from wherever an earlier worker got to."""
+    out, code = Path(options.out), 0
+    log = out.with_name(f"{out.name}.log")
+    log.parent.mkdir(parents=True, exist_ok=True)
+    environment = {**os.environ, **process.child_environment()}
+    if threads:
+        environment.setdefault("OMP_NUM_THREADS", str(threads))
+    for _ in range(ATTEMPTS):
+        if _is_whole(options):
+            return
+        with _own_domain() as domain, log.open("ab") as output:
+            code = subprocess.run(
+                [sys.executable, "-P", "-m", "rei_bench.cli", "eval", *_arguments(options)],
+                env=environment | domain,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            ).returncode
+        if code == process.EXIT_BAD_INPUT:
+            break
+    if code:
+        lines = log.read_text(errors="replace").splitlines()
+        cause = next(
+            (line for line in reversed(lines) if line.startswith("error: ")), f"code {code}"
+        )
+        raise InfrastructureError(f"{cause.removeprefix('error: ')} (see {log})")
+
+
+def _is_whole(options: EvalOptions) -> bool:
+    try:
+        summary = summarise(options.out)
+    except InputError:
+        return False
+    folder.check_same_options(Path(options.out), summary["manifest"]["options"], vars(options))
+    return bool(summary["complete"] and not summary["total"]["infrastructure_error"])
+
+
+def _arguments(options: EvalOptions) -> Iterator[str]:
+    for option in fields(options):
+        flag, value = option.name.replace("_", "-"), getattr(options, option.name)
+        if isinstance(value, bool):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        elif value or option.name == "seed":
+            yield f"--{flag}={value}"
+
+
+@contextlib.contextmanager
+def _own_domain() -> Iterator[dict[str, str]]:
+    """On one machine DDS finds only about 30 nodes of a domain, so each graph takes its own."""
+    locks = Path(tempfile.gettempdir()) / f"rei-domains-{os.getuid()}"
+    locks.mkdir(mode=0o700, exist_ok=True)
+    for domain in _DOMAINS:
+        with (locks / str(domain)).open("a") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            yield {"ROS_DOMAIN_ID": str(domain)}
+            return
+    raise InfrastructureError(f"this machine runs {len(_DOMAINS)} shards already")

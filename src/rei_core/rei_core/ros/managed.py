@@ -1,0 +1,110 @@
+"""The base of the nodes that run on a robot: a lifecycle, and `/diagnostics`."""
+
+import time
+from collections import Counter
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
+
+from rei_core import InputError, describe
+from rei_core.ros.node import ReiNode
+
+_TICK_SECONDS = 1.0
+_WARN_SECONDS = 10.0
+
+
+class ManagedNode(LifecycleNodeMixin, ReiNode):
+    """A subclass loads in `configure`, lets go in `clean_up`, and acts only while `active`."""
+
+    def __init__(self, name: str) -> None:
+        ReiNode.__init__(self, name)
+        self.live = self.parameter(
+            "live", True, "False in a bench run: no lifecycle services, diagnostics or manners."
+        )
+        self._autostart = self.parameter("autostart", True, "Configure and activate at start.")
+        LifecycleNodeMixin.__init__(self, enable_communication_interface=self.live)
+        self.active = False
+        self.counts: Counter[str] = Counter()
+        self.fault = ""
+        """What is wrong with the node now, for its diagnostics."""
+        self._untold: Counter[str] = Counter()
+        self._last_drop = (-_WARN_SECONDS, "")
+        if self.live:
+            # The one absolute name: ROS's tools look for it there.
+            self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+            self.create_timer(_TICK_SECONDS, self.tick)
+
+    def configure(self) -> None:
+        """Raises if the node cannot work."""
+
+    def clean_up(self) -> None:
+        pass
+
+    def start(self) -> None:
+        if self._autostart:
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise InputError(self.fault)
+            self.trigger_activate()
+
+    def on_configure(self, state: Any) -> Any:
+        try:
+            self.configure()
+        except Exception as error:  # rclpy would swallow it.
+            self.report(error)
+            self.fault = describe(error)
+            if not self._autostart:
+                self.get_logger().error(f"cannot configure: {self.fault}")
+            return TransitionCallbackReturn.FAILURE
+        self.fault = ""
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> Any:
+        self.active = True
+        self.get_logger().info("active")
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: Any) -> Any:
+        self.active = False
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: Any) -> Any:
+        self.clean_up()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_shutdown(self, state: Any) -> Any:
+        self.active = False
+        return self.on_cleanup(state)
+
+    def drop(self, reason: str) -> None:
+        """Says that a turn was dropped: at once, or in a flood with the next tick's count."""
+        with self._changed:
+            self.counts[f"dropped: {reason}"] += 1
+            if self.live and time.monotonic() - self._last_drop[0] < _TICK_SECONDS:
+                self._untold[reason] += 1
+            else:
+                self.get_logger().warning(f"dropped a turn: {reason}")
+            self._last_drop = time.monotonic(), reason
+
+    def tick(self) -> None:
+        """Once a second, on a robot."""
+        with self._changed:
+            untold, self._untold, counts = self._untold, Counter(), sorted(self.counts.items())
+        for reason, count in untold.items():
+            self.get_logger().warning(f"dropped {count} more: {reason}")
+        state, (dropped_at, reason) = self._state_machine.current_state[1], self._last_drop
+        level, message = DiagnosticStatus.OK if self.active else DiagnosticStatus.WARN, state
+        if self.fault:
+            level, message = DiagnosticStatus.ERROR, self.fault
+        elif time.monotonic() - dropped_at < _WARN_SECONDS:
+            level, message = DiagnosticStatus.WARN, f"dropped a turn: {reason}"
+        values = [KeyValue(key=key, value=str(v)) for key, v in [("state", state), *counts]]
+        name = self.get_fully_qualified_name()
+        status = DiagnosticStatus(level=level, name=name, message=message, values=values)
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.now()
+        self._diagnostics.publish(array)
+
+    def count(self, what: str) -> None:
+        with self._changed:
+            self.counts[what] += 1

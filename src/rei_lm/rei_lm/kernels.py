@@ -1,0 +1,101 @@
+"""Faster parts for passes over a few tokens after a long prompt, which planning nearly always is.
+
+Each computes what the part that it replaces does, up to rounding.
+"""
+
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor, nn
+from transformers.cache_utils import Cache, DynamicLayer
+
+_ATTENTION = "rei_grouped"
+_USUAL_ROWS = 16
+_SPARE_TOKENS = 256
+
+
+def speed_up(model: Any) -> None:
+    """Changes the model in place. Parts that it has no faster form of stay as they are."""
+    config = model.config.get_text_config()
+    softcap = getattr(config, "attn_logit_softcapping", None)
+    if config._attn_implementation == "sdpa" and not softcap:
+        transformers.AttentionInterface.register(_ATTENTION, _grouped_attention)
+        model.set_attn_implementation(_ATTENTION)
+    on_cpu = model.device.type == "cpu" and model.dtype == torch.float32
+    if on_cpu and _can_pack():
+        for parent in list(model.modules()):
+            for name, child in list(parent.named_children()):
+                if type(child) is nn.Linear:
+                    setattr(parent, name, _PackedLinear(child))
+
+
+def new_cache() -> Any:
+    return Cache(layer_class_to_replicate=_RoomyLayer)
+
+
+class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
+    """Keeps room to spare, where transformers' own layer copies all that it holds on each pass."""
+
+    _stores: tuple[Tensor, ...] = ()
+
+    def update(self, keys: Tensor, values: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
+        if not self.is_initialized:
+            self.lazy_initialization(keys, values)
+        start = self.get_seq_length()
+        end = start + keys.shape[-2]
+        if not self._stores or end > self._stores[0].shape[-2]:
+            old, self._stores = (
+                self._stores,
+                tuple(
+                    new.new_empty(*new.shape[:2], end + _SPARE_TOKENS, new.shape[-1])
+                    for new in (keys, values)
+                ),
+            )
+            for store, kept in zip(self._stores, old, strict=False):
+                store[..., :start, :] = kept[..., :start, :]
+        for store, new in zip(self._stores, (keys, values), strict=True):
+            store[..., start:end, :] = new
+        self.keys, self.values = (store[..., :end, :] for store in self._stores)
+        return self.keys, self.values
+
+
+class _PackedLinear(nn.Module):
+    """Weights laid out once for oneDNN. With few rows, that is about twice as fast as MKL."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.bias = linear.bias
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_ROWS)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        product: Tensor = torch.ops.mkldnn._linear_pointwise(
+            rows, self.weight, self.bias, "none", [], ""
+        )
+        return product
+
+
+@torch.no_grad()
+def _can_pack() -> bool:
+    """The two operators are not public, and some builds of torch lack them."""
+    linear, rows = nn.Linear(8, 8), torch.ones(1, 2, 8)
+    try:
+        return torch.allclose(_PackedLinear(linear)(rows), linear(rows), atol=1e-5)
+    except (AttributeError, RuntimeError):
+        return False
+
+
+def _grouped_attention(
+    _: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **options: Any
+) -> tuple[Tensor, None]:
+    """Heads that share keys go in as more rows of one head, so that no key is copied."""
+    batch, heads, rows, size = query.shape
+    groups = heads // key.shape[1]
+    output = nn.functional.scaled_dot_product_attention(
+        query.reshape(batch, key.shape[1], groups * rows, size),
+        key,
+        value,
+        mask.repeat(1, 1, groups, 1),
+        scale=options.get("scaling"),
+    )
+    return output.reshape(batch, heads, rows, -1).transpose(1, 2).contiguous(), None

@@ -1,0 +1,31 @@
+# The assistant's parameters, at their defaults. Copy this file, and give it as params_file.
+# /**/ makes a block hold in any namespace.
+
+/**/memory:
+  ros__parameters:
+    autostart: true        # Configure and activate at start. False leaves that to a lifecycle manager.
+    max_turns: 30          # Earlier turns kept of a conversation, up to 98.
+    max_age: 600.0         # Seconds for which a turn is kept; 0 for ever.
+    max_conversations: 16
+    echo_seconds: 10.0     # For so long, hearing what the robot has just said starts nothing.
+    log_speech: false      # Put what is said in the log.
+
+/**/tocc:
+  ros__parameters:
+    autostart: true
+    method: grounded       # Or tocc, the paper's rewrite by a language model, or a plug-in.
+    objects: ""            # Such as [mug, sink, pill organiser]. A scene takes their place.
+    ask_below: 0.7         # Ask when less confident than this.
+    question_seconds: 30.0 # After so long, an answer starts nothing.
+    max_backlog: 8         # Turns that may wait. Older ones are dropped.
+    scene_timeout: 10.0    # Seconds to wait for the scene revision that an utterance names.
+    encoder: sentence-transformers/all-MiniLM-L6-v2  # Or a local copy's folder.
+    # hazards: [knife, pill, bleach]  # Takes the place of the built-in list. "" confirms nothing.
+    # model_timeout: 600.0            # With tocc: seconds to wait for the model.
+
+/**/model:                 # Only with tocc.
+  ros__parameters:
+    model: HuggingFaceTB/SmolLM2-360M-Instruct  # Or a folder, or a server's URL.
+    device: auto
+    model_name: ""         # Which of a server's models.
+    request_timeout: 120.0

@@ -1,0 +1,38 @@
+"""Plain stops, calls for help and answers, which must not wait for a model or depend on one."""
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+_CLAUSES = re.compile(r"[.,;:!?]+|\band\b")
+_LONGEST = 400
+
+
+def plain(text: str) -> str:
+    """`stop`, `alert`, `yes`, `no` or `forget`, if the text says no more than that."""
+    said = re.sub("['\u2019]", "", text[:_LONGEST].lower())
+    clauses = [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
+    if any(_only("alert").fullmatch(clause) and _has("alert", clause) for clause in clauses):
+        return "alert"
+    whole = " ".join(" ".join(clauses).split()) + " "
+    for kinds in (("stop", "no", "yes"), ("yes",), ("no",), ("forget", "yes")):
+        if len(text) <= _LONGEST and _only(*kinds).fullmatch(whole) and _has(kinds[0], whole):
+            return kinds[0]
+    return ""
+
+
+def _has(kind: str, words: str) -> bool:
+    return any(f" {phrase} " in f" {words}" for phrase in _phrases()[kind])
+
+
+@cache
+def _only(*kinds: str) -> re.Pattern[str]:
+    phrases = [phrase for kind in (*kinds, "fillers") for phrase in _phrases()[kind]]
+    # The longest phrase is taken and never given back, so a match takes linear time.
+    return re.compile(f"(?>{'|'.join(f'{p} ' for p in sorted(phrases, key=len, reverse=True))})+")
+
+
+@cache
+def _phrases() -> dict[str, list[str]]:
+    return tomllib.loads((files("rei_tocc") / "data/phrases.toml").read_text("utf-8"))

@@ -1,0 +1,46 @@
+"""Resolvers by name: ours, and those that other packages offer as `rei.resolvers` entry points."""
+
+from rei_core import Dialogue, InputError, Resolution, Scene
+from rei_core.plugins import find_class, names_in
+from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
+from rei_tocc.protocol import Resolver, Settings
+from rei_tocc.rewrite import RewriteResolver
+
+_GROUP = "rei.resolvers"
+
+
+class _Grounded(Resolver):
+    """The grounded resolver, without importing torch until there is an instance."""
+
+    yields_goal = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        if not 0 <= settings.ask_below <= 1:
+            raise InputError(f"ask_below must be from 0 to 1, not {settings.ask_below}")
+        try:
+            from rei_tocc.grounded.resolver import GroundedResolver
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"the grounded resolver needs {error.name}: pip install torch transformers"
+            ) from error
+        self._loaded = GroundedResolver(settings.ask_below, settings.encoder)
+
+    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
+        return self._loaded.resolve(dialogue, scene)
+
+
+_BUILT_IN: dict[str, type[Resolver]] = {"tocc": RewriteResolver, "grounded": _Grounded}
+
+
+def resolver_names() -> list[str]:
+    return names_in(_GROUP, _BUILT_IN)
+
+
+def resolver_class(name: str) -> type[Resolver]:
+    return find_class(name, _GROUP, _BUILT_IN, Resolver)
+
+
+def load_grounded(ask_below: float = ASK_BELOW, encoder: str = ENCODER) -> Resolver:
+    """It asks when its confidence is below `ask_below`. `encoder` may be a local copy's folder."""
+    return _Grounded(Settings(None, ask_below, encoder))
