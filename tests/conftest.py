@@ -21,6 +21,9 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SUPPORT), os.getenv
 @pytest.fixture(scope="session", autouse=True)
 def private_folders():
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        # Models stay where they are, so that each is downloaded once.
+        cache = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
+        patch.setenv("HF_HOME", os.getenv("HF_HOME") or str(cache / "huggingface"))
         patch.setenv("XDG_CACHE_HOME", folder)
         patch.setenv("ROS_LOG_DIR", folder)
         yield

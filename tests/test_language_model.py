@@ -7,6 +7,8 @@ import transformers
 from rei_core import InputError, NoAnswerError
 from rei_lm import Message, Prompt, load_model
 from rei_lm.chat import ChatFormat
+from rei_lm.grammar import grammar_of, literal, one_of
+from rei_lm.guide import Guide
 from rei_lm.local import LocalModel
 
 WORDS = ["find", "the", "apple", "open", "pear", "dining", "table", "xylophone"]
@@ -101,3 +103,43 @@ def test_a_folder_without_weights(tiny_model, tmp_path):
         (tmp_path / path.name).write_bytes(path.read_bytes())
     with pytest.raises(InputError, match=r"cannot load model.*safetensors"):
         load_model(str(tmp_path))
+
+
+def test_caching_and_faster_kernels_change_no_choice(tiny_model, tokenizer):
+    warm, chance = load_model(str(tiny_model)), random.Random(1)
+    plain = transformers.AutoModelForCausalLM.from_pretrained(tiny_model)
+    options, plan = [f" {verb} the {thing}\n" for verb in WORDS[:3] for thing in WORDS[3:]], ""
+    for step in range(1, 13):
+        # A long plan outgrows the cache's spare room, and a new task cuts it back.
+        asked = prompt(f"Task {step // 8}.", f"{plan}{step}.")
+        weights = [-3 * chance.random() for _ in options]
+        cached, cold = (
+            m.choose(asked, options, weights) for m in (warm, LocalModel(plain, tokenizer))
+        )
+        assert (cached.index, cold.usage.cached_tokens) == (cold.index, 0)
+        assert cached.log_likelihoods[cached.index] == pytest.approx(
+            cold.log_likelihoods[cold.index], abs=1e-3
+        )
+        plan += f"{step}.{options[cached.index] * 3}"
+    assert cached.usage.cached_tokens > 500
+
+
+@pytest.mark.parametrize(
+    "grammar", ["", grammar_of('(word ", ")+ "the end"', {"word": one_of(WORDS)})]
+)
+def test_drafting_changes_no_text(tiny_model, monkeypatch, grammar):
+    model, asked = load_model(str(tiny_model)), prompt(", ".join(WORDS * 3), "")
+    drafted = model.generate(asked, 40, grammar=grammar)
+    monkeypatch.setattr(Guide, "draft", lambda *_: [])
+    assert model.generate(asked, 40, grammar=grammar).text == drafted.text != ""
+
+
+def test_a_reply_that_is_forced_needs_no_pass(tiny_model):
+    model, text = load_model(str(tiny_model)), 'a "pen" \\ pencil, café'
+    model._model = None
+    assert (
+        model.generate(
+            Prompt((Message("user", "Hi."),)), 60, grammar=grammar_of(literal(text))
+        ).text
+        == text
+    )

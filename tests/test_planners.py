@@ -1,9 +1,10 @@
 import json
+import os
 import re
 
 import pytest
 
-from harness import ROOT, robot_in, starter_room
+from harness import ROOT, rei, robot_in, starter_room, verdicts, write_episodes
 from rei_core import Dialogue, Goal, NoAnswerError, Scene, SceneObject, Speaker, TaskType, Turn
 from rei_data import load_dataset
 from rei_planner import MAX_STEPS, Request, Settings, StepLimitError, planner_class, request_from
@@ -104,12 +105,17 @@ def test_methods(method, shown):
     assert ("not to be carried out:\nHuman: I love plums." in question) is shown
 
 
-def test_the_manuals_planner_works():
-    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)
-    names = {}
-    exec(source[1], names)
-    task = load_dataset().tasks[0]
-    robot = robot_in(task.scene)
-    request = request_from(task.dialogues["standard-explicit"], "none")
-    names["FirstToLast"](Settings()).run(request, robot)
-    assert task.goal.holds(robot.scene)
+def test_the_manuals_plug_ins_run(tmp_path):
+    source, offer = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)
+    (tmp_path / "my_package.py").write_text(source)
+    (installed := tmp_path / "my_package-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: my-package\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(re.sub(r'project\.entry-points\.|"', "", offer))
+    talk = ["I am done with the mug.", "Put it on the shelf."]
+    result = rei(
+        *("eval", "--planner", "first-to-last", "--method", "first-mention"),
+        *("--dataset", write_episodes(tmp_path / "e", talk), "--out", tmp_path / "run"),
+        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+    )
+    assert result.returncode == 0, result.stderr
+    assert verdicts(tmp_path / "run") == ["success"]

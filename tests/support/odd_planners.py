@@ -21,9 +21,12 @@ class Moody(Planner):
             raise ZeroDivisionError("on purpose")
         if request.text == "die":
             os.kill(os.getpid(), signal.SIGKILL)
+        if request.text == "flake" and os.getenv("FLAKE"):
+            raise ConnectionError("on purpose")
+        time.sleep(float(os.getenv("PACE", "0")))
         while request.text == "dawdle":
             time.sleep(0.1)
             robot.execute()
         robot.execute(Skill(Action.FIND, "Mug"), Skill(Action.PICK_UP, "Mug"))
-        if request.text == "work":
+        if request.text in ("work", "flake"):
             robot.execute(Skill(Action.FIND, "Shelf"), Skill(Action.PUT_DOWN, "Mug"))

@@ -57,6 +57,8 @@ def read_sweep(path: Path, out: str = "") -> Sweep:
             key: ",".join(_items(v, key)) if key == "conditions" else v for key, v in given.items()
         }
         for key, value in common.items():
+            if key not in vars(EvalOptions()):
+                raise InputError(f"unknown option {key!r}")
             if key in _OWN:
                 raise InputError(f"a sweep sets {key} by itself")
             if not isinstance(value, str):

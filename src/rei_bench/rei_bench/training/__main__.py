@@ -20,8 +20,10 @@ from rei_tocc.grounded.priors import Priors
 from rei_tocc.grounded.weights import Weights
 
 READER_DRAW = (6, 1400, 8000, 3800)
-WEIGHER_DRAW = (2, 600, 1000, 5000)
-MIXER_DRAW = (2, 0, 100, 500)
+LIVE_DRAW = (1, 200, 600, 700, 3600)
+LIVE_PACE = 0.5
+WEIGHER_DRAW = (2, 600, 1000, 5000, 3000)
+MIXER_DRAW = (2, 0, 100, 500, 250)
 
 
 def train(data: Path, scale: float = 1.0) -> Weights:
@@ -36,6 +38,7 @@ def train(data: Path, scale: float = 1.0) -> Weights:
         return corpus.draw(*(round(count * scale) for count in counts))
 
     fit_reader(weights, draw(READER_DRAW), random.Random(0))
+    fit_reader(weights, draw(LIVE_DRAW), random.Random(1), LIVE_PACE)
     fit_weigher(weights, draw(WEIGHER_DRAW))
     fit_mixer(weights, draw(MIXER_DRAW, held_out=True))
     return weights

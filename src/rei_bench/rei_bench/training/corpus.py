@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 
 from rei_bench.training.example import Example
+from rei_bench.training.sessions import SessionWriter
 from rei_bench.training.talk import TalkVarier, read_talks
 from rei_bench.training.tasks import Seed, TaskWriter
 from rei_bench.training.texts import is_held_out
@@ -25,10 +26,16 @@ class Corpus:
         self._writer = TaskWriter(chance, held_out)
 
     def draw(
-        self, talk_rounds: int, described: int, requests: int, dialogues: int
+        self, talk_rounds: int, described: int, requests: int, dialogues: int, sessions: int = 0
     ) -> list[Example]:
-        """Each talk so many times, and so many descriptions, lone requests and task dialogues."""
-        examples = [self._varier.vary(talk) for _ in range(talk_rounds) for talk in self._talks]
+        """Each talk so many times, and so many descriptions, lone requests and task dialogues.
+
+        With any `sessions`, the talks too are told as parts of one.
+        """
+        live = SessionWriter(self._varier, self._chance)
+        vary = live.continued if sessions else self._varier.vary
+        examples = [vary(talk) for _ in range(talk_rounds) for talk in self._talks]
+        examples += [live.write() for _ in range(sessions)]
         examples += [self._varier.described() for _ in range(described)]
         weights = [
             _RARE if seed.goal.sliced or seed.goal.task_type is TaskType.PLACE_TWO else 1

@@ -38,7 +38,10 @@ class _Item:
     """For each goal role, and then each span."""
 
 
-def fit_reader(weights: Weights, examples: Sequence[Example], chance: random.Random) -> None:
+def fit_reader(
+    weights: Weights, examples: Sequence[Example], chance: random.Random, pace: float = 1.0
+) -> None:
+    """`pace` multiplies the learning rates."""
     # It stays in eval mode: on a CPU dropout is slow, and no two examples are quite the same.
     reader = weights.reader
     reader.body.set_attn_implementation("eager")  # Its backward pass is several times faster.
@@ -52,7 +55,7 @@ def fit_reader(weights: Weights, examples: Sequence[Example], chance: random.Ran
     steps = len(batches) // _BATCHES_IN_A_STEP
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,
-        list(_RATES),
+        [pace * rate for rate in _RATES],
         steps + 1,
         pct_start=0.08,
         anneal_strategy="linear",

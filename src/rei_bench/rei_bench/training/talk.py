@@ -55,8 +55,8 @@ class TalkVarier:
         self._names = sorted({name for talk in talks for name in talk.names})
         marked = [match for talk in talks for match in _EXPRESSION.finditer(talk.text)]
         listed = set(self._names)
-        self._places = sorted({m[3] for m in marked if m[2] == "d"} & listed)
-        self._things = sorted({m[3] for m in marked if m[2] == "t"} & listed)
+        self.places = sorted({m[3] for m in marked if m[2] == "d"} & listed)
+        self.things = sorted({m[3] for m in marked if m[2] == "t"} & listed)
         self._small_talk = [talk for talk in talks if talk.label == "none" and len(talk.turns) > 1]
         self._requests = [talk for talk in talks if "{" in talk.text]
         self._described = {n: d for n, d in texts.descriptions().items() if n.islower()}
@@ -109,7 +109,7 @@ class TalkVarier:
         case = Case([Turn(Speaker.HUMAN, _EXPRESSION.sub(r"\1", text))], names)
         for index, old in enumerate(names):
             said = [case.transcript.text(m.span).lower() for m in case.mentions if m.thing == index]
-            pool = self._places if f"|d|{old}" in text else self._things
+            pool = self.places if f"|d|{old}" in text else self.things
             new = self._chance.choice(pool)
             clash = (
                 any(old in name and old != name for name in names) or new in text or new in names

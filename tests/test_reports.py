@@ -1,0 +1,164 @@
+"""Statistics, exports and the HTML report, and the promise that stored runs keep opening."""
+
+import csv
+import io
+import json
+import random
+import shutil
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from harness import ROOT, rei, write_episodes
+from rei_bench.bag import read_topics
+from rei_bench.report import compare, episodes_frame, summarise
+from rei_bench.report.statistics import bootstrap_interval, share_interval, sign_flip_p
+from rei_bench.report.tables import Document, Table
+from rei_bench.report.text import as_latex, as_markdown
+
+FIXTURES = ROOT / "tests/fixtures"
+NASTY = '=cmd|"</script><img src=x onerror=document.title=1>" \\input{x} $&_ \x1b[31m'
+
+
+@pytest.mark.parametrize(("successes", "count"), [(0, 30), (1, 30), (15, 30), (371, 500), (9, 9)])
+def test_independent_episodes_get_wilsons_interval(successes, count):
+    wanted = stats.binomtest(successes, count).proportion_ci(method="wilson")
+    once = [(int(n < successes), 1) for n in range(count)]
+    assert share_interval(once) == pytest.approx(tuple(wanted))
+    # Nine episodes that always agree are worth one.
+    assert share_interval([(9 * total, 9) for total, _ in once]) == pytest.approx(tuple(wanted))
+
+
+@pytest.mark.parametrize(("wins", "losses"), [(0, 5), (7, 7), (12, 3), (140, 101)])
+def test_with_one_episode_a_trial_the_test_is_mcnemars(wins, losses):
+    clusters = [(1, 1)] * wins + [(-1, 1)] * losses + [(0, 1)] * 20
+    assert sign_flip_p(clusters) == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_paired_figures_over_whole_trials_agree_with_scipy(seed):
+    chance = random.Random(seed)
+    clusters = [(chance.randint(-3, 6), chance.choice([9, 18])) for _ in range(60)]
+    totals, sizes = np.array(clusters).T
+    exact = stats.permutation_test((totals[:11],), np.sum, permutation_type="samples")
+    assert sign_flip_p(clusters[:11]) == pytest.approx(exact.pvalue)
+    resampled = stats.bootstrap(
+        (totals, sizes),
+        lambda t, s, axis: t.sum(axis) / s.sum(axis),
+        paired=True,
+        method="percentile",
+        rng=1,
+    )
+    assert bootstrap_interval(clusters) == pytest.approx(
+        tuple(resampled.confidence_interval), abs=0.004
+    )
+
+
+def test_a_stored_run_of_each_format_reads_whole():
+    for run in FIXTURES.glob("run-v*"):
+        expected, summary = json.loads((run / "expected.json").read_text()), summarise(run)
+        assert sum(1 for _ in read_topics(run)) == expected["messages"]
+        for name, counts in expected["conditions"].items():
+            assert counts.items() <= summary["conditions"][name].items()
+        assert "<html" in rei("report", run, "--format", "html").stdout
+    assert (FIXTURES / "run-v1").is_dir()
+
+
+def test_no_interface_has_changed():
+    """A ROS type whose hash changes no longer talks to programs that were built before."""
+    from ament_index_python.packages import get_package_share_path
+
+    import rei_core.ros  # noqa: F401
+
+    found = {}
+    for path in get_package_share_path("rei_interfaces").glob("*/*.json"):
+        own = json.loads(path.read_text())["type_hashes"][0]
+        found[own["type_name"]] = own["hash_string"]
+    assert found == json.loads((FIXTURES / "type-hashes.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+    for name, requests in (("a", [NASTY, "idle", "idle", "work"] * 15), ("b", ["work"] * 59)):
+        dataset = write_episodes(folder / f"{name}.jsonl", *requests)
+        text = (folder / f"{name}.jsonl").read_text()
+        header = json.dumps({"version": 1, "name": NASTY, "note": NASTY})[1:-1]
+        (folder / f"{name}.jsonl").write_text(text.replace('"version": 1', header))
+        result = rei(
+            "eval",
+            "--planner",
+            "moody",
+            "--method",
+            "none",
+            "--dataset",
+            dataset,
+            "--out",
+            folder / name,
+        )
+        assert (result.returncode, "\x1b" in result.stdout) == (0, False)
+    return folder / "a", folder / "b"
+
+
+def test_compare_pairs_episodes_and_warns(runs):
+    (other,) = compare(*runs)["runs"]
+    found = other["differences"]["all"]
+    assert (found["pairs"], found["difference"]) == (59, pytest.approx(45 / 59))
+    assert found["interval"][0] < found["difference"] < found["interval"][1]
+    text = rei("compare", *runs).stdout
+    assert all(
+        words in text for words in ("+76.3", "the data differ", "1 episodes are in only one")
+    )
+    assert "no episode in common" in rei("compare", runs[0], FIXTURES / "run-v1").stderr
+
+
+def test_csv_and_the_data_frame_have_a_row_an_episode(runs, tmp_path):
+    rows = list(csv.DictReader(io.StringIO(rei("report", runs[0], "--format", "csv").stdout)))
+    frame = episodes_frame(runs[0])
+    assert (rows[0]["instruction"], frame.instruction[0]) == (f"'{NASTY}", NASTY)
+    assert (len(rows), frame.success.mean(), frame.attrs["manifest"]["episodes"]) == (60, 0.25, 60)
+    assert rei("report", runs[0], "--out", tmp_path / "t.tex").returncode == 0
+    assert r"25.0\% (15/60)" in (tmp_path / "t.tex").read_text()
+    assert "exists already" in rei("report", runs[0], "--out", tmp_path / "t.tex").stderr
+
+
+def test_text_stays_text_in_latex_and_markdown():
+    content = Document("\\input{x}", [Table(["a|b", "<i>"], [["[1]_^", "$5 & 6%"]])], ["# ![x](y)"])
+    latex, markdown = as_latex(content), as_markdown(content)
+    assert latex.startswith(r"\textbackslash{}input\{x\}")
+    assert r"{[}1{]}\_\textasciicircum{} & \$5 \& 6\% \\" in latex
+    assert r"| a\|b | \<i\> |" in markdown
+    assert markdown.endswith(r"\# \!\[x\](y)")
+
+
+def test_the_html_report_in_a_browser(runs, tmp_path):
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import expect, sync_playwright
+
+    for name, run in (("nasty", runs[0]), ("grounded", FIXTURES / "run-v1")):
+        assert rei("report", run, "--out", tmp_path / f"{name}.html").returncode == 0
+    with sync_playwright() as playwright:
+        page, faults, fetched = (
+            playwright.chromium.launch(executable_path=program).new_page(),
+            [],
+            [],
+        )
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: fetched.append(request.url))
+        page.goto((tmp_path / "nasty.html").as_uri())
+        expect(page.locator("#count")).to_have_text("1\u201350 of 60")
+        assert NASTY in page.locator("#episode").text_content()
+        assert (page.locator("img").count(), page.title()[:10]) == (0, "rei report")
+        page.click("#next")
+        expect(page.locator("#list li")).to_have_count(10)
+        page.select_option("#verdict", "execution_error")
+        page.fill("#search", "IDLE")
+        expect(page.locator("#count")).to_have_text("1\u201330 of 30")
+        page.locator(".map button").first.click()
+        expect(page.locator("#count")).to_have_text("1\u201315 of 15")
+        expect(page.locator("#episode li").last).to_have_text("put down the mug ✓")
+        page.goto((tmp_path / "grounded.html").as_uri())
+        expect(page.locator("#episode")).to_contain_text("Taken to mean")
+    assert (faults, len(fetched)) == ([], 2)
