@@ -170,7 +170,7 @@ def test_seed_files_as_people_save_them(tmp_path, change, encoding):
         ("target: feeding beaker", "target: mug", "line 17: the goal's target, 'mug', is not in"),
         ("type: clean", "type: polish", "line 17: unknown task_type 'polish'"),
         ("in: wall cabinet", "inside: wall cabinet", "line 11: .*unknown field `inside`"),
-        ("in: wall cabinet", "in: attic", "is in 'attic', which names nothing"),
+        ("in: wall cabinet", "in: attic", "line 11: pill organiser is in 'attic', which"),
         ("    - sink", "\t- sink", "line 6: bad YAML: a tab"),
     ],
 )

@@ -142,6 +142,7 @@ def _things(top: Block, room: str) -> tuple[list[records.Thing], dict[str, tuple
         if _fields(task).get("sliced") == "true":
             implied.add((type_key(str(task.get("target", ""))), "sliceable"))
     things, described = [], {}
+    listed_names = {type_key(str(block.get("name") or block.get("type"))) for block in blocks}
     for block in blocks:
         with located(f"room {room}, line {block.line}"):
             given = _fields(block)
@@ -150,6 +151,10 @@ def _things(top: Block, room: str) -> tuple[list[records.Thing], dict[str, tuple
                 vague.split(",") if isinstance(vague, str) else vague, list[records.Text]
             )
             thing = msgspec.convert(given, records.Thing, strict=False)
+            if thing.parent and type_key(thing.parent) not in listed_names:
+                raise InputError(
+                    f"{thing.type} is in {thing.parent!r}, which the room does not have"
+                )
         names = {type_key(thing.type), type_key(thing.name or thing.type)}
         flags = {flag for name, flag in implied if name in names}
         if thing.parent and "receptacle" not in flags:

@@ -1,5 +1,6 @@
 """The `rei` command. It only parses and prints, and imports what is heavy only when it is used."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from rei_core.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = Parser(prog="rei", description="Vague requests to robots.")
     for group in (assistant, runs, analysis, data):
         group.add_commands(parser)

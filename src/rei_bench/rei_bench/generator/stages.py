@@ -88,14 +88,10 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
                 fixed = draft.description if role == "target" else ""
                 noun = fixed or writer.description(role, thing, seed.descriptions.get(thing, ()))
             words = _agreeing(article, noun)
-            # A pronoun, where nothing else has been spoken of since the target.
-            if (
-                vague
-                and article
-                and not fixed
-                and role == "target" == links[-1].role
-                and chance.random() < 0.3
-            ):
+            # A pronoun, where nothing else has been spoken of since the target. Not "pick up it".
+            nearest = vague and role == "target" == links[-1].role
+            fits = article and not (fixed or text.endswith((" up ", " down ", " out ", " away ")))
+            if nearest and fits and chance.random() < 0.3:
                 words = "It" if article[0].isupper() else "it"
             links.append(Link(number, len(text), words, thing, role))
             text += words

@@ -119,7 +119,7 @@ class ModelWriter(Writer):
 
 
 def _with_slots(said: str, seed: Seed) -> str:
-    """Nothing, if it leaves out a part of the task or is more than one sentence."""
+    """Nothing, if it leaves out a part of the task, names a place twice or has two sentences."""
     goal, text = seed.task.goal, tidy(re.sub("[<>]", " ", said)).rstrip(".!?, ")
     text = re.sub(r"^(to|please) ", "", text, flags=re.IGNORECASE)
     if not text or re.search(r"[.!?] ", text):
@@ -131,6 +131,10 @@ def _with_slots(said: str, seed: Seed) -> str:
             text = (
                 f"{text[: words[span[0]].start]}<{_LETTERS[role]}>{text[words[span[1] - 1].end :]}"
             )
+    # In "the light of the lamp", both are words for a lamp.
+    text = re.sub(r"<L>(?= (of|from) .*<L>)", "light", text)
+    if len(re.findall("<[DL]>", text)) > 1:
+        return ""
     needed = [TREATMENTS.get(goal.task_type), _SLICING if goal.sliced else None]
     whole = {SLOTS[match[2]] for match in SLOT.finditer(text)} == set(goal.task_type.roles)
     return text if whole and all(words.search(text.lower()) for words in needed if words) else ""

@@ -44,8 +44,6 @@ class Manners:
             return Resolution(Status.RESOLVED, replace(heard.proposal, confidence=1.0), None, 1.0)
         if heard.proposal and said == "no":
             return _nothing("the person said no")
-        if said == "forget":
-            return _nothing("the person asked to be forgotten")
         return self._listener.resolve(heard.dialogue, scene)
 
     def decide(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision:

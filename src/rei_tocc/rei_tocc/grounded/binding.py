@@ -40,9 +40,6 @@ class Binding:
 
     @property
     def confidence(self) -> float:
-        if self.choice == AS_SAID and self.chances.argmax() == len(self.chances) + AS_SAID:
-            # Leaving the words as they are is wrong only if some one thing was meant by them.
-            return 1 - float(np.delete(self.chances, AS_SAID).max())
         return float(self.chances[self.choice])
 
 
@@ -129,13 +126,10 @@ def bind_task(
     for role in task.roles:
         expression, alone = by_role[role]
         marginal, share = np.zeros_like(alone), float(alone[beams[role]].sum())
-        marginal[UNKNOWN] = alone[UNKNOWN]
         for weight, cast in alike:
             marginal[cast[role]] += share * weight / total
         roles[role], covered = Binding(expression, marginal, best[role]), covered * share
     right = sum(weight for weight, cast in alike if cast == best) / total
-    if AS_SAID in best.values():
-        return TaskBinding(task, roles, math.prod(one.confidence for one in roles.values()))
     return TaskBinding(task, roles, float(covered * right))
 
 

@@ -48,18 +48,24 @@ def instruction_text(
 ) -> str:
     transcript = case.transcript
     source = transcript.texts[transcript.words[request[0]].turn]
-    text, end = "", transcript.words[request[0]].start
+    text, end, replaced = "", transcript.words[request[0]].start, []
     for binding in sorted(bindings, key=lambda binding: binding.expression.span or (0, 0)):
         span = binding.expression.span
         if span and binding.choice >= 0 and not _is_clear(case, span, binding.choice):
             text += source[end : transcript.words[span[0]].start] + _phrase(case, span, binding)
             end = transcript.words[span[1] - 1].end
+            replaced.append(binding.expression.role)
     text = (text + source[end : transcript.words[request[1] - 1].end]).strip(" ,;:.!?-")
     if goal:
         # The words may have left a part of the task unsaid, or lost it with a vague expression.
         unsaid = any(b.expression.span is None and b.expression.role != "lamp" for b in bindings)
         treatment = TREATMENTS.get(goal.task_type)
-        if unsaid or (treatment and not treatment.search(text.lower())):
+        # "The light from the lamp" is one thing, and its name cannot stand for each part.
+        roles = [binding.expression.role for binding in bindings]
+        described = replaced.count("destination") > 1 or (
+            "lamp" in replaced and roles.count("lamp") > 1
+        )
+        if unsaid or described or (treatment and not treatment.search(text.lower())):
             return goal.sentence
     return f"{text[:1].upper()}{text[1:]}."
 
