@@ -146,6 +146,13 @@ def test_a_correction_cancels_what_it_corrects(robot):
     assert robot.texts("cancel", 1) == [first.text]
 
 
+def test_talk_about_another_thing_is_no_correction(robot):
+    robot.say("Put the mug in the sink.")
+    for remark in ("Where is the plate?", "I used the towel for the dog."):
+        assert robot.say(remark).status == "no_request"
+    assert (len(robot.heard["resolved_instruction"]), robot.heard["cancel"]) == (1, [])
+
+
 def test_a_hazardous_guess_is_confirmed_first(robot, rewriting):
     assert robot.say("Put the bread knife in the drawer.").status == "resolved"
     for answer, status in (("No.", "no_request"), ("Yes, please.", "resolved")):

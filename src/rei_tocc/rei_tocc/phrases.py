@@ -7,12 +7,12 @@ from importlib.resources import files
 
 _CLAUSES = re.compile(r"[.,;:!?]+|\band\b")
 _LONGEST = 400
+_CLAUSE_WORDS = frozenset("i you we is are was where wheres what whats who how has have".split())
 
 
 def plain(text: str) -> str:
     """`stop`, `alert`, `yes`, `no` or `forget`, if the text says no more than that."""
-    said = re.sub("['\u2019]", "", text[:_LONGEST].lower())
-    clauses = [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
+    clauses = _clauses(text[:_LONGEST])
     if any(_only("alert").fullmatch(clause) and _has("alert", clause) for clause in clauses):
         return "alert"
     whole = " ".join(" ".join(clauses).split()) + " "
@@ -20,6 +20,18 @@ def plain(text: str) -> str:
         if len(text) <= _LONGEST and _only(*kinds).fullmatch(whole) and _has(kinds[0], whole):
             return kinds[0]
     return ""
+
+
+def may_correct(text: str) -> bool:
+    """Whether it has a word of correction, or is a mere phrase such as "the blue one"."""
+    words = " ".join(_clauses(text)).split()
+    mere = len(words) <= 4 and _CLAUSE_WORDS.isdisjoint(words)
+    return mere or _has("correction", " ".join(words) + " ")
+
+
+def _clauses(text: str) -> list[str]:
+    said = re.sub("['\u2019]", "", text.lower())
+    return [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
 
 
 def _has(kind: str, words: str) -> bool:

@@ -1,5 +1,6 @@
 """When a resolved request may be acted on. It keeps no state, so a restart changes nothing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,12 +8,13 @@ from rei_core import Dialogue, Question, Resolution, Scene, Speaker, Status, spo
 from rei_tocc.assistant.hazards import guesses, is_hazardous
 from rei_tocc.assistant.heard import Heard, Order
 from rei_tocc.grounded.answers import is_ours
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import may_correct, plain
 from rei_tocc.protocol import Resolver
 
 QUESTION_SECONDS = 30.0
 
 _CONFIRMING = "Just to be sure: "
+_ASKING = re.compile(r"\?|\b(shall|should|would you|do you|want me|i c(an|ould)|which|or)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,9 @@ class Manners:
         late = heard.ages[place] >= self._patience and not under_way
         if late or is_ours(request) or request.text.startswith(_CONFIRMING):
             return "it answers no question that is still open"
+        prompted = turns[-2].speaker is Speaker.ROBOT and _ASKING.search(turns[-2].text)
+        if not (prompted or (request.speaker is Speaker.HUMAN and may_correct(turns[-1].text))):
+            return "it neither corrects a request nor answers the robot"
         humans = [n for n, turn in enumerate(turns[:-1]) if turn.speaker is Speaker.HUMAN]
         if not humans or humans[-1] < len(turns) + place:
             return ""  # The robot has made an offer, and this is the first word on it.

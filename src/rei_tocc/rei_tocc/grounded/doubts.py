@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from rei_tocc.grounded.binding import Binding
+from rei_tocc.grounded.case import AS_SAID
 from rei_tocc.grounded.mentions import Match
 from rei_tocc.grounded.parse import Parse
 
 _OWN_INTENT = ("i'll", "ill", "i will", "i shall", "i'm going to", "im going to", "let me")
+_AKIN = 0.5
 
 
 def count(parse: Parse, bindings: Sequence[Binding]) -> int:
-    return _is_own_plan(parse) + _ignores_last_turn(parse, bindings) + _merges(parse, bindings)
+    signs = (_ignores_last_turn, _merges, _passes_over)
+    return _is_own_plan(parse) + sum(sign(parse, bindings) for sign in signs)
 
 
 def _is_own_plan(parse: Parse) -> bool:
@@ -40,3 +43,9 @@ def _merges(parse: Parse, bindings: Sequence[Binding]) -> bool:
         elif named.get(choice, sentence) != sentence:
             return any(word.has_content for word in words[slice(*span)])
     return False
+
+
+def _passes_over(parse: Parse, bindings: Sequence[Binding]) -> bool:
+    """Words are left as they were said, though they are akin to a thing here: "the cutlery"."""
+    spans = (one.expression.span for one in bindings if one.choice == AS_SAID)
+    return any(span and parse.kinship(span) >= _AKIN for span in spans)

@@ -90,6 +90,12 @@ class Parse:
         )
         return mixed
 
+    def kinship(self, span: Span) -> float:
+        """How like these words are to the likest of the things' names, from 0 to 1."""
+        words = (word.text for word in self.case.transcript.words[slice(*span)] if word.has_content)
+        likeness = self._batch.names[0] @ self._weights.encoder.embed([" ".join(words)]).T
+        return max(likeness.flatten().tolist(), default=0.0)
+
     @cached_property
     def _cues(self) -> Cues:
         return Cues(self.case, self.request, self._weights.encoder, self._weights.priors)
