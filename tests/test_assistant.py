@@ -212,6 +212,7 @@ def test_conversations_are_kept_apart_and_forgotten_on_request(robot):
 def test_unfit_input_and_a_flood_are_dropped_and_told_of(robot):
     for text in ("", "   ", "put " * 300_000, "Pon la taza en el fregadero", "a, " * 400):
         robot.speak(text)
+    wait_for(lambda: len(robot.heard["resolution"]) == 2)
     for number in range(300):
         robot.speak(
             ("Put it over there.", "Wash that.", f"Bring me number {number} of those.")[number % 3]

@@ -43,7 +43,7 @@ class SessionWriter:
         speaker = chance.choices((Speaker.ROBOT, Speaker.HUMAN), (3, 1))[0]
         deeds = [*self._pieces["deeds"][:4] * 3, *self._pieces["deeds"]]
         drawn = dict(chance.sample(deeds, chance.randint(1, 3)))
-        done = [(self._thing(), *(texts.split(w, ",") for w in deed)) for deed in drawn.items()]
+        done = [(self._thing(), texts.split(v, ","), texts.split(s, ",")) for v, s in drawn.items()]
         stories = [
             [*self._moves(thing, speaker), self._pick("reports", X=thing, did=chance.choice(verbs))]
             for thing, verbs, _ in done

@@ -58,6 +58,19 @@ def split_answers(turns: Sequence[Turn], names: Sequence[str]) -> tuple[list[Tur
     return turns, answers
 
 
+def settle(turns: Sequence[Turn], names: Sequence[str]) -> list[Turn]:
+    """Takes the options out of earlier questions, lest they count as things that were spoken of."""
+    turns = list(turns)
+    for place, turn in enumerate(turns[:-2]):
+        if is_ours(turn) and turn.text.strip().lower().startswith(_OPENINGS[0]):
+            answer = _answer(turn, turns[place + 1], names)
+            turns[place] = Turn(Speaker.ROBOT, "Which thing is that?")
+            if answer and len(answer.chosen) == 1:
+                name = spoken(names[min(answer.chosen)])
+                turns[place + 1] = Turn(Speaker.HUMAN, f"The {name}.")
+    return turns
+
+
 def was_repeated(turns: Sequence[Turn], names: Sequence[str]) -> bool:
     """Whether the last turn, which led to a question, itself followed one and named nothing."""
     if len(turns) < 3 or turns[-3].speaker is not Speaker.HUMAN:

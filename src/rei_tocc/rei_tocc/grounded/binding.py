@@ -24,6 +24,7 @@ NAMED_ODDS = 4.0
 """How much more likely a thing becomes when the request calls it by its very name."""
 DONE_ALREADY_ODDS = 0.2
 """People seldom ask for what is so already."""
+_SURPRISE = 0.1
 _BEAM = 6
 _LEAST_TASK = 0.03
 _TINY = 1e-9
@@ -84,6 +85,8 @@ def heed(slots: dict[Expression, Chances], answers: Sequence[Answer]) -> None:
             chances *= np.isin(np.arange(len(chances)), list(answer.chosen))
         elif left := [option for option in options if option not in answer.rejected]:
             chances *= np.isin(np.arange(len(chances)), left)
+        else:  # The scorers were wrong, so their next choice deserves less trust.
+            chances[UNKNOWN] += _SURPRISE * chances[list(answer.rejected)].sum()
         chances[list(answer.rejected)] = 0
         slots[about] = chances / chances.sum()
 

@@ -90,11 +90,11 @@ class Parse:
         )
         return mixed
 
-    def kinship(self, span: Span) -> float:
-        """How like these words are to the likest of the things' names, from 0 to 1."""
+    def kinship(self, span: Span) -> list[float]:
+        """How like these words are to each thing's name, up to 1."""
         words = (word.text for word in self.case.transcript.words[slice(*span)] if word.has_content)
         likeness = self._batch.names[0] @ self._weights.encoder.embed([" ".join(words)]).T
-        return max(likeness.flatten().tolist(), default=0.0)
+        return likeness.flatten().tolist()[: len(self.case.names)]
 
     @cached_property
     def _cues(self) -> Cues:

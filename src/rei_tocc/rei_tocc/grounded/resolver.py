@@ -34,6 +34,8 @@ from rei_tocc.grounded.words import PRONOUNS, stem, tidy
 from rei_tocc.phrases import plain
 
 MAX_OPTIONS = 3
+MAX_QUESTIONS = 2
+"""About one request."""
 _LEAST_OPTION = 0.02
 _MISFIT = 0.1
 _SURE = 0.8
@@ -61,7 +63,7 @@ class GroundedResolver:
             return Resolution(Status(said), confidence=1.0)
         names = self._names(turns, scene)
         asked, answered = answers.split_answers(turns, names)
-        parse = Parse(Case(asked, names), self._weights)
+        parse = Parse(Case(answers.settle(asked, names), names), self._weights)
         if answered and _act(parse) == "none" and answers.was_repeated(asked, names):
             parse = Parse(Case(asked[:-2], names), self._weights)
         if answered and _act(parse) != "request":
@@ -74,8 +76,9 @@ class GroundedResolver:
             return Resolution(_STATUSES[act], confidence=parse.acts[act])
 
         bindings, confidence, goal = self._bind(parse, answered, scene)
-        confidence *= parse.acts["request"] * parse.request_confidence
-        confidence *= _SUSPECT ** doubts.count(parse, bindings)
+        if not answered:  # A plain answer shows that the request was read rightly.
+            confidence *= parse.acts["request"] * parse.request_confidence
+        confidence *= _SUSPECT ** doubts.count(parse, bindings, bool(answered))
         request = wording.with_denial(parse.case, parse.request)
         if wording.denies(parse.case, request):
             goal = None
@@ -83,10 +86,14 @@ class GroundedResolver:
         references = tuple(_reference(parse.case, one) for one in bindings)
         instruction = Instruction(text, references, confidence, goal)
         back = len(turns) - 1 - parse.case.transcript.words[request[0]].turn
-        if confidence < self._ask_below:
-            question = _question(parse.case, bindings)
-            return Resolution(Status.CLARIFY, instruction, question, confidence, back)
-        return Resolution(Status.RESOLVED, instruction, None, confidence, back)
+        if confidence >= self._ask_below:
+            return Resolution(Status.RESOLVED, instruction, None, confidence, back)
+        questions = sum(map(answers.is_ours, turns[-1 - back :]))
+        if questions >= MAX_QUESTIONS:
+            return Resolution(Status.NO_REQUEST, detail="the answers have left it unclear")
+        if questions and not answered and doubts.has_moved_on(parse, bindings):
+            return Resolution(Status.NO_REQUEST, detail="it does not answer the question")
+        return Resolution(Status.CLARIFY, instruction, _question(parse, bindings), confidence, back)
 
     def _names(self, turns: Sequence[Turn], scene: Scene | None) -> list[str]:
         if scene and scene.objects:
@@ -188,17 +195,16 @@ def _reference(case: Case, one: Binding) -> Reference:
     return Reference(said, referent, one.confidence, one.expression.role)
 
 
-def _question(case: Case, bindings: Sequence[Binding]) -> Question:
+def _question(parse: Parse, bindings: Sequence[Binding]) -> Question:
     """About the expression in most doubt. With nothing to go by, it offers no options."""
     if not bindings:
         return Question("What would you like me to do?")
-    doubtful = min(bindings, key=lambda one: one.confidence)
+    doubtful = min(bindings, key=lambda one: (not doubts.akin(parse, one), one.confidence))
     things = doubtful.chances[:AS_SAID]
-    best = [
-        i for i in np.argsort(-things, kind="stable")[:MAX_OPTIONS] if things[i] >= _LEAST_OPTION
-    ]
-    options = [case.names[i] for i in best] if things[best].sum() >= 0.25 else []
-    span = doubtful.expression.span
-    return answers.question(
-        options, case.transcript.text(span) if span else "", doubtful.expression.role
-    )
+    ranked = np.argsort(-things, kind="stable")[:MAX_OPTIONS].tolist()
+    best = [i for i in ranked if things[i] >= _LEAST_OPTION]
+    case, span = parse.case, doubtful.expression.span
+    if things[best].sum() < 0.25:
+        best = doubts.akin(parse, doubtful)[:MAX_OPTIONS]
+    said = case.transcript.text(span) if span else ""
+    return answers.question([case.names[i] for i in best], said, doubtful.expression.role)
