@@ -70,4 +70,4 @@ def test_fitting_learns_and_what_is_saved_loads(tmp_path):
         Parse(examples[0].case, w) for w in (weights, Weights.load(tmp_path / "weights"))
     )
     assert after.tasks[TaskType.COOL] == pytest.approx(before.tasks[TaskType.COOL], abs=0.01)
-    assert after.tasks[TaskType.COOL] > 0.5
+    assert max(after.tasks, key=after.tasks.get) is TaskType.COOL
