@@ -44,6 +44,8 @@ def _play(
     from distributed import as_completed
 
     shards = [(run, shard) for run in runs for shard in sweep.shards_of(run)]
+    logs = Path(shards[0][1].out).parents[1]
+    say(f"{len(shards)} shards to play; the logs under {logs} show their progress")
     futures = {
         client.submit(run_shard, shard, threads, pure=False, priority=-place): (run, shard)
         for place, (run, shard) in enumerate(shards)
