@@ -83,9 +83,8 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
                 vague = level != "explicit" and role in hidden & before
             else:
                 vague = level == "implicit" and role in named
-            noun = spoken(thing)
+            noun, fixed = spoken(thing), draft.description if role == "target" else ""
             if vague:
-                fixed = draft.description if role == "target" else ""
                 noun = fixed or writer.description(role, thing, seed.descriptions.get(thing, ()))
             words = _agreeing(article, noun)
             # A pronoun, where nothing else has been spoken of since the target. Not "pick up it".
