@@ -136,6 +136,7 @@ def test_with_no_scene_the_dialogue_names_the_things(resolve):
     [
         ("What a lovely morning.", Status.NO_REQUEST),
         ("Put the plate in the sink. // R: Done. // Thank you, that's all.", Status.NO_REQUEST),
+        ("Put the plate in the sink. // Don't stop.", Status.NO_REQUEST),
         ("?!", Status.NO_REQUEST),
         ("Put the plate in the sink. // No, stop, leave it.", Status.STOP),
         ("Please help, I slipped and my hip hurts.", Status.ALERT),

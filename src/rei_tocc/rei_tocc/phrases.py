@@ -11,14 +11,14 @@ _CLAUSE_WORDS = frozenset("i you we is are was where wheres what whats who how h
 
 
 def plain(text: str) -> str:
-    """`stop`, `alert`, `yes`, `no` or `forget`, if the text says no more than that."""
+    """`stop`, `go on`, `alert`, `yes`, `no` or `forget`, if the text says no more than that."""
     clauses = _clauses(text[:_LONGEST])
     if any(_only("alert").fullmatch(clause) and _has("alert", clause) for clause in clauses):
         return "alert"
     whole = " ".join(" ".join(clauses).split()) + " "
     for kinds in (("stop", "no", "yes"), ("yes",), ("no",), ("forget", "yes")):
         if len(text) <= _LONGEST and _only(*kinds).fullmatch(whole) and _has(kinds[0], whole):
-            return kinds[0]
+            return "go on" if kinds[0] == "stop" and _denies_stop(clauses) else kinds[0]
     return ""
 
 
@@ -32,6 +32,12 @@ def may_correct(text: str) -> bool:
 def _clauses(text: str) -> list[str]:
     said = re.sub("['\u2019]", "", text.lower())
     return [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
+
+
+def _denies_stop(clauses: list[str]) -> bool:
+    """Unlike "don't, stop", "don't stop" is one clause."""
+    stops = [clause for clause in clauses if _has("stop", clause)]
+    return bool(stops) and all(re.search(r"\bdont (stop|cancel|wait) ", one) for one in stops)
 
 
 def _has(kind: str, words: str) -> bool:

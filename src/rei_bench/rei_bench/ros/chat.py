@@ -1,21 +1,36 @@
 """The chat node: a terminal in the place of a microphone and a loudspeaker."""
 
+import contextlib
 import sys
 import uuid
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rei_bench.ros.readiness import await_graph
-from rei_core import MAX_TURN_LENGTH, Scene, Speaker, Turn, describe, messages, process, spoken
+from rei_core import (
+    MAX_TURN_LENGTH,
+    InfrastructureError,
+    Scene,
+    Speaker,
+    Turn,
+    describe,
+    messages,
+    process,
+    spoken,
+)
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.text import printable
 from rei_data.loading import starter_room
-from rei_interfaces.msg import PlanResult, Resolution
+from rei_interfaces.msg import DialogueContext, PlanResult, Resolution
 from rei_interfaces.srv import GetLinks, ResetEpisode
+from rei_tocc.assistant.narration import Narrator
 from rei_tocc.phrases import plain
 
 _START_SECONDS = 3600.0
 _REPLY_SECONDS = 600.0
+_MEMORY_SECONDS = 5.0
+_TOPICS = (topics.RESOLUTION, topics.SKILL_RESULT, topics.PLAN_RESULT, topics.DIALOGUE_CONTEXT)
 _REPLIES = {
     Resolution.NO_REQUEST: "(nothing to do)",
     Resolution.STOP: "(stopped)",
@@ -34,7 +49,8 @@ class ChatNode(ReiNode):
         self._reset = self.need_service(ResetEpisode, "reset_episode")
         self._utterances = self.send(topics.UTTERANCE)
         self._heard: list[Any] = []
-        for topic in (topics.RESOLUTION, topics.SKILL_RESULT, topics.PLAN_RESULT):
+        self._narrator = Narrator()
+        for topic in _TOPICS:
             self.hear(topic, lambda message: self._heard.append(message))
 
     def start(self) -> None:
@@ -69,6 +85,7 @@ class ChatNode(ReiNode):
         found = self.wait_until(lambda: self._of(Resolution), _REPLY_SECONDS, "the resolver")[0]
         if found.question:
             _show(f"rei: {found.question[0].question}")
+            self._await_memory(lambda context: bool(context.open_question))
         elif found.status == Resolution.RESOLVED:
             self._follow(found.instruction[0])
         else:
@@ -84,25 +101,38 @@ class ChatNode(ReiNode):
         shown = 0
         while True:
             self.wait_until(
-                lambda: self._of(PlanResult) or len(self._steps()) > shown,  # noqa: B023
+                lambda: self._of(PlanResult) or len(self._steps(instruction.id)) > shown,  # noqa: B023
                 _REPLY_SECONDS,
                 "the planner",
             )
             ended = self._of(PlanResult)
-            for step in (ended[0].steps if ended else self._steps())[shown:]:
+            for step in (ended[0].steps if ended else self._steps(instruction.id))[shown:]:
                 shown += 1
                 failure = "" if step.success else f" (failed: {step.error_msg})"
                 _show(f"     {shown}. {messages.skill_from_msg(step.skill)}{failure}")
             if ended:
                 if ended[0].status != PlanResult.DONE:
                     _show(f"     (the planner gave up: {ended[0].detail})")
+                self._await_narration(ended[0].steps)
                 return
+
+    def _await_narration(self, steps: Sequence[Any]) -> None:
+        told = (self._narrator.tell(messages.result_from_msg(step)) for step in steps)
+        if said := [text for text in told if text]:
+            self._await_memory(lambda context: [t.text for t in context.turns[-1:]] == said[-1:])
+
+    def _await_memory(self, ready: Callable[[Any], bool]) -> None:
+        """Topics have no order between them, so a piped line could overtake its context."""
+        with contextlib.suppress(InfrastructureError):
+            self.wait_until(
+                lambda: any(map(ready, self._of(DialogueContext))), _MEMORY_SECONDS, "the memory"
+            )
 
     def _of(self, kind: type) -> list[Any]:
         return [message for message in self._heard if isinstance(message, kind)]
 
-    def _steps(self) -> list[Any]:
-        return self._of(topics.SKILL_RESULT.type)
+    def _steps(self, instruction_id: str) -> list[Any]:
+        return [s for s in self._of(topics.SKILL_RESULT.type) if s.instruction_id == instruction_id]
 
 
 def _read() -> str | None:

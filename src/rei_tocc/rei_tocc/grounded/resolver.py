@@ -61,6 +61,8 @@ class GroundedResolver:
             return Resolution(Status.NO_REQUEST, confidence=1.0)
         if (said := plain(dialogue.pending.text)) in (Status.STOP, Status.ALERT):
             return Resolution(Status(said), confidence=1.0)
+        if said == "go on":
+            return Resolution(Status.NO_REQUEST, confidence=1.0)
         names = self._names(turns, scene)
         asked, answered = answers.split_answers(turns, names)
         parse = Parse(Case(answers.settle(asked, names), names), self._weights)
