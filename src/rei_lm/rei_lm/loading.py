@@ -65,6 +65,7 @@ def _load_local(source: str, device: str) -> BackEnd:
     import torch
     import transformers
 
+    from rei_lm.hub import read_pretrained, snapshot
     from rei_lm.kernels import speed_up
     from rei_lm.local import LocalModel
 
@@ -79,24 +80,19 @@ def _load_local(source: str, device: str) -> BackEnd:
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
 
-    def read(local_files_only: bool) -> tuple[Any, Any]:
-        where, options = str(folder) if is_path else source, {"local_files_only": local_files_only}
-        transformers.AutoConfig.from_pretrained(where, **options)
+    def read(where: str) -> tuple[Any, Any]:
+        transformers.AutoConfig.from_pretrained(where)
         weights, loaded = transformers.AutoModelForCausalLM.from_pretrained(
-            where, dtype=dtype, output_loading_info=True, **options
+            where, dtype=dtype, output_loading_info=True
         )
         if loaded["missing_keys"]:
             raise ReiError("its weights are not those of a causal language model")
-        return weights, transformers.AutoTokenizer.from_pretrained(where, **options)
+        return weights, transformers.AutoTokenizer.from_pretrained(where)
 
-    try:
-        # After the first download nothing touches the network, and the revision stays the same.
-        weights, tokenizer = read(local_files_only=True)
-    except (OSError, ValueError):
-        weights, tokenizer = read(local_files_only=is_path)
+    weights, tokenizer = read_pretrained(source, read)
     speed_up(weights.to(device))
     facts = {
-        "revision": _fingerprint(folder) if is_path else _commit(source),
+        "revision": _fingerprint(folder) if is_path else (snapshot(source) or Path()).name,
         "device": torch.cuda.get_device_name() if device == "cuda" else device,
         "dtype": str(dtype).removeprefix("torch."),
     }
@@ -104,13 +100,6 @@ def _load_local(source: str, device: str) -> BackEnd:
     # A model that cannot run says so now, and not in every episode.
     model.choose(Prompt((Message("user", "Hello."),)), ["Hello there.", "Bye."], [0.0, 0.0])
     return model
-
-
-def _commit(hub_id: str) -> str:
-    from huggingface_hub import try_to_load_from_cache
-
-    path = try_to_load_from_cache(hub_id, "config.json")
-    return Path(path).parent.name if isinstance(path, str) else ""
 
 
 def _fingerprint(folder: Path) -> str:

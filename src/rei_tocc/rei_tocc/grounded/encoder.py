@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import torch
 import transformers
 
 from rei_core import InputError
+from rei_lm.hub import read_pretrained
 
 _REMEMBERED = 30_000
 _BATCH = 128
@@ -18,13 +18,8 @@ class Encoder:
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        source = str(Path(name).expanduser()) if Path(name).expanduser().exists() else name
         try:
-            try:
-                # After the first download, nothing here touches the network.
-                self._load(source, local_files_only=True)
-            except (OSError, ValueError):
-                self._load(source, local_files_only=False)
+            read_pretrained(name, self._load)
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"cannot load the encoder {name!r}: {cause}") from error
@@ -36,10 +31,9 @@ class Encoder:
             self.tokenizer.unk_token_id
         ]
 
-    def _load(self, source: str, local_files_only: bool) -> None:
-        options = {"local_files_only": local_files_only}
-        self.model = transformers.AutoModel.from_pretrained(source, **options).eval()
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+    def _load(self, source: str) -> None:
+        self.model = transformers.AutoModel.from_pretrained(source).eval()
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(source)
         self.model.requires_grad_(False)
         self.model.pooler = None
 
