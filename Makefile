@@ -24,8 +24,9 @@ $(INSTALLED): pyproject.toml constraints.txt $(COPIED)
 eval: setup
 	$(BIN)/rei eval $(ARGS)
 
+# The tests often wait for other processes, so three workers keep two cores busy.
 test: setup
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
