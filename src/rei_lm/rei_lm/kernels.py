@@ -22,6 +22,11 @@ def speed_up(model: Any) -> None:
     if config._attn_implementation == "sdpa" and not softcap:
         transformers.AttentionInterface.register(_ATTENTION, _grouped_attention)
         model.set_attn_implementation(_ATTENTION)
+    pack_linears(model)
+
+
+def pack_linears(model: Any) -> None:
+    """Changes a model on the CPU in place. It can then be neither trained nor saved."""
     on_cpu = model.device.type == "cpu" and model.dtype == torch.float32
     if on_cpu and _can_pack():
         for parent in list(model.modules()):

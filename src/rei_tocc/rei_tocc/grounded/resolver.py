@@ -23,6 +23,7 @@ from rei_core import (
     Turn,
     type_key,
 )
+from rei_lm.kernels import pack_linears
 from rei_tocc.grounded import answers, binding, doubts, wording
 from rei_tocc.grounded.binding import Binding
 from rei_tocc.grounded.case import AS_SAID, GOAL_ROLES, Case, Expression
@@ -51,6 +52,8 @@ class GroundedResolver:
     ) -> None:
         self._ask_below = ask_below
         self._weights = Weights.load(weights, encoder)
+        pack_linears(self._weights.encoder.model)
+        pack_linears(self._weights.reader.body)
 
     @torch.inference_mode()
     def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
