@@ -74,10 +74,15 @@ class _PackedLinear(nn.Module):
         self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_ROWS)
 
     def forward(self, rows: Tensor) -> Tensor:
+        flat = rows.reshape(-1, rows.shape[-1])
+        count = len(flat)
+        # oneDNN builds and keeps a kernel for each number of rows, so there should be few of those.
+        if count > _USUAL_ROWS and (spare := -count % _USUAL_ROWS):
+            flat = nn.functional.pad(flat, (0, 0, 0, spare))
         product: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows, self.weight, self.bias, "none", [], ""
+            flat, self.weight, self.bias, "none", [], ""
         )
-        return product
+        return product[:count].view(*rows.shape[:-1], -1)
 
 
 @torch.no_grad()
