@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 
@@ -40,11 +39,8 @@ def test_a_bar_is_not_cleared_by_measuring_nothing():
     assert not Figure("empty", 0.9).passed
 
 
-def test_the_embedded_simulator_clears_every_bar(rei_bench_checkout, recordings, tmp_path):
-    """On every tenth of the replays, which `make fidelity` plays in full."""
-    replays = shutil.copytree(recordings, tmp_path / "some") / "reactree_episodes.jsonl"
-    replays.write_text("\n".join(replays.read_text().splitlines()[9::10]))
-    command = [sys.executable, "-m", "rei_bench.fidelity", rei_bench_checkout, replays.parent]
+def test_the_embedded_simulator_clears_every_bar(rei_bench_checkout, recordings):
+    command = [sys.executable, "-m", "rei_bench.fidelity", rei_bench_checkout, recordings]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stdout.count(", ok") == 6

@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+import torch
 from conftest import DATA
 
 import fake_checkout
@@ -60,8 +61,9 @@ def test_no_long_sentence_of_the_evaluation_data_is_in_the_training_text(rei_ben
 
 
 def test_fitting_learns_and_what_is_saved_loads(tmp_path):
+    torch.manual_seed(0)
     weights = Weights(Encoder(ENCODER), Priors.of([GOAL]))
-    examples = Corpus({"trial": [SEED]}, random.Random(0)).draw(0, 0, 250, 0)
+    examples = Corpus({"trial": [SEED]}, random.Random(0)).draw(0, 0, 500, 0)
     fit_reader(weights, examples, random.Random(0))
     fit_weigher(weights, examples[:60])
     fit_mixer(weights, examples[:10])
@@ -70,4 +72,4 @@ def test_fitting_learns_and_what_is_saved_loads(tmp_path):
         Parse(examples[0].case, w) for w in (weights, Weights.load(tmp_path / "weights"))
     )
     assert after.tasks[TaskType.COOL] == pytest.approx(before.tasks[TaskType.COOL], abs=0.01)
-    assert max(after.tasks, key=after.tasks.get) is TaskType.COOL
+    assert after.tasks[TaskType.COOL] > 0.5
