@@ -20,4 +20,5 @@ builtin_interfaces/Time expires
 ResolvedInstruction[<=1] proposal
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# candidate: the id of a SceneObject or a Person that is on offer. There may be several.
 Extra[] extras

@@ -4,7 +4,7 @@
 string expression
 # The thing, under the name that the scene or the dialogue gives it.
 string referent
-# The SceneObject meant, where one instance is. Otherwise empty.
+# The SceneObject or the Person meant, where one instance is. Otherwise empty.
 string object_id
 # Its part in the request, such as "target" or "destination". May be empty.
 string role
@@ -14,4 +14,5 @@ float32 confidence
 Candidate[] candidates
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# in_scene: "false" for a thing that was named, and that the scene does not list.
 Extra[] extras

@@ -24,4 +24,5 @@ string method
 uint64 scene_revision
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# requests: its ActionRequests, as a JSON array of objects.
 Extra[] extras

@@ -11,7 +11,7 @@ SceneObject[] objects
 string held
 # The type on which "put down" would put it, or empty.
 string place
-# Where the robot stands and which way it faces.
+# Where the robot stands and which way it faces. A resolver takes a pose that is left unset as unknown.
 geometry_msgs/Pose robot
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.

@@ -32,4 +32,5 @@ bool cleaned
 bool sliced
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# attributes: what perception says of it, with commas between: "red, empty".
 Extra[] extras

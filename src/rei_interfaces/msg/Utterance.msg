@@ -16,4 +16,7 @@ string text
 uint64 scene_revision
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# person: the id of the Person who spoke.
+# pointing: six numbers with spaces between, the origin and toward of a Pointing.
+# object: in a robot's turn, the id of a SceneObject that it handled. There may be several.
 Extra[] extras
