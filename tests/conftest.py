@@ -63,7 +63,7 @@ def recordings():
 
 @pytest.fixture(scope="session")
 def grounded():
-    """The shipped resolver. Its encoder is downloaded the first time."""
+    """The shipped resolver."""
     from rei_tocc import load_grounded
 
     return load_grounded()

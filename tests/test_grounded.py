@@ -2,17 +2,19 @@
 
 import json
 import random
+import subprocess
+import sys
 
 import pytest
 from conftest import DATA
 
 from rei_core import Dialogue, Goal, InputError, Scene, SceneObject, Speaker, Status, TaskType, Turn
+from rei_core.mentions import Match, find_mentions
+from rei_core.transcript import Transcript, stem
 from rei_data import load_dataset
-from rei_tocc.grounded.answers import split_answers
-from rei_tocc.grounded.case import Case
-from rei_tocc.grounded.defaults import SHIPPED
-from rei_tocc.grounded.mentions import Match
-from rei_tocc.grounded.words import stem
+from rei_tocc import lang
+from rei_tocc.defaults import SHIPPED
+from rei_tocc.parse.words import split_words, text_of
 
 KITCHEN = "potato, plate, sink, fridge, microwave, drawer, spoon, ladle, pill organiser, shelf"
 MUGS = "blue mug, green mug, striped mug, sink, tray"
@@ -51,8 +53,8 @@ def resolve(grounded):
             "Give the pill organiser to my sister.",
         ),
         (
-            "That plate is an heirloom. // Don't put it in the microwave.",
-            "Don't put the plate in the microwave.",
+            "That plate is an heirloom. // Rinse it, but don't put it in the microwave.",
+            "Rinse the plate, but don't put the plate in the microwave.",
         ),
         ("R: There are five spoons. // Bring me three of them.", "Bring me three of the spoons."),
         (
@@ -81,7 +83,8 @@ def test_references_and_goals(resolve):
 @pytest.mark.parametrize(
     "talk",
     [
-        "Do not put the potato in the sink.",
+        "If it sprouts, put the potato in the sink.",
+        "Put the potato in the sink and open the fridge.",
         "Put the spoon and the ladle in the drawer.",
         "Open the fridge.",
         "Put the stapler on the shelf.",
@@ -106,8 +109,6 @@ def test_a_clear_request_keeps_its_objects(resolve):
 @pytest.mark.parametrize("request_", ["Put {} in the sink", "put {} on the shelf.", "Wash {}."])
 def test_a_pronoun_with_nothing_before_it_is_asked_about(resolve, request_, pronoun):
     found = resolve(request_.format(pronoun))
-    if request_.format(pronoun) == "Wash that." and found.status is Status.STOP:
-        pytest.xfail('the shipped weights read it as they do "Scratch that."')
     assert found.status is Status.CLARIFY
 
 
@@ -138,6 +139,17 @@ def test_with_no_scene_the_dialogue_names_the_things(resolve):
         ("Put the plate in the sink. // R: Done. // Thank you, that's all.", Status.NO_REQUEST),
         ("Put the plate in the sink. // Don't stop.", Status.NO_REQUEST),
         ("?!", Status.NO_REQUEST),
+        ("That plate is an heirloom. // Don't put it in the microwave.", Status.NO_REQUEST),
+        ("Put the plate in the microwave. // Don't put it in the microwave.", Status.STOP),
+        ("Put the plate in the sink, oh, never mind.", Status.STOP),
+        ("I'll put the plate in the sink myself.", Status.NO_REQUEST),
+        ("My sister told me to put the plate in the sink.", Status.NO_REQUEST),
+        ("Did you put the plate in the sink?", Status.NO_REQUEST),
+        ("The drawer is jammed.", Status.NO_REQUEST),
+        ("[BLANK_AUDIO]", Status.NO_REQUEST),
+        ("Thanks for watching, and don't forget to subscribe!", Status.NO_REQUEST),
+        ("\u00a1Socorro!", Status.ALERT),
+        ("\u52a9\u3051\u3066", Status.ALERT),
         ("Put the plate in the sink. // No, stop, leave it.", Status.STOP),
         ("Please help, I slipped and my hip hurts.", Status.ALERT),
     ],
@@ -178,8 +190,8 @@ def test_the_options_of_an_old_question_are_not_the_topic(resolve):
 
 
 def test_a_name_that_is_not_on_offer_is_kept_once_its_kin_are_refused(resolve):
-    request, things = "Put the teaspoon on the shelf.", "spoon, plate, shelf"
-    found = resolve(f"{request} // R: Do you mean the spoon? // No.", things)
+    request, things = "Put the computer on the shelf.", "laptop, plate, shelf"
+    found = resolve(f"{request} // R: Do you mean the laptop? // No.", things)
     assert found.instruction.text == request
 
 
@@ -238,10 +250,11 @@ def test_everyday_dialogues(grounded):
 
 
 def test_the_weights_stay_small():
-    assert SHIPPED.stat().st_size <= 25_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*.*")) <= 40_000_000
 
 
-def test_plurals_share_a_stem():
+@pytest.mark.parametrize("stem", [stem, lang.noun_stem])
+def test_plurals_share_a_stem(stem):
     pairs = "knife knives, shelf shelves, potato potatoes, box boxes, "
     pairs += "glass glasses, key keys, berry berries, shoe shoes, cd cds"
     assert all(stem(a) == stem(b) for a, b in map(str.split, pairs.split(", ")))
@@ -249,10 +262,9 @@ def test_plurals_share_a_stem():
 
 def test_mentions():
     names = ["pizza box", "box", "CounterTop", "Sofa", "Mug", "walking frame"]
-    case = Case(
-        turns_of("Ask Mug Hero: is the pizza box on the counter-top, couch or frame?"), names
-    )
-    assert [(names[m.thing], m.match, m.proper) for m in case.mentions] == [
+    said = turns_of("Ask Mug Hero: is the pizza box on the counter-top, couch or frame?")
+    found = find_mentions(Transcript(said), names)
+    assert [(names[m.thing], m.match, m.proper) for m in found] == [
         ("Mug", Match.NAME, True),
         ("pizza box", Match.NAME, False),
         ("CounterTop", Match.NAME, False),
@@ -262,19 +274,70 @@ def test_mentions():
 
 
 @pytest.mark.parametrize(
-    ("reply", "chosen", "rejected"),
+    ("reply", "meant"),
     [
-        ("The last one, please.", {1}, set()),
-        ("green", {1}, set()),
-        ("Not the first.", set(), {0}),
-        ("None of them.", set(), {0, 1}),
-        ("No, the striped mug.", {2}, set()),
-        ("Never mind the blue one.", None, None),
+        ("The last one, please.", "green mug"),
+        ("green", "green mug"),
+        ("Not the first.", "green mug"),
+        ("None of them.", None),
+        ("No, the striped mug.", "striped mug"),
+        ("Never mind the blue one.", None),
     ],
 )
-def test_plain_answers(reply, chosen, rejected):
-    talk = f"Get my mug. // R: Do you mean the blue mug or the green mug? // {reply}"
-    _, answers = split_answers(turns_of(talk), MUGS.split(", "))
-    assert [(a.chosen, a.rejected) for a in answers] == (
-        [(chosen, rejected)] if chosen is not None else []
-    )
+def test_answers_to_a_question_in_the_robots_own_words(resolve, reply, meant):
+    asked = "Get my mug. // R: Do you mean the blue mug or the green mug?"
+    found = resolve(f"{asked} // {reply}", f"{MUGS}, tin mug")
+    given = found.instruction.text if found.status is Status.RESOLVED else None
+    assert given == (meant and f"Get my {meant}.")
+
+
+@pytest.mark.parametrize(
+    ("talk", "text", "corrects"),
+    [
+        ("Put the spoon in the drawer. // No, on the shelf.", "Put the spoon on the shelf.", 1),
+        ("Put the spoon in the drawer. // And the ladle too.", "Put the ladle in the drawer.", 0),
+        ("Peel the potato. // R: On my way. // No, wash it instead.", "Wash the potato.", 2),
+        ("Bring me two spoons. // Make that three.", "Bring me three spoons.", 1),
+        ("Put the spoon, no sorry, the ladle in the sink.", "Put the ladle in the sink.", 0),
+        ("R: Shall I bring you the ladle? // Yes, please.", "Bring me the ladle.", 0),
+        ("Dry the plate, but first rinse it.", "Rinse the plate, then dry the plate.", 0),
+        ("um put put the uh spoon in the sink [cough]", "Put the spoon in the sink.", 0),
+        ("Put the spoon in the refrigerator.", "Put the spoon in the fridge.", 0),
+    ],
+)
+def test_repairs_and_follow_ups(resolve, talk, text, corrects):
+    found = resolve(talk)
+    assert (found.status, found.instruction.text, found.corrects) == ("resolved", text, corrects)
+
+
+def test_a_thing_that_the_scene_lacks_is_flagged_and_never_swapped(resolve):
+    things = "garden gate, shelf"
+    for talk in ("Open the side gate.", "Shut the side gate. // R: Done. // Open it."):
+        instruction = resolve(talk, things).instruction
+        assert instruction.text == "Open the side gate."
+        assert [(r.referent, r.in_scene) for r in instruction.references] == [("side gate", False)]
+
+
+def test_a_turn_can_be_both_a_stop_and_a_call_for_help(resolve):
+    both, alone = resolve("Stop, I've fallen!"), resolve("I've fallen!")
+    assert (both.status, both.stop, alone.status, alone.stop) == ("alert", True, "alert", False)
+
+
+@pytest.mark.parametrize(
+    ("heard", "clean"),
+    [
+        ("Um, b-bring the the t-shirt [unk]", "bring the t-shirt"),
+        ("can you, can you re-read it (coughs)", "can you re-read it"),
+        ("cut 5 mm off, er, at 7:30", "cut 5 mm off at 7:30"),
+        ("dial two two one", "dial two two one"),
+    ],
+)
+def test_cleaning(heard, clean):
+    assert text_of(split_words(heard)) == clean
+
+
+def test_resolving_imports_no_torch():
+    code = "import sys, rei_tocc; rei_tocc.load_grounded(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "onnxruntime" in loaded
+    assert {"torch", "transformers"}.isdisjoint(loaded)

@@ -4,7 +4,7 @@ setup(
     name="rei_bench",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"": ["py.typed", "data/*", "training/data/*"]},
+    package_data={"": ["py.typed", "data/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rei_bench"]),
         ("share/rei_bench", ["package.xml"]),

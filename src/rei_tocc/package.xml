@@ -15,7 +15,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From pip, into the venv that runs colcon: torch and transformers. See docs/install.md. -->
+  <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers. See docs/install.md. -->
 
   <export>
     <build_type>ament_python</build_type>

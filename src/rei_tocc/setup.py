@@ -4,7 +4,11 @@ setup(
     name="rei_tocc",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"": ["py.typed", "data/*"]},
+    package_data={
+        "": ["py.typed", "data/*"],
+        "rei_tocc.lang": ["*/*.*"],
+        "rei_tocc.model": ["*.*"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rei_tocc"]),
         ("share/rei_tocc", ["package.xml"]),

@@ -18,8 +18,22 @@ from rei_core.ros import topics
 from rei_interfaces.msg import Utterance
 
 _TYPED = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
-_HEARD = (*_TYPED, *map(topics.text_twin, _TYPED), topics.RESOLUTION, topics.DIALOGUE_CONTEXT)
-_SENT = (topics.SPEECH, topics.ROBOT_SPEECH, topics.UTTERANCE, topics.SKILL_RESULT, topics.SCENE)
+_HEARD = (
+    *_TYPED,
+    *map(topics.text_twin, _TYPED),
+    topics.RESOLUTION,
+    topics.DIALOGUE_CONTEXT,
+    topics.REQUESTS,
+)
+_SENT = (
+    topics.SPEECH,
+    topics.ROBOT_SPEECH,
+    topics.UTTERANCE,
+    topics.SKILL_RESULT,
+    topics.SCENE,
+    topics.PEOPLE,
+    topics.POINTING,
+)
 
 
 class Listener:

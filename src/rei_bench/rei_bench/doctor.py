@@ -50,7 +50,7 @@ def examine(model: str, dataset: str, encoder: str) -> Iterator[Finding]:
     yield _check(
         "resolver",
         lambda: _resolver(encoder),
-        "run this once with a network, so that the encoder is downloaded, or give --encoder a copy",
+        "pip install onnxruntime tokenizers, and leave out --encoder to use the shipped model",
     )
     if model:
         yield _check(
@@ -100,8 +100,8 @@ def _resolver(encoder: str) -> str:
     )
     found = load_grounded(0, encoder).resolve(talk, Scene.of_names(["mug", "sink", "towel"]))
     if not (found.instruction and "mug" in found.instruction.text):
-        raise ReiError(f"{encoder} is not the encoder that the weights were fitted on")
-    return f"{encoder} is loaded and resolves a request"
+        raise ReiError("the model loads, but misreads a simple request")
+    return "the model is loaded and resolves a request"
 
 
 def _data(path: str) -> str:

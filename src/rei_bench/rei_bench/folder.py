@@ -19,6 +19,17 @@ FREE_OPTIONS = frozenset(
 
 _LOCK_SECONDS = 30.0
 """The nodes of a run whose command was killed take a moment to end."""
+_OLD_GROUNDED_FILES = tuple(
+    f"rei_tocc/{name}"
+    for name in (
+        "aliases.txt",
+        "foreign.txt",
+        "grounded.safetensors",
+        "hazards.txt",
+        "phrases.toml",
+    )
+)
+"""Release 7707a0d listed these for a run with any resolver, though only `grounded` read them."""
 
 
 def check_free(out: Path, resume: bool) -> None:
@@ -85,6 +96,8 @@ def check_same_run(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) ->
         for key in ("revision", "dtype", "chooses_by")
         if old["model"].get(key) != new["model"].get(key)
     ]
-    changed += [name for name, was in old["prompts"].items() if new["prompts"].get(name) != was]
+    unused = () if old["options"]["method"] == "grounded" else _OLD_GROUNDED_FILES
+    listed = {name: was for name, was in old["prompts"].items() if name not in unused}
+    changed += [name for name, was in listed.items() if new["prompts"].get(name) != was]
     if changed:
         raise InputError(f"cannot resume {out}: {' and '.join(changed)} changed since it began")

@@ -22,7 +22,7 @@ _OURS = ("rei_bench", "rei_core", "rei_data", "rei_lm", "rei_planner", "rei_sim"
 # A pip install is called rei, and a colcon install rei_bench.
 _PACKAGES = (
     *("rei", "rei_bench", "rclpy", "ros-rclpy", "torch", "transformers", "tokenizers"),
-    *("llguidance", "numpy", "up-fast-downward", "ai2thor"),
+    *("llguidance", "numpy", "onnxruntime", "up-fast-downward", "ai2thor"),
 )
 
 
@@ -35,7 +35,12 @@ def manifest_for(
         with contextlib.suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
     used = ["rei_planner", *(["rei_tocc"] if options.uses_resolver else [])]
-    data = ((name, path) for name in used for path in sorted((_folder(name) / "data").iterdir()))
+    data = [(name, path) for name in used for path in sorted((_folder(name) / "data").iterdir())]
+    if options.uses_resolver and options.method == "grounded":
+        fitted = [*(_folder("rei_tocc") / "model").iterdir(), *_folder("rei_tocc").glob("lang/*/*")]
+        data += [
+            ("rei_tocc", p) for p in sorted(fitted) if p.suffix not in ("", ".py", ".pyc", ".md")
+        ]
     sources = (path for name in _OURS for path in sorted(_folder(name).rglob("*.py")))
     return {
         "format_version": FORMAT_VERSION,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rei_bench.bag.reader import read_bag
-from rei_core import InputError, NoAnswerError, Scene, messages
-from rei_tocc.assistant.heard import Heard
+from rei_core import InputError, NoAnswerError, Scene
+from rei_tocc.assistant.heard import Heard, scene_for
 from rei_tocc.assistant.manners import Manners
 
 
@@ -38,15 +38,14 @@ def rerun(bag: Path | str, manners: Manners, room: Scene) -> Iterator[Rerun]:
         then[message.turn_id] = Outcome(message.status, "".join(shown))
     if not then:
         raise InputError(f"{bag} has no resolution; record pending_turn, resolution and scene")
-    scenes: dict[str, Any] = {}
-    for topic, message in read_bag(bag, _named("scene", "pending_turn")):
+    latest: dict[tuple[str, str], Any] = {}
+    for topic, message in read_bag(bag, _named("scene", "people", "pending_turn")):
         namespace, _, name = topic.rpartition("/")
-        if name == "scene":
-            scenes[namespace] = message
+        if name != "pending_turn":
+            latest[namespace, name] = message
         elif (old := then.get(message.turn.id)) and old.status != "dropped":
-            seen = scenes.get(namespace)
-            fits = seen and seen.objects and seen.conversation in ("", message.conversation)
-            scene = messages.scene_from_msg(seen) if fits else room
+            seen, people = (latest.get((namespace, topic)) for topic in ("scene", "people"))
+            scene = scene_for(message.conversation, seen, people, room)
             yield Rerun(message.turn.id, message.turn.text, old, _outcome(manners, message, scene))
 
 
@@ -54,7 +53,7 @@ def _named(*names: str) -> Any:
     return lambda topic: topic.rpartition("/")[2] in names
 
 
-def _outcome(manners: Manners, pending: Any, scene: Scene) -> Outcome:
+def _outcome(manners: Manners, pending: Any, scene: Scene | None) -> Outcome:
     heard = Heard.from_msg(pending, pending.open_question, pending.open_instructions)
     try:
         found = manners.decide(heard, scene, manners.listen(heard, scene)).resolution

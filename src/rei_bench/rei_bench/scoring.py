@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rei_core import Action, Instruction, Skill, type_key
+from rei_core.mentions import names_thing
 from rei_data import Link, Task
-from rei_tocc.grounded.mentions import names_thing
 
 
 def names(instruction: Instruction, thing: str, task: Task) -> bool:

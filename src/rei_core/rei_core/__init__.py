@@ -3,6 +3,7 @@
 from rei_core.dialogue import (
     MAX_TURN_LENGTH,
     MAX_TURNS,
+    ActionRequest,
     Dialogue,
     Instruction,
     Question,
@@ -22,7 +23,7 @@ from rei_core.errors import (
 )
 from rei_core.goal import Goal, TaskType
 from rei_core.names import canonical_type, known_types, spoken, type_key
-from rei_core.scene import MAX_OBJECTS, Point, Pose, Scene, SceneObject
+from rei_core.scene import MAX_OBJECTS, Person, Point, Pose, Ray, Scene, SceneObject
 from rei_core.skill import Action, Failure, Skill, SkillResult
 from rei_core.usage import Usage
 
@@ -31,6 +32,7 @@ __all__ = [
     "MAX_TURNS",
     "MAX_TURN_LENGTH",
     "Action",
+    "ActionRequest",
     "BadAnswerError",
     "Dialogue",
     "Failure",
@@ -39,9 +41,11 @@ __all__ = [
     "InputError",
     "Instruction",
     "NoAnswerError",
+    "Person",
     "Point",
     "Pose",
     "Question",
+    "Ray",
     "Reference",
     "ReiError",
     "Resolution",

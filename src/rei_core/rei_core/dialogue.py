@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from rei_core.errors import InputError
 from rei_core.goal import Goal
+from rei_core.scene import Ray
 
 MAX_TURNS = 100
 """The most turns that an episode may have, and that the memory keeps unless told otherwise."""
@@ -22,6 +23,11 @@ class Speaker(StrEnum):
 class Turn:
     speaker: Speaker
     text: str
+    person: str = ""
+    """The id of the person who spoke, where that is known."""
+    pointing: Ray | None = None
+    objects: tuple[str, ...] = ()
+    """For a robot's turn, the ids of the things that it handled."""
 
     @property
     def line(self) -> str:
@@ -61,6 +67,27 @@ class Reference:
     referent: str
     confidence: float = math.nan
     role: str = ""
+    in_scene: bool = True
+    """False for a thing that was named, and that the scene does not list."""
+    object_id: str = ""
+    """The instance or the person that is meant, where the scene has one."""
+
+
+@dataclass(frozen=True, slots=True)
+class ActionRequest:
+    """One thing to do, for an executive that reads no English. ActionRequest.msg explains the
+    fields.
+    """
+
+    action: str
+    target: tuple[str, ...] = ()
+    destination: tuple[str, ...] = ()
+    condition: str = ""
+    text: str = ""
+    source: tuple[str, ...] = ()
+    count: int = 0
+    verb: str = ""
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +98,8 @@ class Instruction:
     references: tuple[Reference, ...] = ()
     confidence: float = math.nan
     goal: Goal | None = None
+    requests: tuple[ActionRequest, ...] = ()
+    """In the order in which they are to be done. Empty where the method gives none."""
 
 
 class Status(StrEnum):
@@ -91,6 +120,8 @@ class Question:
     options: tuple[str, ...] = ()
     expression: str = ""
     role: str = ""
+    candidates: tuple[str, ...] = ()
+    """The ids of the things on offer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +135,12 @@ class Resolution:
     """How far before the pending turn the request is. Not 0 for an answer or a correction."""
     detail: str = ""
     """The reason, where there is no instruction and the status does not say it all."""
+    stop: bool = False
+    """With `ALERT`, the turn is a stop as well as a call for help."""
+    corrects: int = 0
+    """How far before the pending turn the instruction is that this one replaces, or 0."""
+
+    @property
+    def calls_off(self) -> bool:
+        """Whether the robot is to stop what it is doing."""
+        return self.stop or self.status is Status.STOP

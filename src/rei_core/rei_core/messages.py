@@ -1,18 +1,22 @@
 """From messages to the plain types. It takes those of rclpy and of rosbags, and needs neither."""
 
+import json
 import math
 from dataclasses import fields
 from typing import Any
 
 from rei_core import (
     Action,
+    ActionRequest,
     Dialogue,
     Failure,
     Goal,
     Instruction,
+    Person,
     Point,
     Pose,
     Question,
+    Ray,
     Reference,
     Scene,
     SceneObject,
@@ -24,15 +28,39 @@ from rei_core import (
     Usage,
 )
 
-OBJECT_FIELDS = tuple(field.name for field in fields(SceneObject) if field.name != "position")
+OBJECT_FIELDS = tuple(
+    field.name for field in fields(SceneObject) if field.name not in ("position", "attributes")
+)
 
 
 def seconds(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec / 1e9)
 
 
+def extras(message: Any, key: str) -> list[str]:
+    """The values of a message's `extras` that have this key."""
+    return [extra.value.strip() for extra in message.extras if extra.key == key]
+
+
 def turn_from_msg(message: Any) -> Turn:
-    return Turn(Speaker(message.speaker.strip().lower() or Speaker.HUMAN), message.text)
+    return Turn(
+        Speaker(message.speaker.strip().lower() or Speaker.HUMAN),
+        message.text,
+        next(iter(extras(message, "person")), ""),
+        next(map(_ray, extras(message, "pointing")), None),
+        tuple(extras(message, "object")),
+    )
+
+
+def _ray(text: str) -> Ray:
+    """A text that is not six numbers gives a ray of no length, which is then found to be
+    at fault.
+    """
+    try:
+        x, y, z, to_x, to_y, to_z = map(float, text.replace(",", " ").split())
+    except ValueError:
+        x = y = z = to_x = to_y = to_z = 0.0
+    return Ray(Point(x, y, z), Point(to_x, to_y, to_z))
 
 
 def dialogue_from_msg(pending: Any) -> Dialogue:
@@ -43,19 +71,35 @@ def goal_from_msg(m: Any) -> Goal:
     return Goal(TaskType(m.task_type), m.target, m.destination, m.container, m.lamp, m.sliced)
 
 
+def _reference_from_msg(m: Any) -> Reference:
+    in_scene = "false" not in extras(m, "in_scene")
+    return Reference(m.expression, m.referent, m.confidence, m.role, in_scene, m.object_id)
+
+
+def _requests_from_json(text: str) -> tuple[ActionRequest, ...]:
+    known = {field.name for field in fields(ActionRequest)}
+    rows = (
+        {k: tuple(v) if isinstance(v, list) else v for k, v in row.items() if k in known}
+        for row in json.loads(text)
+    )
+    return tuple(ActionRequest(**row) for row in rows)  # type: ignore[arg-type]
+
+
 def instruction_from_msg(message: Any) -> Instruction:
     return Instruction(
         message.text,
-        tuple(
-            Reference(r.expression, r.referent, r.confidence, r.role) for r in message.references
-        ),
+        tuple(map(_reference_from_msg, message.references)),
         message.confidence,
         goal_from_msg(message.goal) if message.has_goal else None,
+        next(map(_requests_from_json, extras(message, "requests")), ()),
     )
 
 
 def question_from_msg(message: Any) -> Question:
-    return Question(message.question, tuple(message.options), message.expression, message.role)
+    candidates = tuple(extras(message, "candidate"))
+    return Question(
+        message.question, tuple(message.options), message.expression, message.role, candidates
+    )
 
 
 def skill_from_msg(message: Any) -> Skill:
@@ -74,14 +118,28 @@ def result_from_msg(message: Any) -> SkillResult:
 def scene_from_msg(message: Any) -> Scene:
     objects = tuple(
         SceneObject(
-            position=Point(o.position.x, o.position.y, o.position.z) if o.has_position else None,
+            position=_position(o),
+            attributes=tuple(
+                filter(None, map(str.strip, ",".join(extras(o, "attributes")).split(",")))
+            ),
             **{name: getattr(o, name) for name in OBJECT_FIELDS},
         )
         for o in message.objects
     )
     at, facing = message.robot.position, message.robot.orientation
     robot = Pose(at.x, at.y, 2 * math.atan2(facing.z, facing.w))
-    return Scene(objects, message.held, message.place, robot)
+    return Scene(objects, message.held, message.place, robot, robot_located=robot != Pose())
+
+
+def people_from_msg(message: Any) -> tuple[Person, ...]:
+    return tuple(
+        Person(p.id, p.name, _position(p), (p.facing.x, p.facing.y) if p.has_facing else None)
+        for p in message.people
+    )
+
+
+def _position(m: Any) -> Point | None:
+    return Point(m.position.x, m.position.y, m.position.z) if m.has_position else None
 
 
 def usage_from_msg(message: Any) -> Usage:

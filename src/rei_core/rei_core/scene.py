@@ -37,6 +37,23 @@ class Pose:
         return cls(z, -x, -math.radians(degrees))
 
 
+class Ray(NamedTuple):
+    """A direction in which someone points: from one point through another, at any distance."""
+
+    origin: Point
+    toward: Point
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    """Someone in the room. Person.msg explains the fields."""
+
+    id: str
+    name: str = ""
+    position: Point | None = None
+    facing: tuple[float, float] | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class SceneObject:
     """One thing in a room. SceneObject.msg explains the fields."""
@@ -58,6 +75,8 @@ class SceneObject:
     cooled: bool = False
     cleaned: bool = False
     sliced: bool = False
+    attributes: tuple[str, ...] = ()
+    """What perception says of it, such as "red" and "empty"."""
 
     @classmethod
     def of_type(cls, object_id: str, object_type: str, **fields: Any) -> Self:
@@ -80,6 +99,9 @@ class Scene:
     place: str = ""
     """The type on which `put down` would put it."""
     robot: Pose = Pose()
+    people: tuple[Person, ...] = ()
+    robot_located: bool = False
+    """Whether a resolver may take `robot` for the robot's real pose."""
 
     def __post_init__(self) -> None:
         ordered = tuple(sorted(self.objects, key=lambda thing: (thing.type, thing.id)))
@@ -87,15 +109,26 @@ class Scene:
 
     @classmethod
     def of_names(cls, names: Iterable[str]) -> Self:
-        """A room of which only the things' names are known."""
-        things = tuple(SceneObject(str(n), name) for n, name in enumerate(names) if type_key(name))
+        """A room of which only the things' names are known. Each name is its thing's id."""
+        things = [SceneObject(name, name) for name in names if type_key(name)]
         if len(things) > MAX_OBJECTS:
             raise InputError(f"there are {len(things)} objects; the limit is {MAX_OBJECTS}")
-        return cls(things)
+        return cls(tuple({type_key(thing.type): thing for thing in things}.values()))
 
     @cached_property
     def _by_id(self) -> dict[str, SceneObject]:
         return {thing.id: thing for thing in self.objects}
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[SceneObject]]:
+        found: dict[str, list[SceneObject]] = {}
+        for thing in self.objects:
+            found.setdefault(type_key(thing.type), []).append(thing)
+        return found
+
+    def get(self, object_id: str) -> SceneObject | None:
+        """The object with this id, if there is one."""
+        return self._by_id.get(object_id)
 
     def __getitem__(self, object_id: str) -> SceneObject:
         return self._by_id[object_id]
@@ -106,8 +139,7 @@ class Scene:
 
     def of_type(self, name: str) -> list[SceneObject]:
         """The instances of a type, however its name is spelt."""
-        key = type_key(name)
-        return [thing for thing in self.objects if type_key(thing.type) == key]
+        return list(self._by_type.get(type_key(name), ()))
 
     def holders(self, thing: SceneObject) -> Iterator[SceneObject]:
         """What the thing is in or on, what that is in or on, and so on outwards."""

@@ -1,13 +1,26 @@
 """Opening whatever `--dataset` names."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
-from rei_core import InputError, Scene
+from rei_core import InputError, Point, Scene, SceneObject
 from rei_data.episode import Dataset
 
 STARTER = Path(__file__).parent / "data/starter.jsonl"
 """The starter episodes, which are model-written and are not REI-Bench."""
+
+_LATER_OF_TURNS = ("person", "pointing", "objects")
+_LATER_OF_SCENES = ("attributes", "people", "robot_located")
+_SECOND_ONES = {
+    "kitchen": ("Mug", "red", "blue", "Shelf"),
+    "lounge": ("Vase", "white", "green", "CoffeeTable"),
+    "bathroom": ("Candle", "white", "yellow", "Toilet"),
+    "bedroom": ("Mug", "white", "green", "Shelf"),
+}
+"""For each room: a type, the colour of the one that it has, and that of a second, with
+its place.
+"""
 
 
 def load_dataset(path: Path | str = STARTER, *, robot_turns: bool = False) -> Dataset:
@@ -35,11 +48,25 @@ def load_dataset(path: Path | str = STARTER, *, robot_turns: bool = False) -> Da
 
 
 def starter_room(name: str) -> Scene:
-    """One of the rooms of the starter episodes."""
+    """One of the rooms of the starter episodes, with a second thing of one kind to tell apart."""
     first_tasks = {"kitchen": 2, "lounge": 0, "bathroom": 1, "bedroom": 10}
     if name.lower() not in first_tasks:
         raise InputError(f"unknown room {name!r}; choose from {', '.join(first_tasks)}")
-    return load_dataset().tasks[first_tasks[name.lower()]].scene
+    scene = load_dataset().tasks[first_tasks[name.lower()]].scene
+    kind, colour, second_colour, place = _SECOND_ONES[name.lower()]
+    if not scene.of_type(place):
+        added = SceneObject.of_type(place, place, position=Point(-0.5, -3.0, 1.4))
+        scene = replace(scene, objects=(*scene.objects, added))
+    first, holder = scene.of_type(kind)[0], scene.of_type(place)[0]
+    second = replace(
+        first,
+        id=f"{first.id} 2",
+        parent=holder.id,
+        position=holder.position,
+        attributes=(second_colour,),
+    )
+    others = (thing for thing in scene.objects if thing is not first)
+    return replace(scene, objects=(*others, replace(first, attributes=(colour,)), second))
 
 
 def digest_of(dataset: Dataset) -> str:
@@ -48,4 +75,19 @@ def digest_of(dataset: Dataset) -> str:
 
     # There and back, since 0 and 0.0 are written differently.
     tasks = msgspec.msgpack.decode(msgspec.msgpack.encode(dataset), type=Dataset).tasks
-    return hashlib.sha256(msgspec.json.encode(tasks)).hexdigest()
+    return hashlib.sha256(
+        msgspec.json.encode(_without_later_fields(msgspec.to_builtins(tasks)))
+    ).hexdigest()
+
+
+def _without_later_fields(value: object) -> object:
+    """Leaves out the unset fields that release 7707a0d lacked, so that its runs' digests still
+    match.
+    """
+    if isinstance(value, dict):
+        return {
+            k: _without_later_fields(v)
+            for k, v in value.items()
+            if v or k not in (_LATER_OF_TURNS if "speaker" in value else _LATER_OF_SCENES)
+        }
+    return list(map(_without_later_fields, value)) if isinstance(value, list | tuple) else value

@@ -1,7 +1,7 @@
 """A goal and a scene as a PDDL problem, and a PDDL plan as skills."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from rei_core import Action, Goal, NoAnswerError, Scene, SceneObject, Skill, TaskType, rules, spoken
 
@@ -36,8 +36,10 @@ class Problem:
         return [Skill(do, thing.type, thing.id if self.by_instance else "") for do, thing in steps]
 
 
-def problem_for(goal: Goal, scene: Scene) -> Problem:
-    targets = _choices(scene, goal.target)
+def problem_for(goal: Goal, scene: Scene, chosen: Collection[str] = ()) -> Problem:
+    """`chosen` are the ids of the instances to use for their types."""
+    allowed = narrowed(scene, chosen)
+    targets = _choices(allowed, goal.target)
     roles = {"target": targets[0]}
     if two := goal.task_type is TaskType.PLACE_TWO:
         if len(targets) < 2 and not goal.sliced:
@@ -46,19 +48,37 @@ def problem_for(goal: Goal, scene: Scene) -> Problem:
         if targets[0].sliced or not goal.sliced:
             roles["second"] = targets[min(1, len(targets) - 1)]
     others = {role: getattr(goal, role) for role in goal.task_type.roles[1:]}
-    _cast(roles, others | _appliances([goal.task_type.flag or ""]), scene)
+    _cast(roles, others | _appliances([goal.task_type.flag or ""]), allowed)
     # Skills that name only a type cannot tell the second of two from the one just put down.
-    return _problem(roles, list(_wanted(goal, roles)), scene, by_instance=two)
+    return _problem(roles, list(_wanted(goal, roles)), scene, by_instance=two or bool(chosen))
 
 
-def problem_for_atoms(goal: Sequence[Atom], scene: Scene) -> Problem:
+def problem_for_atoms(goal: Sequence[Atom], scene: Scene, chosen: Collection[str] = ()) -> Problem:
     """Each type that the goal names stands for one instance."""
     first, *types = dict.fromkeys(name for _, *names in goal for name in names)
     others = {f"thing{number}": name for number, name in enumerate(types, start=1)}
     role_of = {first: "target"} | {name: role for role, name in others.items()}
-    roles = {"target": _choices(scene, first)[0]}
-    _cast(roles, others | _appliances(atom[0] for atom in goal), scene)
-    return _problem(roles, [(verb, *map(role_of.__getitem__, of)) for verb, *of in goal], scene)
+    allowed = narrowed(scene, chosen)
+    roles = {"target": _choices(allowed, first)[0]}
+    _cast(roles, others | _appliances(atom[0] for atom in goal), allowed)
+    wanted = [(verb, *map(role_of.__getitem__, of)) for verb, *of in goal]
+    return _problem(roles, wanted, scene, by_instance=bool(chosen))
+
+
+def narrowed(scene: Scene, chosen: Collection[str]) -> Scene:
+    """Returns the scene without the other instances of the chosen things' types."""
+    if not chosen:
+        return scene
+    # A slice has the id of what it was cut from, and more after a bar.
+    kept = {
+        o.id
+        for o in scene.objects
+        if o.id in chosen or (o.sliced and o.id.rpartition("|")[0] in chosen)
+    }
+    types = {scene[object_id].type for object_id in kept}
+    return replace(
+        scene, objects=tuple(o for o in scene.objects if o.id in kept or o.type not in types)
+    )
 
 
 def _problem(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rei_core import Goal, InputError, Turn
+from rei_core import ActionRequest, Goal, InputError, Turn
 from rei_lm import LanguageModel
 from rei_planner.robot import Robot
 
@@ -21,6 +21,8 @@ class Request:
     """What the method tells a language model before any task, such as example dialogues."""
     note: str = ""
     """What it tells the model just before this task, such as a warning or reasoning."""
+    requests: tuple[ActionRequest, ...] = ()
+    """The same task as structured requests about instances, where the method yields them."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@
     max_age: 600.0         # Seconds for which a turn is kept; 0 for ever.
     max_conversations: 16
     echo_seconds: 10.0     # For so long, hearing what the robot has just said starts nothing.
+    pointing_seconds: 3.0  # A ray on the pointing topic goes with a turn that comes within so long.
     log_speech: false      # Put what is said in the log.
 
 /**/tocc:
@@ -19,7 +20,7 @@
     question_seconds: 30.0 # After so long, an answer starts nothing.
     max_backlog: 8         # Turns that may wait. Older ones are dropped.
     scene_timeout: 10.0    # Seconds to wait for the scene revision that an utterance names.
-    encoder: sentence-transformers/all-MiniLM-L6-v2  # Or a local copy's folder.
+    encoder: sentence-transformers/all-MiniLM-L6-v2  # The shipped model; or a folder from `make train`.
     # hazards: [knife, pill, bleach]  # Takes the place of the built-in list. "" confirms nothing.
     # model_timeout: 600.0            # With tocc: seconds to wait for the model.
 

@@ -1,6 +1,6 @@
 """Dialogue memory, and resolvers that make a vague request clear."""
 
-from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
+from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.memory import Memory
 from rei_tocc.protocol import Resolver, Settings
 from rei_tocc.registry import load_grounded, resolver_class, resolver_names

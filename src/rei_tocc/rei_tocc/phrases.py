@@ -1,36 +1,44 @@
 """Plain stops, calls for help and answers, which must not wait for a model or depend on one."""
 
 import re
-import tomllib
+import unicodedata
 from functools import cache
-from importlib.resources import files
 
-_CLAUSES = re.compile(r"[.,;:!?]+|\band\b")
+from rei_tocc import lang
+from rei_tocc.parse.words import split_words, text_of
+
+_CLAUSES = re.compile(r"[.,;:!?\u3002\u3001\u060c]+|\band\b")
 _LONGEST = 400
-_CLAUSE_WORDS = frozenset("i you we is are was where wheres what whats who how has have".split())
 
 
 def plain(text: str) -> str:
-    """`stop`, `go on`, `alert`, `yes`, `no` or `forget`, if the text says no more than that."""
+    """Returns `stop`, `go on`, `alert`, `yes`, `no`, `forget` or `silence`, if the text says no
+    more.
+    """
     clauses = _clauses(text[:_LONGEST])
     if any(_only("alert").fullmatch(clause) and _has("alert", clause) for clause in clauses):
         return "alert"
     whole = " ".join(" ".join(clauses).split()) + " "
-    for kinds in (("stop", "no", "yes"), ("yes",), ("no",), ("forget", "yes")):
+    if _only("alert_alone", "alert", "stop", "no").fullmatch(whole) and (
+        _has("alert_alone", whole) or _has("alert", whole)
+    ):
+        return "alert"
+    for kinds in (("stop", "no", "yes"), ("yes",), ("no",), ("forget", "yes"), ("silence",)):
         if len(text) <= _LONGEST and _only(*kinds).fullmatch(whole) and _has(kinds[0], whole):
             return "go on" if kinds[0] == "stop" and _denies_stop(clauses) else kinds[0]
     return ""
 
 
-def may_correct(text: str) -> bool:
-    """Whether it has a word of correction, or is a mere phrase such as "the blue one"."""
-    words = " ".join(_clauses(text)).split()
-    mere = len(words) <= 4 and _CLAUSE_WORDS.isdisjoint(words)
-    return mere or _has("correction", " ".join(words) + " ")
+def has_stop(text: str) -> bool:
+    """Tells whether any clause is a plain stop, as in "stop, I've fallen"."""
+    clauses = _clauses(text[:_LONGEST])
+    urgent = _only("alert_alone", "alert", "stop", "no")
+    return any(urgent.fullmatch(c) and _has("stop", c) and not _denies_stop([c]) for c in clauses)
 
 
 def _clauses(text: str) -> list[str]:
-    said = re.sub("['\u2019]", "", text.lower())
+    said = unicodedata.normalize("NFKD", text_of(split_words(text)).lower())
+    said = "".join(c for c in said if c != "'" and not unicodedata.combining(c))
     return [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
 
 
@@ -53,4 +61,11 @@ def _only(*kinds: str) -> re.Pattern[str]:
 
 @cache
 def _phrases() -> dict[str, list[str]]:
-    return tomllib.loads((files("rei_tocc") / "data/phrases.toml").read_text("utf-8"))
+    listed = lang.table("phrases")
+    phrases = {
+        kind: [" ".join("".join(_clauses(p)).split()) for p in found]
+        for kind, found in listed.items()
+    }
+    phrases["alert"] += phrases.pop("alert_abroad")
+    phrases["stop"] += phrases.pop("stop_abroad")
+    return phrases

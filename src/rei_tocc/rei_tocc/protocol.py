@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from rei_core import Dialogue, InputError, Resolution, Scene
 from rei_lm import LanguageModel
-from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
+from rei_tocc.defaults import ASK_BELOW, ENCODER
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +14,11 @@ class Settings:
     ask_below: float = ASK_BELOW
     """Ask when the confidence is below this."""
     encoder: str = ENCODER
-    """The grounded resolver's, or a local copy's folder."""
+    """The grounded resolver's model: the shipped one, or a folder that `make train` wrote."""
+    closed_world: bool = False
+    """Every request is known to end in a household task about things in the scene, as in a bench
+    run.
+    """
 
 
 class Resolver:

@@ -2,7 +2,7 @@
 
 from rei_core import Dialogue, InputError, Resolution, Scene
 from rei_core.plugins import find_class, names_in
-from rei_tocc.grounded.defaults import ASK_BELOW, ENCODER
+from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.protocol import Resolver, Settings
 from rei_tocc.rewrite import RewriteResolver
 
@@ -10,7 +10,7 @@ _GROUP = "rei.resolvers"
 
 
 class _Grounded(Resolver):
-    """The grounded resolver, without importing torch until there is an instance."""
+    """The grounded resolver, without importing ONNX Runtime until there is an instance."""
 
     yields_goal = True
 
@@ -19,12 +19,15 @@ class _Grounded(Resolver):
         if not 0 <= settings.ask_below <= 1:
             raise InputError(f"ask_below must be from 0 to 1, not {settings.ask_below}")
         try:
-            from rei_tocc.grounded.resolver import GroundedResolver
+            from rei_tocc.grounded import GroundedResolver
+            from rei_tocc.session.decide import SessionSettings
         except ModuleNotFoundError as error:
             raise InputError(
-                f"the grounded resolver needs {error.name}: pip install torch transformers"
+                f"the grounded resolver needs {error.name}: pip install onnxruntime tokenizers"
             ) from error
-        self._loaded = GroundedResolver(settings.ask_below, settings.encoder)
+        self._loaded = GroundedResolver(
+            SessionSettings(settings.ask_below, settings.closed_world), settings.encoder
+        )
 
     def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
         return self._loaded.resolve(dialogue, scene)
@@ -42,5 +45,5 @@ def resolver_class(name: str) -> type[Resolver]:
 
 
 def load_grounded(ask_below: float = ASK_BELOW, encoder: str = ENCODER) -> Resolver:
-    """It asks when its confidence is below `ask_below`. `encoder` may be a local copy's folder."""
+    """It asks when its confidence is below `ask_below`. `encoder` may be another model's folder."""
     return _Grounded(Settings(None, ask_below, encoder))

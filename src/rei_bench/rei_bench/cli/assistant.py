@@ -53,7 +53,7 @@ def add_commands(parser: Parser) -> None:
             "--ask-below", type=float, default=ASK_BELOW, metavar="CONFIDENCE", help=text
         )
     for command in (resolve, replay, doctor):
-        text = f"A local copy of {ENCODER}."
+        text = "A model that `make train` wrote, in place of the shipped one."
         command.add_argument("--encoder", default=ENCODER, metavar="FOLDER", help=text)
 
 

@@ -1,9 +1,9 @@
 """The paper's filter on how often a dialogue names its target."""
 
 from rei_core import Dialogue
+from rei_core.mentions import Match, find_mentions
+from rei_core.transcript import Transcript
 from rei_data import HARDER, Task
-from rei_tocc.grounded.mentions import Match, find_mentions
-from rei_tocc.grounded.words import Transcript
 
 
 def things_named(dialogue: Dialogue, task: Task) -> list[list[str]]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from rei_bench.generator.phrasebook import ACQUAINTANCES, SLOT, SLOTS
 from rei_bench.generator.writer import Writer
-from rei_bench.training.phrasebook import ACQUAINTANCES, SLOT, SLOTS
 from rei_core import Dialogue, Speaker, Turn, known_types, spoken
 from rei_data import CONTEXTS, LEVELS, Link
 from rei_data.seeds import Seed

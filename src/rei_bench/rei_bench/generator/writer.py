@@ -8,15 +8,22 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from rei_bench.training.phrasebook import SLOT, SLOTS, Phrasebook, roles_by_span
-from rei_core import Goal, Speaker, Turn, spoken
+from rei_bench.generator.phrasebook import SLOT, SLOTS, Phrasebook, roles_by_span
+from rei_core import Goal, Speaker, TaskType, Turn, spoken
+from rei_core.transcript import Transcript, tidy
 from rei_data.seeds import Seed
 from rei_lm import LanguageModel, Message, Prompt
-from rei_tocc.grounded.case import Case
-from rei_tocc.grounded.wording import HOLLOW, TREATMENTS
-from rei_tocc.grounded.words import tidy
 
 _LETTERS = {role: letter for letter, role in SLOTS.items()}
+_HOLLOW = re.compile(
+    "sink|tub|fridge|microwave|oven|cabinet|cupboard|drawer|safe|box|bag|basket|bin|can|case|"
+    "wardrobe|bowl|cup|mug|pot|pan|jar|tin|machine|washer|shed|garage"
+)
+_TREATMENTS = {
+    TaskType.HEAT: re.compile("heat|hot|warm|cook|microwav|bak"),
+    TaskType.COOL: re.compile("cool|cold|chill|refrigerat|fr[eo]+z"),
+    TaskType.CLEAN: re.compile("clean|wash|rins|wet"),
+}
 _SLICING = re.compile("slic|cut|piece|chop")
 
 
@@ -29,7 +36,7 @@ class Writer:
     """The model-free one. Its sentences have slots such as <T>, which the stages fill."""
 
     tries = 30
-    note = "Its words come from model-written text that the grounded resolver was fitted on too."
+    note = "Its words come from model-written text."
 
     def __init__(self) -> None:
         self.chance = random.Random()
@@ -38,7 +45,7 @@ class Writer:
     def history(self, goal: Goal) -> list[str]:
         """Three or four turns that lead up to the task."""
         if self.book.has_history(goal):
-            turns = self.book.history(goal, short=False, borrowed=False)
+            turns = self.book.history(goal)
         else:
             turns = [self.sentence("openings"), self.book.pick("remarks")]
         spare = self.chance.sample(wordings()["sequels"], 2)
@@ -52,7 +59,7 @@ class Writer:
         own = [text for said in seed.instructions if (text := _with_slots(said, seed))]
         text = self.chance.choice(own or wordings()["tasks"][goal.task_type.name.lower()])
         if not own:
-            text = text.replace("<in>", "in" if HOLLOW.search(spoken(goal.destination)) else "on")
+            text = text.replace("<in>", "in" if _HOLLOW.search(spoken(goal.destination)) else "on")
             text = text.replace("the <T>", "a slice of the <T>", goal.sliced)
         return tidy(self.book.wrapped(text, bare=False))
 
@@ -124,10 +131,11 @@ def _with_slots(said: str, seed: Seed) -> str:
     text = re.sub(r"^(to|please) ", "", text, flags=re.IGNORECASE)
     if not text or re.search(r"[.!?] ", text):
         return ""
-    case = Case([Turn(Speaker.HUMAN, text[0].lower() + text[1:])], seed.task.scene.types)
-    text, words = case.transcript.texts[0], case.transcript.words
-    for span, (role, _) in sorted(roles_by_span(case, goal).items(), reverse=True):
-        if role != "other" and case.transcript.text(span) not in ("it", "them"):
+    transcript = Transcript([Turn(Speaker.HUMAN, text[0].lower() + text[1:])])
+    roles = roles_by_span(transcript, seed.task.scene.types, goal)
+    text, words = transcript.texts[0], transcript.words
+    for span, (role, _) in sorted(roles.items(), reverse=True):
+        if role != "other" and transcript.text(span) not in ("it", "them"):
             text = (
                 f"{text[: words[span[0]].start]}<{_LETTERS[role]}>{text[words[span[1] - 1].end :]}"
             )
@@ -135,6 +143,6 @@ def _with_slots(said: str, seed: Seed) -> str:
     text = re.sub(r"<L>(?= (of|from) .*<L>)", "light", text)
     if len(re.findall("<[DL]>", text)) > 1:
         return ""
-    needed = [TREATMENTS.get(goal.task_type), _SLICING if goal.sliced else None]
+    needed = [_TREATMENTS.get(goal.task_type), _SLICING if goal.sliced else None]
     whole = {SLOTS[match[2]] for match in SLOT.finditer(text)} == set(goal.task_type.roles)
     return text if whole and all(words.search(text.lower()) for words in needed if words) else ""

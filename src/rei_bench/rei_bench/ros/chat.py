@@ -61,7 +61,10 @@ class ChatNode(ReiNode):
             await_graph(self, self._peers, _START_SECONDS)
             reset = ResetEpisode.Request(scene=convert.scene_to_msg(self._room))
             revision = self.call(self._reset, reset, _REPLY_SECONDS).revision
-            _show(f"In the room: {', '.join(map(spoken, self._room.types))}. Ctrl-D leaves.")
+            names = dict.fromkeys(
+                " ".join([*o.attributes, spoken(o.type)]) for o in self._room.objects
+            )
+            _show(f"In the room: {', '.join(names)}. Ctrl-D leaves.")
             while (line := _read()) is not None:
                 if line:
                     self._exchange(line, revision)
@@ -109,12 +112,19 @@ class ChatNode(ReiNode):
             for step in (ended[0].steps if ended else self._steps(instruction.id))[shown:]:
                 shown += 1
                 failure = "" if step.success else f" (failed: {step.error_msg})"
-                _show(f"     {shown}. {messages.skill_from_msg(step.skill)}{failure}")
+                _show(f"     {shown}. {self._described(step)}{failure}")
             if ended:
                 if ended[0].status != PlanResult.DONE:
                     _show(f"     (the planner gave up: {ended[0].detail})")
                 self._await_narration(ended[0].steps)
                 return
+
+    def _described(self, step: Any) -> str:
+        """Words a step, with the attributes of the instance that it was about."""
+        skill = messages.skill_from_msg(step.skill)
+        thing = self._room.get(skill.object_id)
+        name = " ".join([*(thing.attributes if thing else ()), spoken(skill.object_type)])
+        return f"{skill.action} the {name}"
 
     def _await_narration(self, steps: Sequence[Any]) -> None:
         told = (self._narrator.tell(messages.result_from_msg(step)) for step in steps)

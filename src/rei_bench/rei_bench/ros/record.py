@@ -11,9 +11,11 @@ from rei_core.ros.node import ReiNode, run_node
 
 _RECORDED = (
     topics.SCENE,
+    topics.PEOPLE,
     topics.PENDING_TURN,
     topics.RESOLUTION,
     topics.RESOLVED_INSTRUCTION,
+    topics.REQUESTS,
     topics.CLARIFICATION,
     topics.CANCEL,
     topics.ALERT,

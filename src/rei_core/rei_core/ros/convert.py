@@ -1,6 +1,8 @@
 """From the plain types to their messages, which carry no types, hence `Any`."""
 
+import json
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +10,8 @@ from rei_core import (
     Goal,
     Instruction,
     Question,
+    Ray,
+    Reference,
     Scene,
     Skill,
     SkillResult,
@@ -19,22 +23,55 @@ from rei_interfaces import msg
 
 
 def turn_to_msg(turn: Turn, **envelope: Any) -> Any:
-    return msg.Utterance(speaker=turn.speaker.value, text=turn.text, **envelope)
+    extras = [
+        *_extras("person", [turn.person] if turn.person else ()),
+        *_extras("object", turn.objects),
+    ]
+    extras += [ray_to_extra(turn.pointing)] if turn.pointing else []
+    return msg.Utterance(speaker=turn.speaker.value, text=turn.text, extras=extras, **envelope)
+
+
+def ray_to_extra(ray: Ray) -> Any:
+    return msg.Extra(
+        key="pointing", value=" ".join(map(repr, map(float, (*ray.origin, *ray.toward))))
+    )
+
+
+def _extras(key: str, values: Iterable[str]) -> list[Any]:
+    return [msg.Extra(key=key, value=value) for value in values]
 
 
 def goal_to_msg(goal: Goal) -> Any:
     return msg.TaskGoal(**asdict(goal) | {"task_type": goal.task_type.value})
 
 
+def _reference_to_msg(reference: Reference) -> Any:
+    fields = asdict(reference)
+    extras = _extras("in_scene", () if fields.pop("in_scene") else ["false"])
+    return msg.Reference(**fields, extras=extras)
+
+
 def instruction_to_msg(instruction: Instruction, **envelope: Any) -> Any:
+    requests = [asdict(request) for request in instruction.requests]
     return msg.ResolvedInstruction(
         text=instruction.text,
-        references=[msg.Reference(**asdict(reference)) for reference in instruction.references],
+        references=list(map(_reference_to_msg, instruction.references)),
         confidence=float(instruction.confidence),
         has_goal=instruction.goal is not None,
         goal=goal_to_msg(instruction.goal) if instruction.goal else msg.TaskGoal(),
+        extras=_extras("requests", [json.dumps(requests)] if requests else ()),
         **envelope,
     )
+
+
+def requests_to_msg(instruction: Instruction, order: Any) -> Any:
+    """`order` is the ResolvedInstruction that was made of `instruction`."""
+    envelope = {
+        name: getattr(order, name)
+        for name in ("stamp", "conversation", "turn_id", "scene_revision")
+    }
+    requests = [msg.ActionRequest(**asdict(request)) for request in instruction.requests]
+    return msg.ActionRequestList(instruction_id=order.id, requests=requests, **envelope)
 
 
 def question_to_msg(question: Question, **envelope: Any) -> Any:
@@ -43,6 +80,7 @@ def question_to_msg(question: Question, **envelope: Any) -> Any:
         options=list(question.options),
         expression=question.expression,
         role=question.role,
+        extras=_extras("candidate", question.candidates),
         **envelope,
     )
 
@@ -69,6 +107,9 @@ def scene_to_msg(scene: Scene, **envelope: Any) -> Any:
     message.header.frame_id = "map"
     for thing in scene.objects:
         item = msg.SceneObject(**{name: getattr(thing, name) for name in OBJECT_FIELDS})
+        item.extras = _extras(
+            "attributes", [",".join(thing.attributes)] if thing.attributes else ()
+        )
         if thing.position is not None:
             item.has_position = True
             item.position.x, item.position.y, item.position.z = map(float, thing.position)

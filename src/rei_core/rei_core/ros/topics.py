@@ -47,6 +47,9 @@ ALL = tuple(value for value in list(globals().values()) if isinstance(value, Top
 """Those of a bench run."""
 
 SPEECH = Topic("speech", String, EVENT)
+PEOPLE = Topic("people", msg.People, STATE)
+POINTING = Topic("pointing", msg.Pointing, EVENT)
+REQUESTS = Topic("requests", msg.ActionRequestList, EVENT)
 ROBOT_SPEECH = Topic("robot_speech", String, EVENT)
 
 

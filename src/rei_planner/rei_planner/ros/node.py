@@ -70,7 +70,7 @@ class PlannerNode(ReiNode):
     def _hear_instruction(self, message: Any) -> None:
         def request() -> Request:
             instruction = messages.instruction_from_msg(message)
-            return Request(instruction.text, goal=instruction.goal)
+            return Request(instruction.text, goal=instruction.goal, requests=instruction.requests)
 
         self.work(self._serve, message, request)
 

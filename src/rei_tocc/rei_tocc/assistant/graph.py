@@ -19,7 +19,9 @@ class AssistantOptions(Options):
     )
     method: str = option("", "grounded, which is the default, tocc or a plug-in.", metavar="NAME")
     model: str = option("", "The language model of tocc.", metavar="HUB_ID|FOLDER|URL")
-    encoder: str = option("", "A local copy of the grounded resolver's encoder.", metavar="FOLDER")
+    encoder: str = option(
+        "", "A model that `make train` wrote, in place of ours.", metavar="FOLDER"
+    )
     namespace: str = option("", "Without it, the topics are at the root.", metavar="NAME")
     params_file: str = option("", "A YAML file of ROS parameters for the nodes.", metavar="FILE")
 

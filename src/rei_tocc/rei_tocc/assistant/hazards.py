@@ -1,16 +1,15 @@
 """Which requests are hazardous, and which of their referents are guesses."""
 
 from collections.abc import Iterable
-from importlib.resources import files
 
-from rei_core import Instruction, Speaker, Turn, spoken
-from rei_tocc.grounded.mentions import names_thing
-from rei_tocc.grounded.words import Transcript, stem
+from rei_core import Instruction, spoken
+from rei_tocc import lang
+from rei_tocc.ground.mentions import Match, NameIndex
+from rei_tocc.parse.words import split_words
 
 
 def default_hazards() -> list[str]:
-    lines = (files("rei_tocc") / "data/hazards.txt").read_text("utf-8").splitlines()
-    return [word.strip() for line in lines if not line.startswith("#") for word in line.split(",")]
+    return [word.strip() for line in lang.lines("hazards") for word in line.split(",")]
 
 
 def is_hazardous(instruction: Instruction, hazards: Iterable[str]) -> bool:
@@ -23,15 +22,22 @@ def guesses(instruction: Instruction, said: str) -> list[str]:
     """The referents that the person did not name. Of a free rewrite, the words that it adds."""
     if not instruction.references:
         own = set(_stems(said))
-        words = Transcript([Turn(Speaker.HUMAN, instruction.text)]).words
-        return [word.text for word in words if word.has_content and stem(word.text) not in own]
+        words = (word.lower for word in split_words(instruction.text))
+        return [
+            word for word in words if lang.has_content(word) and lang.noun_stem(word) not in own
+        ]
     referents = dict.fromkeys(
         reference.referent
         for reference in instruction.references
-        if reference.referent != reference.expression
+        if reference.referent != reference.expression and reference.role != "person"
     )
-    return [referent for referent in referents if not names_thing(said, referent)]
+    return [referent for referent in referents if not _is_named(referent, said)]
+
+
+def _is_named(thing: str, said: str) -> bool:
+    mentions = NameIndex([thing]).find(split_words(said))
+    return any(m.thing == thing and m.match >= Match.SYNONYM for m in mentions)
 
 
 def _stems(text: str) -> list[str]:
-    return [stem(word.text) for word in Transcript([Turn(Speaker.HUMAN, text)]).words]
+    return [lang.noun_stem(word.lower) for word in split_words(text)]

@@ -1,10 +1,10 @@
 """A pending turn with all that bears on what to do about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
-from rei_core import Dialogue, Instruction, Question, Speaker, Turn, messages
+from rei_core import Dialogue, Instruction, Question, Scene, Speaker, Turn, messages
 
 
 class Order(NamedTuple):
@@ -51,6 +51,18 @@ class Heard:
             messages.instruction_from_msg(asked.proposal[0]) if asked and asked.proposal else None,
             tuple(Order(order.id, order.turn_id, order.text) for order in orders),
         )
+
+
+def scene_for(conversation: str, scene: Any, people: Any, room: Scene) -> Scene | None:
+    """Joins the latest Scene and People messages, either of which may be None.
+
+    `room` stands in where no scene has been published for the conversation.
+    """
+    if scene and scene.objects and scene.conversation in ("", conversation):
+        room = messages.scene_from_msg(scene)
+    if people and people.conversation in ("", conversation):
+        room = replace(room, people=messages.people_from_msg(people))
+    return room if room.objects or room.people else None
 
 
 def is_open(question: Any, now: float) -> bool:

@@ -1,20 +1,16 @@
 """When a resolved request may be acted on. It keeps no state, so a restart changes nothing."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rei_core import Dialogue, Question, Resolution, Scene, Speaker, Status, spoken
+from rei_core import Instruction, Question, Resolution, Scene, Status, spoken
+from rei_tocc import lang
 from rei_tocc.assistant.hazards import guesses, is_hazardous
 from rei_tocc.assistant.heard import Heard, Order
-from rei_tocc.grounded.answers import is_ours
-from rei_tocc.phrases import may_correct, plain
+from rei_tocc.phrases import plain
 from rei_tocc.protocol import Resolver
 
 QUESTION_SECONDS = 30.0
-
-_CONFIRMING = "Just to be sure: "
-_ASKING = re.compile(r"\?|\b(shall|should|would you|do you|want me|i c(an|ould)|which|or)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,8 @@ class Manners:
         """The quick first half. It is enough to tell a stop."""
         said = plain(heard.dialogue.pending.text)
         if heard.proposal and said == "yes":
+            if not _is_still_there(heard.proposal, scene):
+                return _nothing("what was asked about is no longer here")
             return Resolution(Status.RESOLVED, replace(heard.proposal, confidence=1.0), None, 1.0)
         if heard.proposal and said == "no":
             return _nothing("the person said no")
@@ -54,11 +52,11 @@ class Manners:
         if confirmed or found.status not in (Status.RESOLVED, Status.CLARIFY):
             return Decision(found)
         place = len(heard.ids) - 1 - found.turns_back
-        corrected: tuple[Order, ...] = ()
-        if found.turns_back and not heard.question:
-            corrected = tuple(order for order in heard.orders if order.turn_id in heard.ids[place:])
-            if objection := self._objection(heard, scene, found, bool(corrected)):
-                return Decision(_nothing(objection))
+        since = heard.ids[-1 - found.corrects :] if found.corrects else ()
+        corrected = tuple(order for order in heard.orders if order.turn_id in since)
+        under_way = any(order.turn_id in heard.ids[place:] for order in heard.orders)
+        if heard.ages[place] >= self._patience and not (heard.question or under_way):
+            return Decision(_nothing("it answers no question that is still open"))
         if self._rewriter:
             found = self._rewriter.resolve(heard.dialogue, scene)
         instruction = found.instruction
@@ -73,33 +71,18 @@ class Manners:
                 action = instruction.text[:1].lower() + instruction.text[1:].rstrip(".!? ")
                 options = tuple(guessed[:3]) if instruction.references else ()
                 unsaid = [name for name in map(spoken, options) if name not in action.lower()]
-                aside = f", meaning the {' and the '.join(unsaid)}" if unsaid else ""
-                question = Question(f"{_CONFIRMING}{action}{aside}?", options)
+                listed = lang.sentence("and").join(lang.sentence("option", name=n) for n in unsaid)
+                aside = lang.sentence("aside", options=listed) if unsaid else ""
+                text = lang.sentence("confirm_hazard", action=action, aside=aside)
+                question = Question(text, options)
                 asking = Resolution(Status.CLARIFY, instruction, question, found.confidence)
                 return Decision(asking, True, corrected)
         return Decision(found, False, corrected)
 
-    def _objection(
-        self, heard: Heard, scene: Scene | None, found: Resolution, under_way: bool
-    ) -> str:
-        """Why a request in an earlier turn is not to be taken up again, or nothing."""
-        turns, place = heard.dialogue.turns, -1 - found.turns_back
-        request = turns[place]
-        late = heard.ages[place] >= self._patience and not under_way
-        if late or is_ours(request) or request.text.startswith(_CONFIRMING):
-            return "it answers no question that is still open"
-        prompted = turns[-2].speaker is Speaker.ROBOT and _ASKING.search(turns[-2].text)
-        if not (prompted or (request.speaker is Speaker.HUMAN and may_correct(turns[-1].text))):
-            return "it neither corrects a request nor answers the robot"
-        humans = [n for n, turn in enumerate(turns[:-1]) if turn.speaker is Speaker.HUMAN]
-        if not humans or humans[-1] < len(turns) + place:
-            return ""  # The robot has made an offer, and this is the first word on it.
-        before = self._listener.resolve(Dialogue(turns[: humans[-1]], turns[humans[-1]]), scene)
-        known = {order.text for order in heard.orders}
-        if before.instruction and before.status is Status.RESOLVED:
-            known.add(before.instruction.text)
-        repeats = found.instruction and found.instruction.text in known
-        return "it adds nothing to an earlier request" if repeats or plain(turns[-1].text) else ""
+
+def _is_still_there(instruction: Instruction, scene: Scene | None) -> bool:
+    things = (r.object_id for r in instruction.references if r.object_id and r.role != "person")
+    return all(scene and scene.get(object_id) for object_id in things)
 
 
 def _nothing(detail: str) -> Resolution:

@@ -1,5 +1,7 @@
 """What the robot did, in words for the dialogue, so that "the one you washed" has a meaning."""
 
+import re
+
 from rei_core import Action, SkillResult, spoken, type_key
 
 _TREATMENTS = {
@@ -15,12 +17,27 @@ class Narrator:
     def __init__(self) -> None:
         self._place = self._held = ""
         self._left: dict[str, str] = {}
+        self._ids: dict[str, str] = {}
+        self.handled: tuple[str, ...] = ()
+        """The ids of the things in the last sentence, where the robot has given them."""
 
     def tell(self, result: SkillResult) -> str:
         """A sentence, or nothing for a step that nobody would refer to."""
-        action, name = result.skill.action, spoken(result.skill.object_type)
         if not result.success:
             return ""
+        name = (
+            self._place
+            if result.skill.action is Action.PUT_DOWN
+            else spoken(result.skill.object_type)
+        )
+        self._ids[name] = result.object_id
+        told = self._sentence(result.skill.action, spoken(result.skill.object_type))
+        self.handled = tuple(
+            i for n, i in self._ids.items() if i and re.search(f"the {re.escape(n)}( to|\\.)", told)
+        )
+        return told
+
+    def _sentence(self, action: Action, name: str) -> str:
         if action is Action.FIND:
             self._place = name
         elif action is Action.PICK_UP:

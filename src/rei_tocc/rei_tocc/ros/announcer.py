@@ -29,6 +29,7 @@ class Announcer:
         typed = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
         self._typed = {topic: node.send(topic) for topic in typed}
         self._plain = {topic: node.send(topics.text_twin(topic)) for topic in typed if node.live}
+        self._requests = node.send(topics.REQUESTS) if node.live else None
         self._reports = node.send(topics.RESOLUTION)
         self._orders: Memory[Any] = Memory(8, max_age=_LAG_SECONDS)
         self._questions: Memory[Any] = Memory(1, max_age=_LAG_SECONDS)
@@ -74,10 +75,12 @@ class Announcer:
         elif resolution.status is Status.RESOLVED:
             self._orders.add(pending.conversation, order := report.instruction[0])
             self._send(topics.RESOLVED_INSTRUCTION, order, order.text)
-        elif resolution.status is Status.STOP:
+            if self._requests and resolution.instruction and resolution.instruction.requests:
+                self._requests.publish(convert.requests_to_msg(resolution.instruction, order))
+        if resolution.calls_off:
             orders = self.heard(pending).orders or [Order("", "", "")]
             self._cancel(orders, pending.conversation, "the person called it off")
-        elif resolution.status is Status.ALERT:
+        if resolution.status is Status.ALERT:
             alert = msg.Alert(text=turn.text, confidence=resolution.confidence, **envelope())
             self._send(topics.ALERT, alert, turn.text)
 

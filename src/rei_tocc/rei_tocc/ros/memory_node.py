@@ -9,7 +9,17 @@ from typing import Any
 from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
-from rei_core import MAX_TURN_LENGTH, MAX_TURNS, Action, InputError, Speaker, Turn, messages
+from rei_core import (
+    MAX_TURN_LENGTH,
+    MAX_TURNS,
+    Action,
+    InputError,
+    Point,
+    Ray,
+    Speaker,
+    Turn,
+    messages,
+)
 from rei_core.ros import convert, topics
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
@@ -34,12 +44,16 @@ class MemoryNode(ManagedNode):
         count = self.parameter("max_conversations", 16, "Conversations kept.")
         echo = self.parameter("echo_seconds", 10.0, "Seconds in which the robot may hear itself.")
         self._log_speech = self.parameter("log_speech", False, "Put what is said in the log.")
+        pointing = self.parameter(
+            "pointing_seconds", 3.0, "Seconds for which a ray awaits its turn."
+        )
         if turns > (most := _MOST_TURNS + (not self.live)):
             raise InputError(f"max_turns may be at most {most}, not {turns}")
         self._memory: Memory[Any] = Memory(turns, count, age)
         self._questions: Memory[Any] = Memory(1, count, age)
         self._orders: Memory[Any] = Memory(_OPEN_INSTRUCTIONS, count, age)
         self._spoken: Memory[str] = Memory(8, 1, echo or 1e-9)
+        self._rays: Memory[Any] = Memory(8, count, pointing or 1e-9)
         self._ids: deque[str] = deque(maxlen=1024)
         self._narrator = Narrator()
         self._pending = self.send(topics.PENDING_TURN)
@@ -62,6 +76,7 @@ class MemoryNode(ManagedNode):
         self.hear(topics.CANCEL, self._close_order)
         self.hear(topics.PLAN_RESULT, self._close_order)
         self.hear(topics.SKILL_RESULT, self._narrate)
+        self.hear(topics.POINTING, lambda ray: self._rays.add(ray.conversation, ray))
         self.hear(topics.ROBOT_SPEECH, partial(self._hear_text, Speaker.ROBOT))
         self.hear(topics.SPEECH, partial(self._hear_text, Speaker.HUMAN))
         self.create_service(Trigger, "forget", self._forget_all)
@@ -73,7 +88,7 @@ class MemoryNode(ManagedNode):
 
     def tick(self) -> None:
         super().tick()
-        for kept in (self._questions, self._orders, self._spoken):
+        for kept in (self._questions, self._orders, self._spoken, self._rays):
             kept.expire()
         for conversation in self._memory.expire():
             self._publish(conversation)
@@ -99,6 +114,7 @@ class MemoryNode(ManagedNode):
         if self.live and plain(utterance.text) == "forget":
             self._replace(conversation, [])
             return
+        self._add_pointing(utterance)
         question = self._open_question(conversation)
         if question and self._memory.turns(conversation)[-1].text != question[0].question:
             # The robot has not reported asking it, and an answer means nothing without it.
@@ -117,6 +133,15 @@ class MemoryNode(ManagedNode):
             )
         )
         self._publish(conversation)
+
+    def _add_pointing(self, utterance: Any) -> None:
+        """Gives a turn its speaker's latest ray, unless it has its own. A ray serves one turn."""
+        turn, rays = messages.turn_from_msg(utterance), self._rays.turns(utterance.conversation)
+        own = [ray for ray in rays if "" in (ray.person, turn.person) or ray.person == turn.person]
+        if own and not turn.pointing:
+            ends = (Point(end.x, end.y, end.z) for end in (own[-1].origin, own[-1].toward))
+            utterance.extras = [*utterance.extras, convert.ray_to_extra(Ray(*ends))]
+        self._rays.remove(utterance.conversation, lambda ray: ray in own)
 
     def _admit(self, utterance: Any) -> None:
         if not self.active:
@@ -144,7 +169,7 @@ class MemoryNode(ManagedNode):
     def _narrate(self, result: Any) -> None:
         known = self.active and result.skill.action in set(Action)
         if known and (told := self._narrator.tell(messages.result_from_msg(result))):
-            turn = Turn(Speaker.ROBOT, told[:MAX_TURN_LENGTH])
+            turn = Turn(Speaker.ROBOT, told[:MAX_TURN_LENGTH], objects=self._narrator.handled)
             utterance = convert.turn_to_msg(turn, conversation=result.conversation)
             self._normalise(utterance)
             self._memory.add(result.conversation, utterance)

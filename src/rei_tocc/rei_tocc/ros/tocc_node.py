@@ -11,14 +11,16 @@ from rei_core.ros import convert
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
 from rei_core.ros.scenes import SceneWatch
-from rei_core.ros.topics import PENDING_TURN
+from rei_core.ros.topics import PENDING_TURN, PEOPLE
+from rei_core.validation import sound_scene, sound_turn
 from rei_interfaces import msg
 from rei_lm.ros.client import ModelClient
 from rei_tocc import ASK_BELOW, ENCODER, Memory, Resolver, Settings, load_grounded, resolver_class
 from rei_tocc.assistant.hazards import default_hazards
+from rei_tocc.assistant.heard import scene_for
 from rei_tocc.assistant.manners import QUESTION_SECONDS, Decision, Manners
-from rei_tocc.grounded.defaults import NOT_ENGLISH
-from rei_tocc.phrases import plain
+from rei_tocc.defaults import NOT_ENGLISH
+from rei_tocc.phrases import has_stop, plain
 from rei_tocc.ros.announcer import Announcer
 
 
@@ -38,7 +40,8 @@ class ToccNode(ManagedNode):
         self._settings = Settings(
             None,
             self.parameter("ask_below", ASK_BELOW, "Ask when less confident than this."),
-            self.parameter("encoder", ENCODER, "The encoder, or a local copy's folder."),
+            self.parameter("encoder", ENCODER, "The model: the shipped one, or a folder."),
+            closed_world=not self.live,
         )
         self._room = Scene.of_names(self.words("objects", [], "The things here, if no scene is."))
         self._hazards = self.words("hazards", default_hazards(), "Words that make a guess risky.")
@@ -59,6 +62,9 @@ class ToccNode(ManagedNode):
         self._jobs: list[_Job] = []
         self._asked: Memory[None] = Memory()
         self._announcer = Announcer(self, self._method, self._patience)
+        self._people: Any = None
+        if self.live:
+            self.hear(PEOPLE, lambda people: setattr(self, "_people", people))
         self.hear(PENDING_TURN, self._hear)
 
     def configure(self) -> None:
@@ -84,7 +90,8 @@ class ToccNode(ManagedNode):
             if not self.active:
                 self._give_up(job, "the node is not active")
             elif said in (Status.STOP, Status.ALERT):
-                self._conclude(job, Decision(Resolution(Status(said), confidence=1.0)))
+                stop = has_stop(pending.turn.text)
+                self._conclude(job, Decision(Resolution(Status(said), confidence=1.0, stop=stop)))
             else:
                 if len(self._jobs) > self._backlog:
                     self._give_up(self._jobs[0], "turns come faster than they can be resolved")
@@ -109,12 +116,15 @@ class ToccNode(ManagedNode):
     def _decide(self, job: _Job) -> Decision:
         assert self._manners
         scene = self._scene(job.pending)
+        faults = sound_scene(scene)[1] if scene else []
+        for fault in (*faults, *sound_turn(messages.turn_from_msg(job.pending.turn), scene)[1]):
+            self.count(f"left out: {fault.partition(':')[0]}")
         decision = self._manners.decide(self._heard(job), scene, self._listen(job))
         if decision.resolution.instruction:
             # A stop that only the model can tell may be waiting behind this turn.
             for later in [other for other in list(self._jobs) if other is not job]:
                 with contextlib.suppress(InputError):
-                    if (found := self._listen(later)).status is Status.STOP:
+                    if (found := self._listen(later)).calls_off:
                         self._conclude(later, Decision(found))
         return decision
 
@@ -142,15 +152,13 @@ class ToccNode(ManagedNode):
 
     def _scene(self, pending: Any) -> Scene | None:
         scene = self._scenes and self._scenes.current(pending.turn.scene_revision, self._timeout)
-        if scene and scene.objects and scene.conversation in ("", pending.conversation):
-            return messages.scene_from_msg(scene)
-        return self._room if self._room.objects else None
+        return scene_for(pending.conversation, scene, self._people, self._room)
 
     def _conclude(self, job: _Job, decision: Decision) -> None:
         with self._lock:
             if job not in self._jobs:
                 return
-            if decision.resolution.status is Status.STOP:
+            if decision.resolution.calls_off:
                 for earlier in self._jobs[: self._jobs.index(job)]:
                     if earlier.pending.conversation == job.pending.conversation:
                         self._give_up(earlier, "a stop overtook it")

@@ -1,1 +1,0 @@
-"""Fits the grounded resolver. Nothing here reads a benchmark dialogue. Run by `make train`."""

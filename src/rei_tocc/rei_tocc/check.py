@@ -1,0 +1,225 @@
+"""The check of an instruction against what was said.
+
+It is plain code that sees only text, so it holds for the output of any model.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from enum import StrEnum
+from itertools import groupby
+
+from rei_core import Reference, spoken
+from rei_tocc import lang
+from rei_tocc.lang.verbs import is_verb
+from rei_tocc.parse.words import Word, split_words
+
+
+class FaultKind(StrEnum):
+    """How an instruction can differ from the request."""
+
+    ADDED = "added a word"
+    NEGATION = "lost a negation"
+    CONDITION = "lost a condition"
+    NUMBER = "lost a number"
+    MODIFIER = "lost a modifier"
+    CLAUSE = "lost a clause"
+    CORRECTION = "missed a correction"
+    UNRESOLVED = "has a word that refers to nothing"
+    UNFINISHED = "is unfinished"
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    kind: FaultKind
+    words: str
+
+    def __str__(self) -> str:
+        return f'the instruction {self.kind}: "{self.words}"'
+
+
+def find_faults(
+    said: str, instruction: str, references: Sequence[Reference] = (), earlier: Sequence[str] = ()
+) -> list[Fault]:
+    """Returns what is wrong with `instruction` as a clear form of the turn `said`.
+
+    `earlier` are the turns that it may carry words over from, such as a request that it corrects.
+    """
+    source, result = (
+        split_words(said),
+        [word for word in split_words(instruction) if not word.is_mark],
+    )
+    allowed = [said, *earlier, *(spoken(reference.referent) for reference in references)]
+    faults = list(_additions(result, allowed))
+    if unfinished := lang.pattern("unfinished", "check").search(_joined(result)):
+        faults.append(Fault(FaultKind.UNFINISHED, unfinished[0]))
+    refers = any(reference.role != "person" for reference in references)
+    if not refers and (dangling := lang.pattern("dangling", "check").search(_joined(result))):
+        faults.append(Fault(FaultKind.UNRESOLVED, dangling[0]))
+    kept = _kept(source, result, references)
+    faults += _lost_in_expressions(source, result, references, kept)
+    faults += _missed_corrections(source, kept)
+    for _, group in groupby(source, key=lambda word: word.sentence):
+        sentence = list(group)
+        for is_kept, words in groupby(sentence, key=lambda word: word.index in kept):
+            run = list(words)
+            if not is_kept:
+                faults += _losses(run, sentence, source, kept)
+    return faults
+
+
+def _joined(words: Sequence[Word]) -> str:
+    return " ".join(word.lower.replace("'", "") for word in words)
+
+
+def _is_number(word: str) -> bool:
+    return word[0].isdigit() or word in lang.table("words")["numbers"].keys() - {"one", "both"}
+
+
+def _additions(result: Sequence[Word], allowed: Sequence[str]) -> Iterator[Fault]:
+    known = {lang.stem(word.lower) for text in allowed for word in split_words(text)}
+    for word in result:
+        telling = lang.has_content(word.lower) or _is_number(word.lower) or is_verb(word.lower)
+        if (telling or word.lower in lang.word_class("negations")) and lang.stem(
+            word.lower
+        ) not in known:
+            yield Fault(FaultKind.ADDED, word.text)
+
+
+def _kept(
+    source: Sequence[Word], result: Sequence[Word], references: Sequence[Reference]
+) -> set[int]:
+    """Returns the places of the said words that the instruction has, in whatever order its clauses
+    are.
+    """
+    # A pronoun is matched as the name that it became, or that name's first mention would be taken
+    # for it.
+    names = {r.expression.lower(): spoken(r.referent) for r in references}
+    article = lang.table("words")["own"]["definite"]
+    words = [
+        replace(word, lower=text)
+        for word in source
+        for text in (
+            [article, *names[word.lower].split()]
+            if word.lower in names and not lang.has_content(word.lower)
+            else [word.lower]
+        )
+        if not word.is_mark
+    ]
+    left, right = ([word.lower for word in side] for side in (words, result))
+    kept: set[int] = set()
+    for shortest in (1, 2):
+        # Matched from the end, since what is said twice is meant as it was said last.
+        matcher = SequenceMatcher(None, left[::-1], right[::-1], autojunk=False)
+        for a, b, size in matcher.get_matching_blocks():
+            block = range(len(left) - a - size, len(left) - a)
+            telling = size > 1 or any(
+                left[n] not in lang.word_class("articles", "links") for n in block
+            )
+            for offset, place in enumerate(block if size >= shortest and telling else ()):
+                kept.add(words[place].index)
+                left[place], right[len(right) - b - size + offset] = "<", ">"
+    return kept
+
+
+def _lost_in_expressions(
+    source: Sequence[Word], result: Sequence[Word], references: Sequence[Reference], kept: set[int]
+) -> Iterator[Fault]:
+    """Adds the referring expressions to `kept`. A name may replace one, but not its number."""
+    said, given = [word.lower for word in source], {word.lower for word in result}
+    for reference in references:
+        expression = split_words(reference.expression)
+        words = [word.lower for word in expression]
+        starts = [n for n in range(len(said)) if words and said[n : n + len(words)] == words]
+        beside = [n for n in starts if not kept.isdisjoint(range(n - 1, n + len(words) + 1))]
+        for start in beside or starts[-1:]:
+            kept.update(range(start, start + len(words)))
+        numbers = (word for word in words[:2] if _is_number(word) and word not in given)
+        yield from (Fault(FaultKind.NUMBER, number) for number in numbers if starts)
+
+
+def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Fault]:
+    """After words such as "I mean", something before them must be cut, and something after them
+    kept.
+    """
+    text, start = _joined(source), min(kept, default=len(source))
+    for match in lang.pattern("correction", "check").finditer(text):
+        place = len(text[: match.start()].split())
+        end = place + len(match[0].split())
+        telling = [
+            w
+            for w in source
+            if w.index not in kept
+            and (
+                lang.has_content(w.lower)
+                or _is_number(w.lower)
+                or w.lower in lang.table("words")["opposites"]
+            )
+        ]
+        cut = any(
+            word.index < place and not lang.pattern("repair", "check").fullmatch(word.lower)
+            for word in telling
+        )
+        named_after = any(
+            lang.has_content(word.lower) or _is_number(word.lower) for word in source[end:]
+        )
+        if start < place and not (
+            cut
+            and (
+                max(kept) >= end
+                or (named_after and source[end].lower in lang.word_class("articles"))
+            )
+        ):
+            yield Fault(FaultKind.CORRECTION, match[0])
+
+
+def _losses(
+    run: Sequence[Word], sentence: Sequence[Word], source: Sequence[Word], kept: set[int]
+) -> Iterator[Fault]:
+    """Examines one run of words that the instruction leaves out."""
+
+    def found(name: str, text: str) -> bool:
+        return lang.pattern(name, "check").search(text) is not None
+
+    opens, closes = run[0] is sentence[0], run[-1] is sentence[-1]
+    words = " ".join(lang.pattern("manners", "check").sub(",", _joined(run)).split()).rstrip(".!? ")
+    if not closes and found("negation_before", words):
+        yield Fault(FaultKind.NEGATION, words)
+    # What the speaker takes back, with words that lead on to the rest of the request, is rightly
+    # cut.
+    last = max(kept, default=-1)
+    if found(
+        "repair", _joined([w for w in source[run[0].index : last + 1] if w.index not in kept][1:])
+    ):
+        return
+    own = words if opens else lang.pattern("reason", "check").split(words)[0].strip()
+    if found("negation_clause", own) and not found("other_subject", own):
+        yield Fault(FaultKind.NEGATION, own)
+    elif found("condition", own) and not (
+        opens and closes and found("reason", own.partition(",")[2])
+    ):
+        yield Fault(FaultKind.CONDITION, own)
+    elif _has_request(own.split()) and not found("other_subject", own):
+        yield Fault(FaultKind.CLAUSE, own)
+    elif not opens and (tail := own.partition(",")[0].split()):
+        telling = [word for word in tail if lang.has_content(word) or _is_number(word)]
+        attached = (
+            not closes
+            or tail[0] in lang.word_class("prepositions", "links", "articles")
+            or tail[0].endswith("ly")
+        )
+        if any(map(_is_number, tail)):
+            yield Fault(FaultKind.NUMBER, own)
+        elif attached and set(telling) - lang.word_class("links", "polite"):
+            yield Fault(FaultKind.MODIFIER, own)
+
+
+def _has_request(words: Sequence[str]) -> bool:
+    """Tells whether a clause starts with a verb and its object, as "and shut the door" does."""
+    starts = lang.word_class("links", "polite")
+    return any(
+        (place == 0 or words[place - 1] in starts)
+        and is_verb(word)
+        and lang.pattern("object_start", "check").match(words[place + 1]) is not None
+        for place, word in enumerate(words[:-1])
+    )

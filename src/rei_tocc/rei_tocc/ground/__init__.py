@@ -1,0 +1,1 @@
+"""From a noun phrase to the thing that it means."""

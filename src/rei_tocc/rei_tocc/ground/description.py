@@ -1,0 +1,230 @@
+"""Reading what a description says about which instance is meant."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
+
+from rei_tocc import lang
+from rei_tocc.ground.geometry import VIEW_DEPENDENT
+from rei_tocc.ground.mentions import Match, NameIndex
+from rei_tocc.ground.names import is_partitive, lacks_noun, split_at_of
+from rei_tocc.lang import space, things
+from rei_tocc.parse.words import Word
+
+_LONGEST_MARKER = 3
+
+
+@dataclass
+class Description:
+    """The cues in words such as "the second red mug from the left, next to the kettle"."""
+
+    kinds: list[str] = field(default_factory=list)
+    modifiers: list[tuple[str, bool]] = field(default_factory=list)
+    """Each with whether it is meant to hold: "not plastic" gives False."""
+    positions: list[str] = field(default_factory=list)
+    rank: int = 0
+    """How many come before it, counted from the last of `positions`."""
+    viewer: str = ""
+    """`speaker`, `robot` or `here`, where the words are about one of them."""
+    denied: bool = False
+    """As a landmark, it is where the thing is not: "the jar that isn't in the fridge"."""
+    relations: list[tuple[str, "Description"]] = field(default_factory=list)
+
+    @property
+    def has_cues(self) -> bool:
+        attributes = (space.attribute(word)[0] for word, _ in self.modifiers)
+        return bool(self.positions or self.relations or any(attributes))
+
+    @property
+    def depends_on_view(self) -> bool:
+        """Whether it has a side. "On my left" is the same for every viewer."""
+        sides = {*self.positions, *(relation for relation, mark in self.relations if mark.kinds)}
+        return not sides.isdisjoint(VIEW_DEPENDENT) or any(
+            mark.depends_on_view for _, mark in self.relations
+        )
+
+
+def description_around(
+    words: Sequence[Word], kinds: Collection[str], index: NameIndex
+) -> Description | None:
+    """Reads the words round the last mention of one of these kinds, or round an answer's "one"."""
+    starts = [m.start for m in index.find(words) if m.thing in kinds and m.match >= Match.HEAD]
+    starts = starts or [word.index for word in words if word.lower in lang.word_class("pro_forms")]
+    if not starts:
+        return None
+    before = takewhile(lambda word: lang.has_content(word.lower), reversed(words[: starts[-1]]))
+    ends = lang.word_class("links", "goal_prepositions")
+    after = takewhile(lambda word: not word.is_mark and word.lower not in ends, words[starts[-1] :])
+    return read_description([*reversed(list(before)), *after], index)
+
+
+def read_description(words: Sequence[Word], index: NameIndex) -> Description:
+    """Every relation is taken to be about the thing itself, since its landmarks are near
+    it anyway.
+    """
+    part, whole_thing = split_at_of(words)
+    locating = lang.word_class("prepositions") | space.meanings("positions").keys()
+    if (
+        whole_thing
+        and (is_partitive(part) or lacks_noun(part))
+        and locating.isdisjoint(word.lower for word in part)
+    ):
+        # "The bigger of the two bowls" is the bigger bowl.
+        words = [*(w for w in part if space.attribute(w.lower)[0]), *whole_thing]
+    (_, own), *segments = _segments(words, index)
+    whole = _plain(own, index)
+    # A noun before the name is where the thing belongs: "the bathroom bin".
+    before = [
+        m.thing for m in index.find(own) if m.thing in index.listed and m.match >= Match.SYNONYM
+    ]
+    places = [
+        name
+        for name in before
+        if name not in whole.kinds and things.kind_of(name) in ("room", "on", "in")
+    ]
+    whole.relations += [("support", Description([name])) for name in places]
+    for (_, last), (relation, said) in pairwise([("", own), *segments]):
+        listed = relation == "between" or (
+            relation == "excluded" and len(set(map(tuple, _conjuncts(said)))) > 1
+        )
+        for part in _conjuncts(said) if listed else [said]:
+            landmark = _plain(part, index)
+            landmark.denied = any(lang.is_negation(word.lower) for word in (*last[-1:], *part[:1]))
+            if not landmark.kinds and relation != "support" and lacks_noun(part):
+                landmark.kinds = whole.kinds
+            if (
+                relation == "support"
+                and set(landmark.kinds) & set(whole.kinds)
+                and not landmark.viewer
+            ):
+                # In "the left burner of the stove", both nouns are words for one thing.
+                whole.positions += landmark.positions
+            elif (
+                landmark.kinds
+                or relation == "excluded"
+                or (landmark.viewer and not landmark.positions)
+            ):
+                whole.relations.append((relation, landmark))
+            elif (
+                relation != "support"
+                and landmark.modifiers
+                and not landmark.positions
+                and len(part) == 1
+            ):
+                # A lone word may be the name of someone who is here.
+                whole.relations.append((relation, landmark))
+            elif landmark.viewer:
+                # "On my left" is to the left of me.
+                whole.relations += [
+                    (side, Description(viewer=landmark.viewer)) for side in landmark.positions
+                ]
+            else:
+                whole.positions += landmark.positions or _without_landmark(relation, part)
+                whole.rank = whole.rank or landmark.rank
+                if relation in ("support", "holding") and not any(
+                    w.lower in lang.word_class("determiners") for w in part
+                ):
+                    whole.modifiers += landmark.modifiers
+    # "The furthest card to the right" is the rightmost.
+    if not {"left", "right"}.isdisjoint(whole.positions):
+        whole.positions = [position for position in whole.positions if position != "far"]
+    return whole
+
+
+def _without_landmark(relation: str, said: Sequence[Word]) -> list[str]:
+    """What is on the left of something unknown is still likely to be the one on the left."""
+    if relation == "near" and not any(lang.has_content(word.lower) for word in said):
+        return ["near"]
+    return (
+        [relation]
+        if relation in space.meanings("positions").values()
+        else ["middle"] * (relation == "between")
+    )
+
+
+def _segments(words: Sequence[Word], index: NameIndex) -> list[tuple[str, list[Word]]]:
+    """Cuts words at each marker of a relation, but never inside a name or before the first one."""
+    mentions = [m for m in index.find(words) if m.match > Match.BROADER]
+    named = {place for m in mentions if m.end - m.start > 1 for place in range(m.start, m.end)}
+    segments: list[tuple[str, list[Word]]] = [("", [])]
+    place = 0
+    while place < len(words):
+        texts = [word.lower for word in words[place : place + _LONGEST_MARKER]]
+        length = next(
+            (
+                n
+                for n in range(len(texts), 0, -1)
+                if " ".join(texts[:n]) in space.meanings("relations")
+            ),
+            0,
+        )
+        # In "the nearest cup" the marker is an adjective.
+        adjective = (
+            length == 1
+            and texts[0] in space.meanings("positions")
+            and not _opens_landmark(texts[1:])
+        )
+        if length and not adjective and words[place].index not in named:
+            said = segments[-1][1]
+            if (
+                said
+                and said[-1].lower in space.words("strengthening")
+                and not _opens_landmark([w.lower for w in said[-2:-1]])
+            ):
+                said.pop()
+            segments.append((space.meanings("relations")[" ".join(texts[:length])], []))
+            place += length
+        else:
+            segments[-1][1].append(words[place])
+            place += 1
+    return segments
+
+
+def _opens_landmark(texts: Sequence[str]) -> bool:
+    return bool(texts) and texts[0] in lang.word_class("determiners", "people")
+
+
+def _conjuncts(words: Sequence[Word]) -> list[Sequence[Word]]:
+    cut = next(
+        (n for n, word in enumerate(words) if word.lower == lang.table("words")["own"]["and"]), None
+    )
+    if cut is None:
+        return [words, words]
+    first, second = words[:cut], words[cut + 1 :]
+    # In "a yellow and an orange block", the first has the noun of the second.
+    bare = bool(first) and bool(space.attribute(first[-1].lower)[0])
+    return [[*first, *second[-1:]] if bare else first, second]
+
+
+def _plain(words: Sequence[Word], index: NameIndex) -> Description:
+    """Reads a phrase that has no relation in it."""
+    found = Description()
+    mentions = [m for m in index.find(words) if m.thing in index.listed]
+    # "Orange" in "the orange block" is a colour, whatever else the room has.
+    last = {
+        m.end: max(o.match for o in mentions if o.end == m.end)
+        for m in mentions
+        if all(o.start != m.end for o in mentions)
+    }
+    heads = [m for m in mentions if m.end == min(last) and m.match == last[m.end]] if last else []
+    found.kinds = [mention.thing for mention in heads]
+    holds, ordinals = True, lang.table("words")["ordinals"]
+    for word in words:
+        if any(m.start <= word.index < m.end for m in heads):
+            continue
+        position = space.meanings("positions").get(word.lower)
+        if lang.is_negation(word.lower) or word.is_mark:
+            holds = word.is_mark or word.lower in lang.word_class("refusals")
+        elif found.rank and word.lower in space.meanings("counting"):
+            found.positions.append(space.meanings("counting")[word.lower])
+        elif position:
+            found.positions += [position] * holds
+        elif ordinals.get(word.lower, 0) > 0:
+            found.rank = ordinals[word.lower]
+        elif viewer := next(
+            (name for name in ("here", "speaker", "robot") if word.lower in space.words(name)), ""
+        ):
+            found.viewer = viewer
+        elif lang.has_content(word.lower):
+            found.modifiers.append((word.lower, holds))
+    return found

@@ -1,0 +1,43 @@
+"""How many instances a phrase asks for, and whether it matters which."""
+
+from rei_core import spoken
+from rei_tocc import lang
+from rei_tocc.ground import names
+from rei_tocc.ground.binding import Binding
+from rei_tocc.lang import space, things
+from rei_tocc.parse.tags import Role
+
+
+def any_will_do(binding: Binding) -> bool:
+    """Tells "a spoon", "one of the cups" and the answer "either" from "the spoon"."""
+    first = binding.phrase.core[0].lower if binding.phrase.core else ""
+    indefinite = first in space.words("any") | lang.word_class("indefinites")
+    answered = not _hinted(binding).isdisjoint(lang.word_class("any_option"))
+    return indefinite or answered or names.number_of(first) == 1
+
+
+def count_of(binding: Binding) -> int:
+    """Returns how many instances a phrase asks for, or 0 for all that fit."""
+    said = [word.lower for word in binding.phrase.core]
+    part, whole = names.split_at_of(binding.phrase.core)
+    if not space.words("all").isdisjoint([*said, *_hinted(binding)]):
+        return 0
+    if whole and (
+        part[-1].lower.removesuffix("s") in lang.word_class("partitives") or names.lacks_noun(part)
+    ):
+        return 1
+    if numbers := [number for number in map(names.number_of, said[:2]) if number]:
+        return numbers[0]
+    head = binding.naming.words[-1].lower if binding.naming else ""
+    entry = things.look_up(binding.referent)
+    # "Keys" and "glasses" are one thing each.
+    own = (spoken(binding.referent), *(entry.synonyms if entry else ()))
+    one_thing = any(
+        lang.is_plural(name) and name.split()[-1] == (head or name.split()[-1]) for name in own
+    )
+    several = lang.is_plural(head) or not lang.word_class("plurals").isdisjoint(said)
+    return 0 if several and not one_thing and binding.role is Role.TARGET else 1
+
+
+def _hinted(binding: Binding) -> set[str]:
+    return {word.lower for hint in binding.hints for word in hint.words}

@@ -1,0 +1,61 @@
+"""The grounded resolver: from a dialogue and the things in the room to a clear instruction."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from rei_core import MAX_OBJECTS, Dialogue, InputError, Resolution, Scene, describe, type_key
+from rei_core.validation import sound_scene, sound_turn
+from rei_tocc.defaults import ENCODER, SHIPPED
+from rei_tocc.ground.knowledge import Knowledge
+from rei_tocc.ground.mentions import NameIndex
+from rei_tocc.model import Model
+from rei_tocc.session.decide import SessionSettings
+from rei_tocc.session.history import History
+from rei_tocc.session.session import Session
+
+
+class GroundedResolver:
+    """Gives each dialogue a session of its own. Only the model's caches last between calls."""
+
+    def __init__(self, settings: SessionSettings, encoder: str = ENCODER) -> None:
+        self._settings, folder = settings, _model_folder(encoder)
+        try:
+            self._model, self._knowledge = Model(folder), Knowledge.load(folder)
+            self._model.load()
+        except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific.
+            raise InputError(f"cannot load the encoder in {folder}: {describe(error)}") from error
+
+    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
+        """With no scene, the things on offer are those that the dialogue names.
+
+        The parts of a scene or a turn that cannot be right, such as a missing parent, are left out.
+        """
+        dialogue.check()
+        scene = sound_scene(scene)[0] if scene else None
+        index = _index(tuple(scene.types) if scene else ())
+        history = History(self._model, self._knowledge, scene, index)
+        *_, last = (history.add(sound_turn(turn, scene)[0]) for turn in dialogue.turns)
+        return Session(history, self._settings).outcome(last).resolution(last)
+
+
+def _model_folder(encoder: str) -> Path:
+    """The shipped model has the pretrained encoder inside it, so a local copy of that selects it
+    too.
+    """
+    folder = Path(encoder).expanduser()
+    if (folder / "parser.onnx").is_file():
+        return folder
+    if encoder == ENCODER or (folder / "config.json").is_file():
+        return SHIPPED
+    raise InputError(
+        f"cannot load the encoder {encoder!r}: it is no folder that `make train` wrote; "
+        "leave it out for the shipped model"
+    )
+
+
+@lru_cache(maxsize=8)
+def _index(types: tuple[str, ...]) -> NameIndex:
+    by_key = {type_key(name): name for name in types if type_key(name)}
+    if len(by_key) > MAX_OBJECTS:
+        raise InputError(f"there are {len(by_key)} kinds of object; the limit is {MAX_OBJECTS}")
+    return NameIndex([by_key[key] for key in sorted(by_key)])

@@ -1,1 +1,0 @@
-"""The grounded resolver. docs/grounded.md describes the method."""

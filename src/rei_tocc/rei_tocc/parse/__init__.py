@@ -1,0 +1,1 @@
+"""From the text of one turn to its frames. Nothing here sees the scene or another turn."""

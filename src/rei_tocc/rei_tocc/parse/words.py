@@ -1,0 +1,146 @@
+"""Splitting a turn into words, without a recogniser's tags, fillers and stutters."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from rei_core.text import printable
+from rei_tocc import lang
+
+WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|\S")
+
+_STRAIGHT = str.maketrans("\u2018\u2019\u02bc`\u201c\u201d_", "''''\"\" ")
+_SENTENCE_ENDS = frozenset(".!?")
+_LONGEST_STUTTER = 4
+
+
+class Token(NamedTuple):
+    """A word before it has been numbered. `Word` explains the fields."""
+
+    text: str
+    glued: bool
+    hesitant: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word or a punctuation mark. One that rei itself has added is in turn -1."""
+
+    text: str
+    lower: str
+    turn: int = -1
+    index: int = -1
+    sentence: int = 0
+    glued: bool = False
+    """No space comes before it."""
+    proper: bool = False
+    """It is capitalised as a part of a name is, as in "ask Mrs Rose"."""
+    hesitant: bool = False
+    """A filler came just before it."""
+
+    @property
+    def is_mark(self) -> bool:
+        return not self.text[0].isalnum()
+
+
+@lru_cache(maxsize=256)
+def split_words(text: str, turn: int = 0) -> tuple[Word, ...]:
+    """Returns the words of a turn. "Um, put the the mug [cough] down" gives "put the mug down"."""
+    text = lang.pattern("noise").sub(" ", unicodedata.normalize("NFKC", text)).translate(_STRAIGHT)
+    text = text if text.isprintable() else printable(text)
+    text = lang.pattern("drawn_out").sub(r"\1", text)
+    tokens = [
+        Token(m[0], m.start() > 0 and text[m.start() - 1] != " ") for m in WORD.finditer(text)
+    ]
+    return numbered(_without_stutters(_without_fillers(tokens)), turn)
+
+
+def numbered(tokens: Sequence[Token], turn: int) -> tuple[Word, ...]:
+    """Makes words of the tokens of one turn."""
+    titled = [text.istitle() and len(text) > 1 and "'" not in text[:2] for text, *_ in tokens]
+    # Capitals tell nothing in text that has them everywhere.
+    telling = sum(text.islower() for text, *_ in tokens) > sum(titled)
+    words, sentence, opens = [], 0, True
+    for index, (text, glued, hesitant) in enumerate(tokens):
+        leads = any(titled[index + 1 : index + 2]) and lang.has_content(text.lower())
+        proper = telling and titled[index] and (leads or not opens)
+        words.append(Word(text, text.lower(), turn, index, sentence, glued, proper, hesitant))
+        # The point in "1.5" ends no sentence.
+        inner = any(g and t[0].isdigit() for t, g, _ in tokens[index + 1 : index + 2])
+        ends = text in _SENTENCE_ENDS and not inner
+        sentence += ends and not opens
+        opens = ends or (opens and not text[0].isalnum())
+    return tuple(words)
+
+
+def added(text: str) -> list[Word]:
+    """Returns words that rei puts into an instruction, such as a thing's name."""
+    return [Word(part, part.lower(), glued=part in ",.") for part in text.split()]
+
+
+def text_of(words: Iterable[Word]) -> str:
+    """Joins words, with the spacing that they were said with."""
+    text, last = "", None
+    for word in words:
+        follows = last is not None and (last.turn, last.index + 1) == (word.turn, word.index)
+        tight = word.glued and (follows or word.text in ",.;:!?")
+        text, last = text + ("" if tight or not text else " ") + word.text, word
+    return text
+
+
+def _without_fillers(tokens: Sequence[Token]) -> list[Token]:
+    kept: list[Token] = []
+    after_filler = False
+    for text, glued, _ in tokens:
+        # "Mm" after a number is a unit.
+        unit = text.lower() == "mm" and bool(kept) and kept[-1][0].isdigit()
+        if text.lower() in lang.word_class("fillers") and not unit:
+            after_filler = True
+            if kept and kept[-1][0] == ",":
+                kept.pop()
+        elif not (after_filler and text in ",.-\u2014\u2013"):
+            kept.append(Token(text, glued and not after_filler, after_filler))
+            after_filler = False
+    return kept
+
+
+def _without_stutters(tokens: Sequence[Token]) -> list[Token]:
+    kept: list[Token] = []
+    for text, glued, hesitant in tokens:
+        while len(kept) > 1 and kept[-1][:2] == ("-", True) and _is_broken_off(kept[-2][0], text):
+            glued = kept[-2][1]
+            del kept[-2:]
+        kept.append(Token(text, glued, hesitant))
+        del kept[len(kept) - _repeated(kept) :]
+    return kept
+
+
+def _is_broken_off(part: str, word: str) -> bool:
+    """Tells whether `part` is a first try at `word`, as in "b-bring" but not in "re-read"."""
+    part = part.lower()
+    meant = part in lang.word_class("prefixes", "doubled") or part.isdigit()
+    return not meant and word.lower().startswith(part)
+
+
+def _repeated(tokens: Sequence[Token]) -> int:
+    """Counts the tokens at the end that only repeat those before them, with any comma between."""
+    said = [token.text.lower() for token in tokens[-2 * _LONGEST_STUTTER - 1 :]]
+    for length in range(1, _LONGEST_STUTTER + 1) if said.count(said[-1]) > 1 else ():
+        again = said[-length:]
+        meant = any(word.isdigit() or word in lang.table("words")["numbers"] for word in again)
+        if (
+            meant
+            or not all(word[0].isalpha() for word in again)
+            or again[-1] in lang.word_class("doubled")
+        ):
+            continue
+        if said[-2 * length : -length] == again:
+            # "Turn the light on on the landing" needs both.
+            particle = length == 1 and again[0] in ("on", "in") and len(said) > 3
+            return 0 if particle else length
+        if said[-2 * length - 1 : -length] == [*again, ","] and len(" ".join(again)) > 2:
+            return length + 1
+    return 0

@@ -1,0 +1,1 @@
+"""What a turn amounts to, given the conversation so far."""

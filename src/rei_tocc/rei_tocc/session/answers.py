@@ -1,0 +1,52 @@
+"""Applying the answer to one of the session's own questions."""
+
+from dataclasses import replace
+
+from rei_core import Question
+from rei_tocc import lang
+from rei_tocc.ground.binding import Binding, Hint
+from rei_tocc.parse.tags import Act
+from rei_tocc.session import questions
+from rei_tocc.session.history import History
+from rei_tocc.session.order import Order, rebound
+
+_SAYS_MORE = 0.5
+
+
+def narrowed(
+    order: Order, slot: Binding, question: Question, history: History, number: int
+) -> Order | None:
+    """Returns the order with the answer in turn `number` applied to the phrase that was asked
+    about.
+
+    It returns None for a turn that is more than an answer, which must be read like any other.
+    """
+    if questions.is_about_instance(slot) or history.turns[number].pointing:
+        if not (hint := _hint(slot, question, history, number)):
+            return None
+        return rebound(order, slot.chain, lambda b: replace(b, choice=None, hints=(*b.hints, hint)))
+    # The robot may have put the question in its own words, with other options.
+    options = questions.things_named(history.mentions(number - 1)) if question.options else []
+    found = questions.answered(
+        slot, options or question.options, history.words[number], history.mentions(number)
+    )
+    if not found:
+        return None
+
+    def answered(other: Binding) -> Binding:
+        naming = other.naming if found.referents else None
+        return replace(found, phrase=other.phrase, naming=naming, antecedent=other.antecedent)
+
+    return rebound(order, slot.chain, answered)
+
+
+def _hint(slot: Binding, question: Question, history: History, number: int) -> Hint | None:
+    """Takes a reply, or its ray, as more cues for which instance or person is meant."""
+    reply, named = history.words[number], questions.things_named(history.mentions(number))
+    locates = any(word.lower in lang.word_class("pro_forms", "prepositions") for word in reply)
+    other_kind = slot.naming and named and slot.referent not in named and not locates
+    acts = (Act.REQUEST, Act.REPLACEMENT, Act.CANCEL, Act.QUESTION)
+    if other_kind or history.parse(number).chance(*acts) > _SAYS_MORE:
+        return None
+    refused = question.candidates if questions.refuses(reply) else ()
+    return Hint(reply, history.turns[number].pointing, refused)

@@ -1,0 +1,102 @@
+"""The last steps for an order: word it, check it, and act on it or ask about it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rei_core import Instruction, Question, Status, Turn
+from rei_tocc import lang
+from rei_tocc.check import FaultKind, find_faults
+from rei_tocc.defaults import ASK_BELOW
+from rei_tocc.ground.binding import Binding
+from rei_tocc.ground.priors import Priors
+from rei_tocc.ground.situation import Situation
+from rei_tocc.session import goal, questions, wording
+from rei_tocc.session.order import bindings_of
+from rei_tocc.session.outcome import Draft, Outcome, nothing
+from rei_tocc.session.requests import requests_in
+from rei_tocc.session.situate import situate
+
+MAX_QUESTIONS_PER_REQUEST = 2
+_FAULTY = 0.3
+"""The most confidence in an instruction that fails the check."""
+
+
+@dataclass(frozen=True)
+class SessionSettings:
+    """How a session decides. The bench and the robot differ only in these."""
+
+    ask_below: float = ASK_BELOW
+    closed_world: bool = False
+    """Every request is known to end in a household task about things in the scene."""
+
+
+def decide(
+    draft: Draft,
+    turns: Sequence[Turn],
+    situation: Situation | None,
+    priors: Priors,
+    settings: SessionSettings,
+) -> Outcome:
+    """`turns` end with the one that is being decided."""
+    order, task = draft.order, draft.task
+    if not settings.closed_world:
+        if (task := goal.find_task(order)) and draft.faults is None:
+            order = goal.settle(order, task, situation.scene if situation else None, priors)
+        order = situate(order, situation, turns) if situation else order
+        task = goal.find_task(order)
+    roles = {binding.chain: role for role, binding in task.cast.items()} if task else {}
+    text, references = wording.instruction_text(order), wording.references_of(order, roles)
+    first = draft.origin if draft.corrects is None else min(draft.origin, draft.corrects)
+    carried = [turn.text for turn in turns[first:-1]]
+    # The words that single an instance out come from the scene by plain code, and need no check.
+    faults = find_faults(
+        turns[-1].text, wording.instruction_text(order, singled_out=False), references, carried
+    )
+    if settings.closed_world:
+        # Only the task's own things can be asked about there, and a guess must be made in any case.
+        faults = []
+    elif draft.faults is not None:
+        # A reply or a fragment has no request of its own to lose words of.
+        faults = [*draft.faults, *(fault for fault in faults if fault.kind is FaultKind.ADDED)]
+    # In a closed world only the task's own things matter, whatever else is said beside it.
+    bindings = [
+        b for b in bindings_of(order) if not (settings.closed_world and task) or b.chain in roles
+    ]
+    chains: dict[tuple[int, int], Binding] = {}
+    for binding in sorted(bindings, key=lambda b: (b.antecedent is not None, b.certainty)):
+        chains.setdefault(binding.chain, binding)
+    doubtful = min(chains.values(), key=lambda binding: binding.certainty, default=None)
+    read = min(draft.confidence, _FAULTY) if faults else draft.confidence
+    confidence = read * math.prod(binding.certainty for binding in chains.values())
+    speaker = situation.people.speaker(len(turns) - 1) if situation else None
+    instruction = Instruction(
+        text,
+        references,
+        confidence,
+        goal.goal_of(task, order) if task and task.whole else None,
+        () if settings.closed_world else requests_in(order, speaker),
+    )
+    draft = replace(draft, order=order, faults=tuple(faults), decided=len(turns) - 1)
+    if confidence >= settings.ask_below and not faults:
+        return Outcome(Status.RESOLVED, confidence, draft, instruction)
+    if draft.questions >= MAX_QUESTIONS_PER_REQUEST:
+        return nothing("the answers have left it unclear")
+    asking = Outcome(
+        Status.CLARIFY, confidence, replace(draft, questions=draft.questions + 1), instruction
+    )
+    if doubtful and doubtful.certainty < max(read, settings.ask_below):
+        question = questions.question_about(doubtful, wording.role_name(doubtful, roles), situation)
+        return replace(asking, question=question, asked_about=doubtful)
+    detail = str(faults[0]) if faults else ""
+    if any(fault.kind in (FaultKind.UNFINISHED, FaultKind.UNRESOLVED) for fault in faults):
+        return Outcome(
+            Status.CLARIFY,
+            confidence,
+            None,
+            instruction,
+            Question(lang.sentence("what_to_do")),
+            detail=detail,
+        )
+    question = Question(lang.sentence("confirm", instruction=text.rstrip(".")))
+    return replace(asking, question=question, detail=detail)

@@ -1,0 +1,356 @@
+"""Carrying an order's words over to a fragment that corrects it, adds to it or answers about it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import groupby, takewhile
+
+from rei_tocc import lang
+from rei_tocc.ground import names
+from rei_tocc.ground.binding import Binding, Hint
+from rei_tocc.ground.contrast import preposition_for
+from rei_tocc.lang import things
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.words import Word
+from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
+from rei_tocc.session.outcome import UNSURE
+from rei_tocc.session.wording import own_word
+
+Part = Word | Binding
+
+_LOCATING = (Role.LANDMARK, Role.CONTENTS)
+_PLACES = (Role.DESTINATION, Role.SOURCE, Role.TOOL, Role.LANDMARK)
+
+
+def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Order | None:
+    """Puts a fragment's words in the place of those that they correct, if that place can be told.
+
+    "Put the mug in the sink" and "no, on the shelf" give "put the mug on the shelf".
+    `slot` is the phrase that the fragment is known to be about.
+    """
+    pieces = _pieces(fragment)
+    if not pieces:
+        return _with_word_changed(order, fragment)
+    for lead, new, tail in pieces:
+        old = slot or slot_for(order, new, lead, fragment.with_role(Role.EXCLUDED))
+        if old:
+            order = _replaced(order, old, lead, new, tail)
+        elif new.role is not Role.TARGET and requests_of(order):
+            last = requests_of(order)[-1]
+            longer = replace(last, parts=(*last.parts, *lead, new, *tail))
+            order = tuple(longer if clause is last else clause for clause in order)
+        else:
+            return None
+        slot = None
+    return order
+
+
+def extended(order: Order, fragment: Clause) -> Order | None:
+    """Returns the order that an addition makes: the same as before, for its own things."""
+    changed = corrected(order, fragment)
+    if changed is None:
+        return None
+    kept = [
+        new
+        for new, old in zip(changed, order, strict=True)
+        if new != old or new.act is Act.CONDITION
+    ]
+    return tuple(kept) if requests_of(kept) else tuple(requests_of(order)[-1:])
+
+
+def slot_for(
+    order: Order, new: Binding, lead: Sequence[Word], excluded: Sequence[Binding]
+) -> Binding | None:
+    """Finds the phrase of an order that another is meant to take the place of."""
+    slots = [b for clause in reversed(requests_of(order)) for b in clause.bindings]
+    refused = {name for binding in excluded for name in binding.referents}
+    if named := [b for b in slots if b.referent in refused]:
+        return named[0]
+    targets, places = ([b for b in slots if b.role in roles] for roles in ((Role.TARGET,), _PLACES))
+    places.sort(key=lambda b: (b.role is not new.role, _PLACES.index(b.role)))
+    people = [b for b in slots if b.role is Role.PERSON]
+    if new.role is Role.PERSON:
+        return next(iter(people), None)
+    if any(word.lower in lang.word_class("prepositions") for word in lead):
+        return next((b for b in places if b.role in (new.role, Role.DESTINATION)), None)
+    # A word that named nothing here may have been a slip, which the new phrase mends.
+    spelling = " ".join(word.lower for word in new.phrase.core[-1:])
+    unknown = [
+        b
+        for b in slots
+        if not b.in_scene and SequenceMatcher(None, b.referent, spelling).ratio() > 0.6
+    ]
+    if akin := unknown or [b for b in targets + places if _head(b) and _head(b) == _head(new)]:
+        return akin[0]
+    kind = things.kind_of(new.referent)
+    is_place = kind in ("in", "on", "room") or (new.role in _PLACES and kind != "item")
+    is_place = is_place or (
+        new.role is Role.DESTINATION and any(things.kind_of(b.referent) == "item" for b in places)
+    )
+    # In "wipe the table by the door", the target is a place too.
+    if is_place and targets and things.kind_of(targets[0].referent) not in ("item", "", "animal"):
+        is_place = any(b.role is Role.DESTINATION for b in places) and new.role is not Role.TARGET
+    return next(
+        iter(
+            places + targets
+            if is_place
+            else targets[-1:]
+            if len(targets) < 2
+            else _likest(targets, new)
+        ),
+        next(iter(places), None),
+    )
+
+
+def is_amount(words: Sequence[Word]) -> bool:
+    """Tells whether words are a number or a time and no more, such as "three" or "half
+    past six".
+    """
+    said = [word.lower for word in words if not word.is_mark]
+    numbers = [word for word in said if names.number_of(word)]
+    others = [word for word in said if word not in numbers]
+    return bool(numbers) and set(others) <= lang.word_class("number_parts")
+
+
+def completed(request: Clause, old: Order) -> Clause:
+    """Gives "no, put the plate instead" the destination of the request that it replaces."""
+    for clause in reversed(requests_of(old)):
+        places = clause.with_role(Role.DESTINATION)
+        said_where = request.with_role(*_PLACES, Role.PERSON) or not isinstance(
+            request.parts[-1], Binding
+        )
+        if places and not said_where and request.action == clause.action == "put":
+            place = clause.parts.index(places[0])
+            return replace(
+                request, parts=(*request.parts, *clause.parts[_lead_start(clause, place) :])
+            )
+    return request
+
+
+def _likest(targets: Sequence[Binding], new: Binding) -> list[Binding]:
+    """Of several targets, takes the latest that is of the new thing's class, or else the latest."""
+
+    def classes(binding: Binding) -> set[str]:
+        entry = things.look_up(binding.referent)
+        return set(entry.broader) if entry else set()
+
+    return [
+        max(
+            targets,
+            key=lambda b: (not classes(b).isdisjoint(classes(new)), b.phrase.turn, b.phrase.start),
+        )
+    ]
+
+
+def _head(binding: Binding) -> str:
+    entry = things.look_up(binding.referent)
+    return things.name_key((entry.name if entry else binding.referent or "?").split()[-1])
+
+
+def _pieces(fragment: Clause) -> list[tuple[list[Word], Binding, list[Part]]]:
+    """Cuts a fragment into main phrases, each with the words that lead into it and that
+    follow it.
+    """
+    parts = [p for p in fragment.parts if not (isinstance(p, Binding) and p.role is Role.EXCLUDED)]
+    parts = [
+        p
+        for p in parts
+        if isinstance(p, Binding) or not (p.is_mark or p.lower in lang.word_class("exclusions"))
+    ]
+    pieces: list[tuple[list[Word], Binding, list[Part]]] = []
+    loose: list[Word] = []
+    for part in parts:
+        if isinstance(part, Word):
+            loose.append(part)
+            continue
+        if pieces and (part.role in _LOCATING or part.role is pieces[-1][1].role):
+            pieces[-1][2].extend([*(loose or own_word("and")), part])
+        else:
+            lead = takewhile(
+                lambda word: (
+                    word.lower
+                    not in lang.word_class("links", "amount_fillers") - lang.word_class("articles")
+                ),
+                reversed(loose),
+            )
+            pieces.append((list(lead)[::-1], part, []))
+        loose = []
+    if pieces:
+        pieces[-1][2].extend(word for word in loose if word.lower not in lang.word_class("links"))
+    return pieces
+
+
+def _replaced(
+    order: Order, old: Binding, lead: Sequence[Word], new: Binding, tail: Sequence[Part]
+) -> Order:
+    """Replaces the first phrase for a thing, with what located it, and repoints its pronouns."""
+    old = next(binding for binding in bindings_of(order) if binding.chain == old.chain)
+    new = replace(new, phrase=replace(new.phrase, role=old.role), antecedent=None)
+    if not lang.word_class("contrast").isdisjoint(word.lower for word in new.phrase.core):
+        new = replace(new, hints=(Hint(refused=old.ids),))
+    clauses = []
+    for clause in order:
+        if old in clause.parts:
+            start = end = clause.parts.index(old)
+            for place, part in enumerate(clause.parts[start + 1 :], start + 1):
+                if isinstance(part, Binding) and part.role not in _LOCATING:
+                    break
+                end = place if isinstance(part, Binding) else end
+            adverb = not new.phrase.core or new.phrase.core[0].lower in lang.word_class(
+                "place_adverbs", "here"
+            )
+            if lead or adverb:
+                start = _lead_start(clause, start)
+            was_adverb = old.role is Role.DESTINATION and _lead_start(clause, start) == start
+            into = own_word(preposition_for(new.referent or "?"))
+            opening = lead or (into if was_adverb and not adverb else [])
+            clause = replace(
+                clause,
+                parts=(*clause.parts[:start], *opening, new, *tail, *clause.parts[end + 1 :]),
+            )
+        clauses.append(clause)
+
+    def repointed(binding: Binding) -> Binding:
+        return replace(new, phrase=binding.phrase, naming=None, antecedent=new.chain)
+
+    return (
+        rebound(tuple(clauses), old.chain, repointed) if old.chain != new.chain else tuple(clauses)
+    )
+
+
+def _lead_start(clause: Clause, place: int) -> int:
+    """Returns where the words that lead into a phrase start, as "on top of" does."""
+    leading = lang.word_class("prepositions", "partitives", "articles")
+    while (
+        place
+        and isinstance(part := clause.parts[place - 1], Word)
+        and part.lower in leading
+        and part not in clause.verb
+    ):
+        place -= 1
+    return place
+
+
+def _with_word_changed(order: Order, fragment: Clause) -> Order | None:
+    """Applies a fragment with no noun: another number or colour, "off" for "on", or a manner."""
+    said = [part for part in fragment.parts if isinstance(part, Word) and not part.is_mark]
+    said = list(takewhile(lambda word: word.lower not in lang.word_class("exclusions"), said))
+    if not said or not requests_of(order):
+        return None
+    last = requests_of(order)[-1]
+    runs = [(clause, run) for clause in order for run in _replaceable(clause, said)]
+    targets = [b.phrase.core for b in last.with_role(Role.TARGET) if b.naming]
+    if (
+        not runs
+        and is_amount(said)
+        and targets
+        and targets[0][0].lower in lang.word_class("determiners")
+    ):
+        plural = lang.is_plural(targets[0][-1].lower) or targets[0][0].lower in lang.word_class(
+            "indefinites"
+        )
+        runs = [(last, list(targets[0][:1]))] if plural else []
+    if not runs:
+        manner = lang.pattern("tail_start").match(said[0].lower)
+        longer = replace(
+            last, parts=(*last.parts, *said), confidence=last.confidence if manner else UNSURE
+        )
+        return tuple(longer if clause is last else clause for clause in order)
+    clause, old = runs[-1]
+    new = said if is_amount(said) else said[-len(old) :] if len(old) == 1 else said
+    changed = replace(
+        clause,
+        parts=tuple(part for one in clause.parts for part in _swapped(one, old, new)),
+        verb=tuple(new[-1] if word in old else word for word in clause.verb),
+        confidence=clause.confidence if len(runs) == 1 else UNSURE,
+    )
+    return tuple(changed if other is clause else other for other in order)
+
+
+def _replaceable(clause: Clause, said: Sequence[Word]) -> list[list[Word]]:
+    """Returns the runs of a clause's words that are of the same kind as these."""
+    if any(names.number_of(word.lower) for word in said):
+        numeric = groupby(
+            clause.words,
+            key=lambda word: is_amount([word]) or word.lower in lang.word_class("clock_words"),
+        )
+        runs = [list(run) for is_number, run in numeric if is_number]
+        runs = [run for run in runs if is_amount(run)]
+        if is_amount(said):
+            return runs
+        # "Ten minutes" replaces "five minutes", unit and all.
+        words, size = (
+            clause.words,
+            len(said) - next(n for n, word in enumerate(said) if names.number_of(word.lower)),
+        )
+        lead = len(said) - size
+        return [
+            words[max(words.index(run[0]) - lead, 0) : words.index(run[-1]) + size] for run in runs
+        ]
+    new = said[-1].lower
+    kind, opposite = names.attribute_class(new), lang.table("words")["opposites"].get(new)
+    return [
+        [w]
+        for w in clause.words
+        if w.lower == opposite or (kind and names.attribute_class(w.lower) == kind)
+    ]
+
+
+def _swapped(part: Part, old: Sequence[Word], new: Sequence[Word]) -> list[Part]:
+    if isinstance(part, Word):
+        return list(new) if part == old[0] else [] if part in old else [part]
+    if not set(old) & set(part.phrase.words):
+        return [part]
+    words = [
+        w
+        for word in part.phrase.words
+        for w in (new if word == old[0] else [] if word in old else [word])
+    ]
+    if part.naming and set(old) & set(part.naming.words):
+        return (
+            [Binding(replace(part.phrase, words=tuple(words)), confidence=UNSURE)] if words else []
+        )
+    if (
+        part.naming
+        and (names.number_of(new[-1].lower) or 0) > 1
+        and words[-1] == part.naming.words[-1]
+    ):
+        noun = replace(
+            words[-1], text=lang.plural(words[-1].text), lower=lang.plural(words[-1].lower)
+        )
+        part = replace(part, naming=replace(part.naming, words=(*part.naming.words[:-1], noun)))
+        words[-1] = noun
+    return [replace(part, phrase=replace(part.phrase, words=tuple(words)), choice=None)]
+
+
+def from_the_persons_side(clause: Clause) -> Clause:
+    """Turns the robot's "bring you your pills" into "bring me my pills"."""
+
+    def turned(word: Word) -> Word:
+        other = lang.table("words")["viewpoint"].get(word.lower)
+        return replace(word, text=other, lower=other) if other else word
+
+    parts = (
+        turned(part)
+        if isinstance(part, Word)
+        else replace(part, phrase=replace(part.phrase, words=tuple(map(turned, part.phrase.words))))
+        for part in clause.parts
+    )
+    return replace(clause, parts=tuple(parts))
+
+
+def first_alternative(order: Order) -> Order:
+    """Cuts an offer off at its "or", so that an answer can take the place of what is left."""
+    clauses = takewhile(
+        lambda c: lang.word_class("alternatives").isdisjoint(w.lower for w in c.link), order
+    )
+    before = [
+        takewhile(
+            lambda p: isinstance(p, Binding) or p.lower not in lang.word_class("alternatives"),
+            c.parts,
+        )
+        for c in order
+    ]
+    return tuple(
+        replace(clause, parts=tuple(parts)) for clause, parts in zip(clauses, before, strict=False)
+    )

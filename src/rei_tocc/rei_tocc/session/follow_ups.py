@@ -1,0 +1,93 @@
+"""The order that comes of a turn which has no request of its own, but builds on an earlier one."""
+
+from dataclasses import replace
+
+from rei_tocc import lang
+from rei_tocc.ground.binding import Binding
+from rei_tocc.ground.grounder import Grounder
+from rei_tocc.parse.frames import Parse
+from rei_tocc.parse.tags import Act
+from rei_tocc.parse.words import Word
+from rei_tocc.session import edits
+from rei_tocc.session.order import Clause, Order, bindings_of
+from rei_tocc.session.outcome import UNSURE, Draft
+from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
+
+_SHORT_ASIDE = 3
+"""A turn is a mere condition if each other clause of it has at most so many words."""
+
+
+def with_fragments(
+    base: Draft,
+    reading: Reading,
+    parse: Parse,
+    grounder: Grounder,
+    slot: Binding | None,
+    prompted: bool,
+) -> Draft | None:
+    """Applies a turn's corrections, additions and answers, or returns None if one has no place.
+
+    `slot` is the phrase that the session has asked about, and `prompted` that the robot has asked
+    anything.
+    """
+    first, order, added = reading.fragments[0], base.order, list[Clause]()
+    confidence = min(
+        base.confidence, parse.chance(*FRAGMENTS), *(f.confidence for f in reading.fragments)
+    )
+    adds = first.act is Act.ADDITION and not slot
+    for frame in reading.fragments:
+        fragment = clause_of(frame, grounder, order)
+        is_addition = frame.act is Act.ADDITION and not slot
+        changed = (
+            edits.extended(order, fragment)
+            if is_addition
+            else edits.corrected(order, fragment, slot)
+        )
+        if changed is None:
+            return None
+        order, added, slot = (
+            (order, [*added, *changed], None) if is_addition else (changed, added, None)
+        )
+    # Unasked, "the plate" may correct or add. "In the sink", or a word said again rightly, only
+    # completes.
+    lost = {b.referent for b in bindings_of(base.order) if b.in_scene} - {
+        b.referent for b in bindings_of(order)
+    }
+    if first.act is Act.ANSWER and lost and not (prompted or isinstance(first.parts[0], Word)):
+        confidence = min(confidence, UNSURE)
+    order = (*(() if adds else order), *added, *reading.order)
+    confidence = min(
+        [confidence, *(clause.confidence for clause in order if clause.confidence <= UNSURE)]
+    )
+    return replace(
+        base, order=order, confidence=confidence, corrects=None if adds else base.corrects
+    )
+
+
+def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None:
+    """Puts a turn such as "but only after lunch" in the place of an order's own condition."""
+    replies = (Act.CONDITION, Act.NO, Act.YES)
+    alone = all(
+        frame.act in replies or frame.end - frame.start <= _SHORT_ASIDE for frame in parse.frames
+    )
+    if not alone or any(clause.act is not Act.CONDITION for clause in conditions):
+        return None
+    kept = [clause for clause in base.order if clause.act is not Act.CONDITION]
+    order = (
+        *kept,
+        *(
+            replace(c, link=c.link if n else (), sentence=kept[-1].sentence)
+            for n, c in enumerate(conditions)
+        ),
+    )
+    return replace(base, order=order, confidence=min(base.confidence, conditions[0].confidence))
+
+
+def agreement(parse: Parse, plain_yes: bool) -> float:
+    """Returns the probability that a turn says yes, and no more than that."""
+    if any(frame.act is Act.NO for frame in parse.frames) and not plain_yes:
+        return 0.0
+    chance = 1.0 if plain_yes else parse.chance(Act.YES)
+    # What "yes, but" goes on to say has not been understood, or it would be a fragment.
+    reserved = any(word.lower in lang.word_class("reservations") for word in parse.words)
+    return min(chance, UNSURE) if reserved else chance

@@ -1,0 +1,153 @@
+"""A conversation's turns, with each one's words, frames and mentions worked out when
+first needed.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from rei_core import Scene, Speaker, Turn, type_key
+from rei_tocc import lang
+from rei_tocc.ground.discourse import Discourse, is_parsed
+from rei_tocc.ground.grounder import Grounder
+from rei_tocc.ground.knowledge import Knowledge
+from rei_tocc.ground.mentions import Match, Mention, NameIndex
+from rei_tocc.ground.situation import Situation
+from rei_tocc.lang import space
+from rei_tocc.lang.verbs import is_verb
+from rei_tocc.model import Model
+from rei_tocc.parse.frames import Parse, read_frames
+from rei_tocc.parse.language import is_foreign
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.words import Word, split_words, text_of
+from rei_tocc.session.order import Order, bindings_of
+from rei_tocc.session.questions import spelt_out
+
+_REACH = 4
+"""A correction or an addition is about a request at most so many human turns back."""
+_READABLE = 0.9
+_LONGEST_PARSED_WORD = 30
+
+
+class History:
+    """Holds what was said and what is there, and no decisions. Turns are known by their numbers."""
+
+    def __init__(
+        self, model: Model, knowledge: Knowledge, scene: Scene | None, index: NameIndex
+    ) -> None:
+        self.knowledge, self.scene, self.index = knowledge, scene, index
+        self.turns: list[Turn] = []
+        self.words: list[tuple[Word, ...]] = []
+        self._model = model
+        self._parses: dict[tuple[int, int], Parse] = {}
+        self._mentions: dict[int, list[Mention]] = {}
+
+    def add(self, turn: Turn) -> int:
+        """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
+        number = len(self.turns)
+        words = split_words(turn.text, number)
+        asked = turn.speaker is Speaker.HUMAN and self.question_before(number)
+        if asked and (option := spelt_out(words, self.words[-1])):
+            turn, words = replace(turn, text=option), split_words(option, number)
+        self.words.append(words)
+        self.turns.append(turn)
+        return number
+
+    def parse(self, number: int, skipped: int = 0) -> Parse:
+        """Parses a turn, as if it did not have its first so many words."""
+        if (number, skipped) not in self._parses:
+            words = self.words[number]
+            tags = self._model.tags(tuple(word.lower for word in words[skipped:]))
+            listed = (m for m in self.mentions(number) if m.thing in self.index.listed)
+            names = [
+                (m.start, m.end) for m in listed if m.match is Match.NAME and m.end - m.start > 1
+            ]
+            present = {
+                part
+                for p in (self.scene.people if self.scene else ())
+                for part in p.name.lower().split()
+            }
+            called = [
+                w.index
+                for before, w in pairwise(words)
+                if w.lower in present and (before.lower == space.say("to") or is_verb(before.lower))
+            ]
+            tags = tags.after_chat(skipped).with_names_whole(names).with_people(called)
+            self._parses[number, skipped] = read_frames(words, tags)
+        return self._parses[number, skipped]
+
+    def mentions(self, number: int) -> list[Mention]:
+        if number not in self._mentions:
+            self._mentions[number] = self.index.find(self.words[number])
+        return self._mentions[number]
+
+    def is_foreign(self, number: int) -> bool:
+        named = {place for m in self.mentions(number) for place in range(m.start, m.end)}
+        readable = self.parse(number).chance(Act.REQUEST) > _READABLE
+        return is_foreign(self.words[number], named, self._model, readable)
+
+    def follows_robot(self, number: int) -> bool:
+        return bool(
+            number and self.turns[number - 1].speaker is Speaker.ROBOT and self.words[number - 1]
+        )
+
+    def question_before(self, number: int) -> str:
+        """Returns the robot's turn before this one, if that asks something."""
+        text = text_of(self.words[number - 1]) if self.follows_robot(number) else ""
+        return text if lang.pattern("asking").search(text) else ""
+
+    def human_before(self, number: int) -> list[int]:
+        """Returns the latest human turns before this one, the latest first."""
+        earlier = reversed(range(number))
+        return [n for n in earlier if self.turns[n].speaker is Speaker.HUMAN and self.words[n]][
+            :_REACH
+        ]
+
+    def reports_done(self, start: int, end: int) -> bool:
+        """Tells whether the robot has said, between two turns, that it has finished."""
+        reports = (turn.text for turn in self.turns[start:end] if turn.speaker is Speaker.ROBOT)
+        return any(map(lang.pattern("finished").search, reports))
+
+    def situation(self, number: int) -> Situation | None:
+        if self.scene is None or not (self.scene.objects or self.scene.people):
+            return None
+        return Situation(self.scene, self.index, self.turns[: number + 1], self.words[: number + 1])
+
+    def grounder(
+        self, number: int, parse: Parse, settled: Mapping[int, Order], closed_world: bool
+    ) -> Grounder:
+        """Returns a grounder for a turn. `settled` has the order that each recent answer
+        settled.
+        """
+        turns = self.words[: number + 1]
+        # The options of a question that has been answered are not what the talk is about.
+        topical = [n for n in range(number + 1) if n + 1 not in settled]
+        short = (
+            n for n in topical[:-1] if all(len(w.text) < _LONGEST_PARSED_WORD for w in turns[n])
+        )
+        discourse = Discourse(
+            turns,
+            [turn.speaker is Speaker.HUMAN for turn in self.turns[: number + 1]],
+            (mention for n in topical for mention in self.mentions(n)),
+            {n: self.parse(n) for n in short if is_parsed(turns, n)} | {number: parse},
+            self.index,
+            closed_world,
+        )
+        for turn, order in settled.items():
+            for binding in bindings_of(order):
+                if binding.referent and binding.role in (Role.TARGET, Role.DESTINATION):
+                    discourse.recall(binding.referent, turn, binding.role)
+        for turn in range(number):
+            for name in self._handled_unnamed(turn):
+                discourse.recall(name, turn, Role.TARGET)
+        several = {n for n in self.index.names if self.scene and len(self.scene.of_type(n)) > 1}
+        return Grounder(discourse, self._model, self.knowledge, closed_world, several)
+
+    def _handled_unnamed(self, number: int) -> Iterator[str]:
+        """Yields the kinds of thing that a robot's turn gives ids of and does not name."""
+        if self.scene and self.turns[number].objects and self.words[number]:
+            handled = {
+                type_key(o.type) for o in map(self.scene.get, self.turns[number].objects) if o
+            }
+            named = {mention.thing for mention in self.mentions(number)}
+            yield from (n for n in self.index.names if type_key(n) in handled and n not in named)

@@ -1,0 +1,239 @@
+"""An order as structured requests, for an executive that reads no English."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rei_core import ActionRequest, Person
+from rei_tocc import lang
+from rei_tocc.ground import names
+from rei_tocc.ground.binding import Binding
+from rei_tocc.lang import space, things
+from rei_tocc.lang.verbs import action_of, is_verb
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.words import Word, text_of
+from rei_tocc.session.order import Clause, Order
+from rei_tocc.session.wording import instruction_text
+
+_CARRYING = ("put", "bring", "pick_up")
+
+
+def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ...]:
+    """Lists the requests in the order in which they are to be done.
+
+    A condition holds for the requests of its sentence, and a prohibition is in the text of every
+    request.
+    """
+    clauses = _in_sequence(order)
+    forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION]
+    requests = []
+    for clause in (clause for clause in clauses if clause.act is Act.REQUEST):
+        conditions = [c for c in clauses if c.act is Act.CONDITION and _governs(c, clause, clauses)]
+        condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
+        words = instruction_text([clause]).removesuffix(".")
+        text = " ".join([f"{words} {condition}".strip() + ".", *forbidden])
+        requests.append(replace(_request(clause, speaker), condition=condition, text=text))
+    return tuple(requests)
+
+
+def _governs(condition: Clause, request: Clause, clauses: Sequence[Clause]) -> bool:
+    """A condition that opens a sentence holds for the rest of it, and any other for what precedes
+    it.
+    """
+    place, other = (
+        next(n for n, c in enumerate(clauses) if c is one) for one in (condition, request)
+    )
+    before = [
+        c for c in clauses[:place] if c.act is Act.REQUEST and c.sentence == condition.sentence
+    ]
+    after = [
+        c for c in clauses[place:] if c.act is Act.REQUEST and c.sentence == condition.sentence
+    ]
+    opens = not before or (bool(after) and any(not word.is_mark for word in condition.link))
+    if not (before or after):
+        return True
+    return request.sentence == condition.sentence and (other > place) == opens
+
+
+def _in_sequence(order: Order) -> list[Clause]:
+    """Makes "after you've shut the door" a request that comes first, and "before you ..." one that
+    comes last.
+    """
+    clauses: list[Clause] = []
+    later: list[Clause] = []
+    for clause in order:
+        step = _as_step(clause) if clause.act is Act.CONDITION else None
+        if not step:
+            clauses.append(clause)
+        elif clause.words[0].lower in lang.word_class("before"):
+            later.append(step)
+        else:
+            same = (n for n, c in enumerate(clauses) if c.sentence == clause.sentence)
+            clauses.insert(next(same, len(clauses)), step)
+    return clauses + later
+
+
+def _as_step(condition: Clause) -> Clause | None:
+    lead = lang.pattern("own_step").match(" ".join(word.lower for word in condition.words))
+    parts = condition.parts[len(lead[0].split()) :] if lead else ()
+    bindings = [part for part in parts if isinstance(part, Binding)]
+    if not bindings or not isinstance(parts[0], Word):
+        return None
+    particles = [
+        p for p in parts[1:] if isinstance(p, Word) and p.lower in lang.word_class("particles")
+    ]
+    verb = (parts[0], *(particles[:1] if len(bindings) == 1 else ()))
+    action = action_of([word.lower for word in verb])
+    if action in ("other", "go") or not bindings[0].ids:
+        return None
+    roles = {
+        id(bindings[0]): Role.TARGET,
+        id(bindings[-1]): Role.DESTINATION
+        if action == "put" and len(bindings) > 1
+        else Role.TARGET,
+    }
+    recast = (
+        replace(p, phrase=replace(p.phrase, role=roles.get(id(p), Role.LANDMARK)))
+        if isinstance(p, Binding)
+        else p
+        for p in parts[1:]
+    )
+    plain = lang.plain_verb(parts[0].lower)
+    return replace(
+        condition,
+        act=Act.REQUEST,
+        parts=(replace(parts[0], text=plain, lower=plain), *recast),
+        verb=verb,
+    )
+
+
+def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
+    def ids(bindings: Sequence[Binding]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(one for binding in bindings for one in binding.ids))
+
+    action, targets = _action(clause), clause.with_role(Role.TARGET)
+    places = clause.with_role(Role.DESTINATION)[:1]
+    people = [b for b in clause.bindings if _receives(b, clause)]
+    if not targets and not clause.with_role(Role.SOURCE) and action not in (*_CARRYING, "go"):
+        targets, people = people or places, []
+        places = places if targets is not places else []
+    if action == "go" and clause.with_role(Role.TARGET) and places:
+        action = "put"
+    if action == "go":
+        targets, places = [], places or targets or people or clause.bindings[:1]
+    elif (
+        action in _CARRYING
+        or not clause.verb
+        or (action == "discard" and (people or not all(map(_is_bin, places))))
+    ):
+        to_place = [place for place in places if place not in people]
+        wants = action == "bring" or not clause.verb
+        action, places = (
+            ("put", to_place)
+            if to_place
+            else ("bring", people[:1])
+            if people or wants
+            else (action, [])
+        )
+    destination = ids(places)
+    if action == "bring" and not places and speaker:
+        destination = (speaker.id,)
+    numbers = [
+        names.number_of(word.lower)
+        for target in targets[:1]
+        for word in target.phrase.core[:-1][:2]
+    ]
+    lacking = [
+        b
+        for b in (*targets, *places, *clause.with_role(Role.SOURCE))
+        if not b.ids and b.role is not Role.PERSON and b not in people
+    ]
+    excluded = [
+        b.ids
+        for b in clause.with_role(Role.EXCLUDED)
+        if not any(b.referents == t.referents for t in targets)
+    ]
+    return ActionRequest(
+        action,
+        tuple(one for one in ids(targets) if not any(one in gone for gone in excluded)),
+        destination,
+        source=ids(clause.with_role(Role.SOURCE)),
+        count=next(filter(None, numbers), 0),
+        verb=text_of(clause.verb).lower(),
+        missing=tuple(
+            b.referent or text_of(b.phrase.words)
+            for b in lacking
+            if not (b.referent and b.in_scene and b.choice)
+        ),
+    )
+
+
+def _action(clause: Clause) -> str:
+    """Returns the class of a clause's verb, or what the rest of the clause shows where the verb
+    does not.
+    """
+    verb = [word.lower for word in clause.verb]
+    loose = [
+        part.lower for part in clause.parts if isinstance(part, Word) and part not in clause.verb
+    ]
+    if set(verb) <= lang.word_class("light_verbs"):
+        said = [
+            action_of([word.lower])
+            for word in clause.words
+            if word not in clause.verb and word.lower not in _names_in(clause)
+        ]
+        treatments = [
+            action for action in said if action in ("clean", "heat", "cool", "cut", "open", "close")
+        ]
+        if treatments and not clause.with_role(Role.DESTINATION, Role.PERSON):
+            return treatments[0]
+    stranded = [
+        part.lower for part in clause.parts[-1:] if isinstance(part, Word) and part.lower in loose
+    ]
+    if stranded and (action := action_of(verb + stranded)).startswith("switch"):
+        return action
+    if (
+        clause.action == "other"
+        and not lang.word_class("staying").isdisjoint(verb)
+        and clause.bindings
+    ):
+        return "go"
+    moved = clause.with_role(Role.TARGET) and clause.with_role(Role.DESTINATION)
+    return (
+        "put"
+        if clause.action == "other" and moved and not any(map(is_verb, verb))
+        else clause.action
+    )
+
+
+def _is_bin(place: Binding) -> bool:
+    """To chuck something in the hamper is only to put it there."""
+    entry = things.look_up(place.referent)
+    return (
+        not place.ids
+        or lang.pattern("bin", "verbs").search(entry.name if entry else place.referent) is not None
+    )
+
+
+def _names_in(clause: Clause) -> set[str]:
+    """Returns the words of the phrases that mean things, where "clean" is an adjective."""
+    return {
+        word.lower for binding in clause.bindings if binding.ids for word in binding.phrase.words
+    }
+
+
+def _receives(binding: Binding, clause: Clause) -> bool:
+    """Tells "bring it to me" and "bring it here" from "the cup next to me"."""
+    is_person = binding.role is Role.PERSON or any(
+        w.lower in lang.word_class("here") for w in binding.phrase.core[-1:]
+    )
+    is_person = is_person or (binding.choice is not None and binding.choice.person is not None)
+    lead = " ".join(word.lower for word in clause.words if word.index < binding.phrase.start)
+    pointed = bool(binding.referents) or any(
+        word.lower in space.words("robot") for word in binding.phrase.core[-1:]
+    )
+    return (
+        is_person
+        and not pointed
+        and binding.role is not Role.LANDMARK
+        and not lang.pattern("by_person").search(lead)
+    )

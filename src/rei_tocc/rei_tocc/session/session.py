@@ -1,0 +1,331 @@
+"""One conversation, and the policy that says what comes of each of its turns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rei_core import InputError, Question, Status
+from rei_tocc import lang
+from rei_tocc.defaults import NOT_ENGLISH
+from rei_tocc.ground.grounder import Grounder
+from rei_tocc.parse.frames import Frame, Parse
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.words import text_of
+from rei_tocc.phrases import has_stop, plain
+from rei_tocc.session import answers, edits, follow_ups
+from rei_tocc.session.closed_world import guess_task
+from rei_tocc.session.decide import SessionSettings, decide
+from rei_tocc.session.history import History
+from rei_tocc.session.order import Clause, Order, requests_of
+from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
+from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, forbids, read_turn
+
+_ALERT_ABOVE = 0.5
+_STOP_ABOVE = 0.5
+_MISSED_REQUEST = 0.8
+"""A turn this likely to be a request, in which none is found, gets a question."""
+_ORDERING = (Act.REQUEST, Act.REPLACEMENT)
+
+
+class Session:
+    """Owns a conversation's history, its open request and its open question, as typed records.
+
+    An earlier turn's outcome is worked out only when a later turn refers back to it, so a session
+    can be made anew from a dialogue for each request.
+    """
+
+    def __init__(self, history: History, settings: SessionSettings) -> None:
+        self.history = history
+        self._settings = replace(
+            settings, closed_world=settings.closed_world and bool(history.index.names)
+        )
+        self._outcomes: dict[int, Outcome] = {}
+
+    def outcome(self, number: int) -> Outcome:
+        """Returns what came of a human turn."""
+        if number not in self._outcomes:
+            self._outcomes[number] = (
+                self._urgent(number) or self._answer(number) or self._read(number)
+            )
+        return self._outcomes[number]
+
+    def _urgent(self, number: int) -> Outcome | None:
+        """Deals with calls for help, plain stops and silence, before anything else is looked at."""
+        text = self.history.turns[number].text
+        said = plain(text)
+        if said == "stop":
+            return Outcome(Status.STOP, 1.0)
+        if said in ("go on", "silence") or all(word.is_mark for word in self.history.words[number]):
+            return nothing(confidence=1.0)
+        try:
+            parse = self.history.parse(number)
+        except InputError:
+            if said == "alert":
+                return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
+            raise
+        chance = 1.0 if said == "alert" else parse.chance(Act.HELP)
+        stops = has_stop(text) or parse.chance(Act.CANCEL) > _STOP_ABOVE
+        return Outcome(Status.ALERT, chance, stop=stops) if chance > _ALERT_ABOVE else None
+
+    def _answer(self, number: int) -> Outcome | None:
+        """Applies a reply that only picks, refuses or confirms what the session has asked about."""
+        asked = self._open_question(number)
+        if not (asked and asked.draft and asked.question and asked.instruction):
+            return None
+        if not asked.asked_about:
+            said = plain(self.history.turns[number].text)
+            if said == "yes":
+                draft = replace(asked.draft, faults=(), confidence=1.0, decided=number)
+                return Outcome(
+                    Status.RESOLVED, 1.0, draft, replace(asked.instruction, confidence=1.0)
+                )
+            return nothing("the person said no") if said == "no" else None
+        order = answers.narrowed(
+            asked.draft.order, asked.asked_about, asked.question, self.history, number
+        )
+        outcome = self._decide(number, replace(asked.draft, order=order)) if order else None
+        if outcome and outcome.question == asked.question and asked.question.options:
+            return nothing("it does not answer the question")
+        return outcome
+
+    def _read(self, number: int) -> Outcome:
+        parse = self.history.parse(number)
+        if self.history.is_foreign(number):
+            return nothing(NOT_ENGLISH)
+        if self._settings.closed_world and parse.phrases:
+            return self._task(number, parse)
+        if repeated := self._again(number, parse):
+            return repeated
+        reading = Reading()
+        if any(
+            f.act in (*_ORDERING, *FRAGMENTS, Act.PROHIBITION, Act.CONDITION) for f in parse.frames
+        ):
+            grounder = self._grounder(number, parse)
+            reading = read_turn(parse, grounder)
+            if requests_of(reading.order):
+                return self._request(number, parse, reading)
+            if reading.fragments and (revised := self._follow_up(number, reading, grounder)):
+                return revised
+        if reading.cancels or parse.chance(Act.CANCEL) > _STOP_ABOVE:
+            return Outcome(Status.STOP, max(parse.chance(Act.CANCEL), UNSURE))
+        if reading.order:
+            return self._restriction(number, parse, reading.order)
+        agrees = follow_ups.agreement(parse, plain(self.history.turns[number].text) == "yes")
+        if agrees >= UNSURE and (offer := self._proposal(number)):
+            return self._decide(number, replace(offer, confidence=min(offer.confidence, agrees)))
+        if parse.chance(*_ORDERING) > _MISSED_REQUEST:
+            return _what_to_do()
+        return nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
+
+    def _request(self, number: int, parse: Parse, reading: Reading) -> Outcome:
+        order, situation = reading.order, self.history.situation(number)
+        if situation and situation.people.someone_else_is_addressed(parse):
+            return nothing("it is said to someone else")
+        confidence = min(
+            parse.chance(*_ORDERING), *(clause.confidence for clause in requests_of(order))
+        )
+        if not any(clause.act is Act.PROHIBITION for clause in order):
+            confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
+        may_replace = reading.replaces or order[0].act is Act.PROHIBITION
+        earlier = self._open_request(number) if may_replace else None
+        if not (earlier and (reading.replaces or _forbidden(order, earlier.order))):
+            return self._decide(number, Draft(order, number, confidence))
+        order = tuple(
+            edits.completed(c, earlier.order) if c.act is Act.REQUEST else c for c in order
+        )
+        return self._decide(number, Draft(order, number, confidence, earlier.decided))
+
+    def _task(self, number: int, parse: Parse) -> Outcome:
+        """Reads a turn that is known to end in a household task."""
+        grounder, history = self._grounder(number, parse), self.history
+        order, task = guess_task(
+            read_turn(parse, grounder).order,
+            parse,
+            grounder,
+            history.knowledge.priors,
+            history.scene,
+        )
+        return (
+            self._decide(number, Draft(order, number, 1.0, task=task))
+            if requests_of(order)
+            else nothing()
+        )
+
+    def _again(self, number: int, parse: Parse) -> Outcome | None:
+        """Gives the last order once more, for "do that again"."""
+        names = any(
+            lang.has_content(word.lower) for phrase in parse.phrases for word in phrase.words
+        )
+        if names or not lang.pattern("again").search(text_of(parse.words)):
+            return None
+        earlier = self._open_request(number)
+        if not earlier or parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
+            return None
+        return self._decide(number, replace(earlier, corrects=None, questions=0))
+
+    def _restriction(self, number: int, parse: Parse, order: Order) -> Outcome:
+        """Reads a prohibition or a condition that stands alone."""
+        offer, earlier = self._proposal(number), self._open_request(number, unfinished=True)
+        if earlier and _forbidden(order, earlier.order):
+            return Outcome(Status.STOP, parse.chance(Act.PROHIBITION))
+        base = offer or (earlier and replace(earlier, corrects=earlier.decided))
+        if base and (draft := follow_ups.with_condition(base, order, parse)):
+            return self._decide(number, draft)
+        return nothing(confidence=1 - parse.chance(*_ORDERING))
+
+    def _follow_up(self, number: int, reading: Reading, grounder: Grounder) -> Outcome | None:
+        """Applies a turn's fragments to the question, the offer or the request that they
+        are about.
+        """
+        parse, first = self.history.parse(number), reading.fragments[0]
+        asked, question = self._open_question(number), self.history.question_before(number)
+        base, earlier = (asked and asked.draft) or self._proposal(number), None
+        if not base:
+            wanted = any(
+                lang.pattern(name).search(question) for name in ("asking_where", "asking_which")
+            )
+            # "In the drawer", after "where is the knife?", only informs.
+            informs = first.act is Act.ANSWER and not wanted
+            earlier = (
+                None if informs and question else self._open_request(number, unfinished=informs)
+            )
+            if not earlier:
+                return self._without_verb(number, first, grounder)
+            base = replace(earlier, corrects=earlier.decided, questions=0)
+        elif not asked:
+            base = replace(base, confidence=1.0)
+        draft = follow_ups.with_fragments(
+            base, reading, parse, grounder, asked.asked_about if asked else None, bool(question)
+        )
+        if not draft:
+            unclear = Outcome(
+                Status.STOP,
+                parse.chance(Act.CORRECTION),
+                detail="it corrects the request, but not to anything clear",
+            )
+            return unclear if earlier and first.act is Act.CORRECTION else None
+        outcome, before = self._decide(number, draft), earlier and self.outcome(earlier.decided)
+        texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
+        if (
+            before
+            and before.status is Status.RESOLVED
+            and texts[:1] == texts[1:]
+            and draft.corrects is not None
+        ):
+            return nothing("it adds nothing to an earlier request")
+        return outcome
+
+    def _without_verb(self, number: int, fragment: Frame, grounder: Grounder) -> Outcome | None:
+        """Reads a fragment that has no request to be about. "Tea, please" is one in itself."""
+        parse = self.history.parse(number)
+        if not any(phrase.role is Role.TARGET for phrase in fragment.phrases):
+            return None
+        if fragment.act is Act.ANSWER and any(
+            word.lower in lang.word_class("polite") for word in parse.words
+        ):
+            clause = replace(clause_of(fragment, grounder), act=Act.REQUEST)
+            return self._decide(
+                number, Draft((clause,), number, parse.chance(*FRAGMENTS, *_ORDERING))
+            )
+        return _what_to_do() if fragment.act is Act.ADDITION else None
+
+    def _decide(self, number: int, draft: Draft) -> Outcome:
+        history, question = self.history, self.history.question_before(number).lower()
+        outcome = decide(
+            draft,
+            history.turns[: number + 1],
+            history.situation(number),
+            history.knowledge.priors,
+            self._settings,
+        )
+        is_answer = draft.origin < number and lang.pattern("asking_which").search(question)
+        references = outcome.instruction.references if is_answer and outcome.instruction else ()
+        if any(not one.in_scene and one.referent.lower() in question for one in references):
+            return nothing("what was asked about is no longer here")
+        return outcome
+
+    def _earlier(self, number: int) -> Outcome:
+        """An earlier turn that was past a limit was refused then, and is no obstacle now."""
+        try:
+            return self.outcome(number)
+        except InputError:
+            return nothing("it is past a limit")
+
+    def _open_question(self, number: int) -> Outcome | None:
+        """Returns the outcome whose question the robot has just asked, perhaps a second time."""
+        for earlier in (
+            self.history.human_before(number)[:2] if self.history.question_before(number) else ()
+        ):
+            outcome = self._earlier(earlier)
+            if outcome.status is Status.CLARIFY:
+                return outcome
+            if (
+                outcome.status is not Status.NO_REQUEST
+                or outcome.detail
+                or not self.history.question_before(earlier)
+            ):
+                break
+        return None
+
+    def _open_request(self, number: int, unfinished: bool = False) -> Draft | None:
+        """Returns the latest order before this turn. Unless `unfinished`, it may be done or called
+        off.
+        """
+        for earlier in self.history.human_before(number):
+            outcome = self._earlier(earlier)
+            over = outcome.status is Status.STOP or self.history.reports_done(earlier, number)
+            if outcome.status is Status.ALERT or (unfinished and over):
+                break
+            if outcome.draft:
+                return outcome.draft
+        return None
+
+    def _proposal(self, number: int) -> Draft | None:
+        """Returns what the robot has just offered to do, or has asked for a yes to."""
+        if not self.history.follows_robot(number):
+            return None
+        words, asked = self.history.words[number - 1], self._open_question(number)
+        lead = lang.pattern("offer").match(" ".join(word.lower for word in words))
+        if asked and not lead:
+            return (
+                None
+                if asked.asked_about or not asked.draft
+                else replace(asked.draft, faults=(), confidence=1.0)
+            )
+        try:
+            parse = self.history.parse(number - 1, len(lead[0].split()) if lead else 0)
+        except InputError:
+            return None
+        offering = Act.REQUEST if lead else Act.OFFER
+        if not any(frame.act is offering for frame in parse.frames):
+            return None
+        offered = read_turn(parse, self._grounder(number - 1, parse), offering).order
+        order = tuple(map(edits.from_the_persons_side, edits.first_alternative(offered)))
+        either = any(word.lower in lang.word_class("alternatives") for word in words)
+        return (
+            Draft(order, number - 1, UNSURE if either else 1.0, faults=())
+            if requests_of(order)
+            else None
+        )
+
+    def _grounder(self, number: int, parse: Parse) -> Grounder:
+        settled = {}
+        for earlier in self.history.human_before(number)[:2]:
+            outcome = self._earlier(earlier) if self._open_question(earlier) else nothing()
+            if (
+                outcome.status is Status.RESOLVED
+                and outcome.draft
+                and outcome.draft.origin < earlier
+            ):
+                settled[earlier] = outcome.draft.order
+        return self.history.grounder(number, parse, settled, self._settings.closed_world)
+
+
+def _what_to_do() -> Outcome:
+    return Outcome(Status.CLARIFY, 0.0, question=Question(lang.sentence("what_to_do")))
+
+
+def _forbidden(order: Sequence[Clause], earlier: Order) -> bool:
+    prohibitions = (clause for clause in order if clause.act is Act.PROHIBITION)
+    return any(
+        forbids(clause, request) for clause in prohibitions for request in requests_of(earlier)
+    )

@@ -1,0 +1,1 @@
+"""All that fits, calibrates, evaluates and exports the grounded resolver's model."""

@@ -1,0 +1,202 @@
+"""Variants of labelled turns, so that no label goes with a turn's length, case or punctuation."""
+
+import random
+import tomllib
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+from rei_tocc.lang import things
+from rei_training.markup import TEXT, LabelledTurn, LabelledWord, phrase_spans
+from rei_training.people import words_of
+
+Words = list[LabelledWord]
+
+_WITH_ROLES = {"do", "not", "redo", "fix", "add", "bare", "offer"}
+_MARKS = set('.,!?;:"-\u2014\u2013\u2026')
+_MAX_JOINED_WORDS = 30
+
+
+class Augmenter:
+    """Varies a turn at random. `turns` are those that may be joined to it."""
+
+    def __init__(self, turns: Sequence[LabelledTurn], rng: random.Random) -> None:
+        self._rng = rng
+        wrappers = tomllib.loads((TEXT / "wrappers.toml").read_text("utf-8"))
+        self._wrappers = {name: text.split("|") for name, text in wrappers.items()}
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for entry in things.entries():
+            self._names[entry.kind] += [entry.name, *entry.synonyms[:2]]
+        known = [turn.words for turn in turns if turn.phrases_known and turn.human]
+        self._orders = [core for words in known if (core := _imperative(words))]
+        self._remarks = [words for words in known if _is_remark(words)]
+
+    def vary(self, turn: LabelledTurn) -> LabelledTurn:
+        words, draw = [copy(word) for word in turn.words], self._rng.random
+        if turn.phrases_known and turn.human:
+            if draw() < 0.4 and (core := _imperative(words)):
+                words = self._minimal_pair(core)
+            if draw() < 0.13 and len(words) < _MAX_JOINED_WORDS:
+                words = self._with_remark(words)
+        if not any(word.act == "help" for word in words):
+            words = self._with_other_nouns(words, 0.35 if _acts(words) & _WITH_ROLES else 0.1)
+        return replace(turn, words=self.as_heard(words))
+
+    def as_heard(self, words: Words) -> Words:
+        """Returns the words as a recogniser or a hasty typist might give them."""
+        draw = self._rng.random
+        if draw() < 0.45:
+            words = _without(words, [word.text in _MARKS for word in words])
+        elif words[-1].text in _MARKS and draw() < 0.3:
+            words = words[:-1] or words
+        elif words[-1].text not in _MARKS and draw() < 0.6:
+            words = [
+                *words,
+                LabelledWord("?" if words[-1].act == "ask" else self._rng.choice("...!")),
+            ]
+        if draw() < 0.04:
+            words = _without(words, [word.text == "the" for word in words])
+        if draw() < 0.15:
+            words = [replace(word, text=word.text.replace("'", "") or "'") for word in words]
+        place = self._rng.randrange(len(words))
+        if draw() < 0.04 and len(text := words[place].text) > 4:
+            cut = self._rng.randrange(1, len(text))
+            words[place] = replace(words[place], text=text[:cut] + text[cut + 1 :])
+        return words
+
+    def _minimal_pair(self, core: Words) -> Words:
+        """Makes the same request polite, forbidden, reported, conditional, repaired or
+        one of two.
+        """
+        kind = self._rng.choices(
+            (
+                "polite",
+                "forbid",
+                "not_an_order",
+                "question",
+                "condition",
+                "link",
+                "retract",
+                "repair",
+            ),
+            (18, 16, 16, 6, 14, 16, 5, 9),
+        )[0]
+        lead = self._pick("polite") if self._rng.random() < 0.35 else []
+        if kind == "polite":
+            tail = self._pick("after_polite") if self._rng.random() < 0.4 else []
+            return [*self._pick("polite"), *core, *tail]
+        if kind == "forbid":
+            return [*self._pick("forbid", "not"), *_recast(core, "not")]
+        if kind == "not_an_order":
+            return [*self._pick(kind), *_recast(core, "")]
+        if kind == "question":
+            return [*self._pick(kind, "ask"), *_recast(core, "ask")]
+        if kind == "condition":
+            condition = self._pick(kind, "if")
+            if self._rng.random() < 0.5:
+                return [*condition, LabelledWord(","), *lead, *core]
+            return [*lead, *core, *condition]
+        if kind == "link":
+            other = [copy(word) for word in self._rng.choice(self._orders)]
+            if self._rng.random() < 0.15:
+                other = [*self._pick("forbid", "not"), *_recast(other, "not")]
+            return [*lead, *core, *self._pick(kind), *other]
+        if kind == "retract":
+            return [
+                *lead,
+                *core,
+                *self._pick("before_retraction"),
+                *self._pick("retraction", "stop"),
+            ]
+        return [*lead, *self._with_false_start(core)]
+
+    def _with_false_start(self, core: Words) -> Words:
+        spans = [(a, b) for a, b in phrase_spans(core) if b < len(core) and core[a].role == "t"]
+        if not spans:
+            return core
+        start = self._rng.choice(spans)[0]
+        said = ["the", *words_of(self._rng.choice(self._names["item"]))]
+        said += [word.text for word in self._pick("repair")]
+        return [
+            *core[:start],
+            *(LabelledWord(t, "do", retracted=True) for t in said),
+            *core[start:],
+        ]
+
+    def _with_remark(self, words: Words) -> Words:
+        remark = [copy(word) for word in self._rng.choice(self._remarks)]
+        first, second = (remark, words) if self._rng.random() < 0.65 else (words, remark)
+        return [*first, *([] if first[-1].text in _MARKS else [LabelledWord(".")]), *second]
+
+    def _with_other_nouns(self, words: Words, share: float) -> Words:
+        for start, end in reversed(phrase_spans(words)):
+            first = words[start]
+            if first.vague or words[end - 1].relative or self._rng.random() > share:
+                continue
+            keys = {
+                n: things.name_key("".join(w.text for w in words[n:end])) for n in range(start, end)
+            }
+            head = next((n for n, key in keys.items() if key in things.by_key()), None)
+            if head is None:
+                continue
+            said = [word.text for word in words[start:head]]
+            if said == ["the"] and self._rng.random() < 0.35:
+                owned = self._rng.random() < 0.4
+                said = said[owned:] + [w.text for w in self._pick("owner" if owned else "modifier")]
+            said += words_of(self._rng.choice(self._names[things.by_key()[keys[head]].kind]))
+            inner = replace(first, opens_clause=False, opens_phrase=False, verb=False, gap=False)
+            words[start:end] = [replace(inner if n else first, text=t) for n, t in enumerate(said)]
+        return words
+
+    def _pick(self, wrapper: str, act: str = "") -> Words:
+        said = words_of(self._rng.choice(self._wrappers[wrapper]))
+        return [LabelledWord(text, act, bool(act) and n == 0) for n, text in enumerate(said)]
+
+
+def _acts(words: Words) -> set[str]:
+    return {word.act for word in words} - {""}
+
+
+def _imperative(words: Words) -> Words:
+    """Returns the turn's only clause, if that is a request which starts with its plain verb."""
+    core = [word for word in words if word.act]
+    single = _acts(words) == {"do"} and sum(word.opens_clause for word in core) == 1
+    return core if single and core[0].verb and not core[0].text.endswith("ing") else []
+
+
+def _is_remark(words: Words) -> bool:
+    """Tells whether these words are a whole statement or question that leaves any neighbour as it
+    is.
+    """
+    about_a_thing = any(word.role for word in words) and words[-1].text in (".", "?", "!")
+    return _acts(words) <= {"ask"} and 3 < len(words) < 16 and about_a_thing
+
+
+def _recast(core: Words, act: str) -> Words:
+    """Makes a request the rest of a clause with another act."""
+    if act in _WITH_ROLES:
+        return [replace(word, act=act, opens_clause=False) for word in core]
+    named = [
+        word.role not in ("", "p") and word.text not in ("it", "them", "there") for word in core
+    ]
+    return [
+        LabelledWord(w.text, act, False, "o" * name, name and w.opens_phrase, w.vague, w.relative)
+        for w, name in zip(core, named, strict=True)
+    ]
+
+
+def _without(words: Words, dropped: Sequence[bool]) -> Words:
+    """Drops words, and hands what they open on to the next."""
+    kept: Words = []
+    clause = phrase = False
+    for word, drop in zip(words, dropped, strict=True):
+        clause, phrase = clause or word.opens_clause, phrase or word.opens_phrase
+        if not drop:
+            opens = {
+                "opens_clause": clause and bool(word.act),
+                "opens_phrase": phrase and bool(word.role),
+            }
+            kept.append(replace(word, **opens))  # type: ignore[arg-type]
+            clause = phrase = False
+    return kept or words
