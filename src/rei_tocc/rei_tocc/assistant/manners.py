@@ -57,7 +57,7 @@ class Manners:
         under_way = any(order.turn_id in heard.ids[place:] for order in heard.orders)
         if heard.ages[place] >= self._patience and not (heard.question or under_way):
             return Decision(_nothing("it answers no question that is still open"))
-        if self._rewriter:
+        if self._rewriter and found.instruction:
             found = self._rewriter.resolve(heard.dialogue, scene)
         instruction = found.instruction
         if (

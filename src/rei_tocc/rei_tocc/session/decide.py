@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rei_core import Instruction, Question, Status, Turn
+from rei_core import Instruction, Question, Reference, Status, Turn
 from rei_tocc import lang
-from rei_tocc.check import FaultKind, find_faults
+from rei_tocc.check import Fault, FaultKind, find_faults
 from rei_tocc.defaults import ASK_BELOW
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.priors import Priors
@@ -47,19 +47,11 @@ def decide(
         task = goal.find_task(order)
     roles = {binding.chain: role for role, binding in task.cast.items()} if task else {}
     text, references = wording.instruction_text(order), wording.references_of(order, roles)
-    first = draft.origin if draft.corrects is None else min(draft.origin, draft.corrects)
-    carried = [turn.text for turn in turns[first:-1]]
-    # The words that single an instance out come from the scene by plain code, and need no check.
-    faults = find_faults(
-        turns[-1].text, wording.instruction_text(order, singled_out=False), references, carried
+    # In a closed world only the task's own things can be asked about, so a fault would lead
+    # nowhere.
+    faults = (
+        [] if settings.closed_world else _faults(replace(draft, order=order), references, turns)
     )
-    if settings.closed_world:
-        # Only the task's own things can be asked about there, and a guess must be made in any case.
-        faults = []
-    elif draft.faults is not None:
-        # A reply or a fragment has no request of its own to lose words of.
-        faults = [*draft.faults, *(fault for fault in faults if fault.kind is FaultKind.ADDED)]
-    # In a closed world only the task's own things matter, whatever else is said beside it.
     bindings = [
         b for b in bindings_of(order) if not (settings.closed_world and task) or b.chain in roles
     ]
@@ -100,3 +92,17 @@ def decide(
         )
     question = Question(lang.sentence("confirm", instruction=text.rstrip(".")))
     return replace(asking, question=question, detail=detail)
+
+
+def _faults(draft: Draft, references: Sequence[Reference], turns: Sequence[Turn]) -> list[Fault]:
+    """Runs the check. The words that single an instance out come from the scene, and need none."""
+    first = draft.origin if draft.corrects is None else min(draft.origin, draft.corrects)
+    text, carried = (
+        wording.instruction_text(draft.order, singled_out=False),
+        [turn.text for turn in turns[first:-1]],
+    )
+    found = find_faults(turns[-1].text, text, references, carried)
+    if draft.faults is None:
+        return found
+    # A reply or a fragment has no request of its own to lose words of.
+    return [*draft.faults, *(fault for fault in found if fault.kind is FaultKind.ADDED)]

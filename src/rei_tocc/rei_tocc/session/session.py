@@ -73,6 +73,13 @@ class Session:
             return None
         if not asked.asked_about:
             said = plain(self.history.turns[number].text)
+            read_back = lang.pattern("quotation").search(self.history.question_before(number))
+            if (
+                said == "yes"
+                and read_back
+                and read_back[1].lower() not in asked.instruction.text.lower()
+            ):
+                return nothing("what was asked about is no longer here")
             if said == "yes":
                 draft = replace(asked.draft, faults=(), confidence=1.0, decided=number)
                 return Outcome(
