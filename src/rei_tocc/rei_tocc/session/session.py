@@ -100,7 +100,7 @@ class Session:
             return nothing(NOT_ENGLISH)
         if self._settings.closed_world and parse.phrases:
             return self._task(number, parse)
-        if repeated := self._again(number, parse):
+        if repeated := self._again(number, parse) or self._new_amount(number, parse):
             return repeated
         reading = Reading()
         if any(
@@ -168,6 +168,23 @@ class Session:
         if not earlier or parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
             return None
         return self._decide(number, replace(earlier, corrects=None, questions=0))
+
+    def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
+        """Changes the number or the time in the last order, for "make that three"."""
+        said = [word for word in parse.words if not word.is_mark]
+        lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
+        amount = said[len(lead[0].split()) :] if lead else []
+        amount = [word for word in amount if word.lower not in lang.word_class("polite")]
+        if not (edits.is_amount(amount) and (earlier := self._open_request(number))):
+            return None
+        order = edits.corrected(
+            earlier.order, Clause(Act.CORRECTION, tuple(amount), (), 1.0, (), 0)
+        )
+        if not order:
+            return None
+        return self._decide(
+            number, replace(earlier, order=order, corrects=earlier.decided, questions=0)
+        )
 
     def _restriction(self, number: int, parse: Parse, order: Order) -> Outcome:
         """Reads a prohibition or a condition that stands alone."""
