@@ -108,7 +108,7 @@ def test_written_dialogues_keep_their_labels():
 def test_no_act_goes_with_punctuation_and_minimal_pairs_are_made():
     turn = read_turn("{do *Open [t the window]}.")
     augmenter = Augmenter([turn, read_turn("[The soup] is far too salty.")], random.Random(0))
-    variants = [augmenter.vary(turn).words for _ in range(600)]
+    variants = [augmenter.vary(turn).words for _ in range(3000)]
     for act in ("do", "not", "if", "stop", "ask"):
         ends = {words[-1].text in ".?!" for words in variants if any(w.act == act for w in words)}
         assert ends == {True, False}

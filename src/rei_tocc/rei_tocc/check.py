@@ -51,8 +51,11 @@ def find_faults(
     )
     allowed = [said, *earlier, *(spoken(reference.referent) for reference in references)]
     faults = list(_additions(result, allowed))
-    if unfinished := lang.pattern("unfinished", "check").search(_joined(result)):
-        faults.append(Fault(FaultKind.UNFINISHED, unfinished[0]))
+    for _, sentence in groupby(result, key=lambda word: word.sentence):
+        if unfinished := lang.pattern("unfinished", "check").search(_joined(list(sentence))):
+            faults.append(Fault(FaultKind.UNFINISHED, unfinished[0]))
+    if stand_in := lang.pattern("stand_in", "check").search(_joined(result)):
+        faults.append(Fault(FaultKind.UNRESOLVED, stand_in[0]))
     refers = any(reference.role != "person" for reference in references)
     if not refers and (dangling := lang.pattern("dangling", "check").search(_joined(result))):
         faults.append(Fault(FaultKind.UNRESOLVED, dangling[0]))

@@ -83,6 +83,13 @@ def read_description(words: Sequence[Word], index: NameIndex) -> Description:
         if name not in whole.kinds and things.kind_of(name) in ("room", "on", "in")
     ]
     whole.relations += [("support", Description([name])) for name in places]
+    exception = next((n for n, (name, _) in enumerate(segments[:-1]) if name == "excluded"), None)
+    if exception is not None and segments[exception][1]:
+        # In "every cup but the one on the shelf", it is the exception that is on the shelf.
+        left_out = read_description(words[words.index(segments[exception][1][0]) :], index)
+        left_out.kinds = left_out.kinds or whole.kinds
+        whole.relations.append(("excluded", left_out))
+        segments = segments[:exception]
     for (_, last), (relation, said) in pairwise([("", own), *segments]):
         listed = relation == "between" or (
             relation == "excluded" and len(set(map(tuple, _conjuncts(said)))) > 1

@@ -27,6 +27,8 @@ _RIVAL = 0.08
 _RELATED = 0.7
 """The cosine from which a noun counts as a word for a thing that the lexicon does not give it."""
 _OPTIONAL_ROLES = (Role.LANDMARK, Role.SOURCE, Role.EXCLUDED, Role.OTHER)
+_HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
+"""The actions that are done to what is carried, and not to the furniture."""
 
 
 class Grounder:
@@ -190,6 +192,8 @@ class Grounder:
 
     def _vague(self, phrase: Phrase, frame: Frame) -> Binding:
         binding = self._ranked(phrase, frame)
+        if text_of(phrase.words).lower() in lang.word_class("anaphors") and not self._closed:
+            binding = self._anaphor(binding, frame)
         picks = [
             w.lower
             for w in phrase.core
@@ -239,13 +243,66 @@ class Grounder:
             second, chance = binding.chances[1]
             if chance > _RIVAL and second in self._listed_with(binding.referent, mentions[-4:]):
                 binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
-        if not said.isdisjoint(lang.word_class("openings")) and not self._closed:
+        if not self._closed and self._is_open(phrase):
             binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
         if not (content_words(phrase.words) or mentions or self._bound or self._closed):
             # With nothing named so far, a pronoun is never more than a guess.
             binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
         return replace(binding, plural=plural, spent=self._spent(binding))
+
+    def _is_open(self, phrase: Phrase) -> bool:
+        """Tells whether the talk cannot settle a phrase, whatever the ranking says."""
+        turns, parse = self.discourse.turns, self.discourse.parses.get(phrase.turn)
+        around = turns[phrase.turn][max(phrase.start - 1, 0) : phrase.end]
+        if lang.pattern("unsettled").search(text_of(around).lower()):
+            return True
+        if names.lacks_noun(phrase.core) and phrase.relative:
+            # "The one I dropped" is a guess unless somebody has spoken of dropping.
+            clues = {lang.stem(word) for word in content_words(phrase.words[len(phrase.core) :])}
+            heard = {lang.stem(w.lower) for turn in turns for w in turn if w not in phrase.words}
+            if clues and clues.isdisjoint(heard) and not self.discourse.mentions_in(phrase):
+                return True
+        # After "the other thing", a pronoun is no surer than those words are.
+        return any(
+            other.role is Role.OTHER
+            and other.end <= phrase.start
+            and not lang.word_class("empty_nouns").isdisjoint(word.lower for word in other.core)
+            and not lang.word_class("contrast").isdisjoint(word.lower for word in other.core)
+            for other in (parse.phrases if parse else ())
+        )
+
+    def _anaphor(self, binding: Binding, frame: Frame) -> Binding:
+        """Holds the ranking for a bare "it" to what such a word can mean."""
+        phrase = binding.phrase
+        mentions = self._earlier(phrase)
+        told = {m.thing for m in mentions} | {use.thing for use in self.discourse.uses}
+        described = any(
+            word.lower in lang.word_class("empty_nouns")
+            for word in self.discourse.turns[phrase.turn][: phrase.start]
+        )
+        if mentions and binding.referent not in told and not described:
+            # It means something that has been spoken of, even if the scene lacks that thing.
+            near = {m.thing for m in mentions if m.turn == phrase.turn}
+            best = binding.among(near or {m.thing for m in mentions})
+            sure = best.confidence if len(near) == 1 else min(best.confidence, _DOUBTFUL)
+            return replace(best, confidence=sure, in_scene=self._is_in_scene(best.referent))
+        moved = [b for b in self._bound if b.role is Role.TARGET and b.referent][-1:]
+        places = {b.referent for b in self._bound if b.role is Role.DESTINATION}
+        if (
+            moved
+            and phrase.role is Role.TARGET
+            and binding.referent in places
+            and things.kind_of(binding.referent) in ("in", "on")
+            and things.kind_of(moved[0].referent) not in ("in", "on")
+            and action_of([word.lower for word in frame.verb]) in _HANDLING
+        ):
+            # In "put the can in the fridge and take it out", the fridge stays where it is.
+            return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
+        return binding
+
+    def _is_in_scene(self, name: str) -> bool:
+        return name in self.discourse.listed or not self.discourse.listed
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:
         candidates = self.discourse.candidates
@@ -254,8 +311,7 @@ class Grounder:
         chances = self._model.rank(self._cues.of(phrase, frame)).tolist()
         ranked = tuple(sorted(zip(candidates, chances, strict=False), key=lambda pair: -pair[1]))
         best, confidence = ranked[0]
-        in_scene = best in self.discourse.listed or not self.discourse.listed
-        binding = Binding(phrase, (best,), confidence, ranked, in_scene=in_scene)
+        binding = Binding(phrase, (best,), confidence, ranked, in_scene=self._is_in_scene(best))
         denials = [
             word.index for word in phrase.words if word.lower in lang.word_class("negations")
         ]
@@ -284,7 +340,8 @@ class Grounder:
         another = names.lacks_noun(binding.phrase.core) and any(
             lang.has_content(w.lower) for w in binding.phrase.core
         )
-        if not same or binding.confidence < _DOUBTFUL or (another and not self._closed):
+        apart = not self._closed and (another or self._is_open(binding.phrase))
+        if not same or binding.confidence < _DOUBTFUL or apart:
             return binding
         plain = names.is_empty(binding.phrase.core) and not content_words(binding.phrase.words)
         confidence = max(binding.confidence, _SURE) if plain else binding.confidence

@@ -12,6 +12,7 @@ from rei_tocc.session import edits
 from rei_tocc.session.order import Clause, Order, bindings_of
 from rei_tocc.session.outcome import UNSURE, Draft
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
+from rei_tocc.session.wording import own_word
 
 _SHORT_ASIDE = 3
 """A turn is a mere condition if each other clause of it has at most so many words."""
@@ -81,6 +82,19 @@ def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None
         ),
     )
     return replace(base, order=order, confidence=min(base.confidence, conditions[0].confidence))
+
+
+def agrees_and_adds(order: Order, parse: Parse) -> bool:
+    """Tells whether a turn's request comes after "yes, and"."""
+    before = [word.lower for word in parse.words[: order[0].words[0].index] if not word.is_mark]
+    return own_word("and")[0].lower in before and before[0] in lang.word_class("agreement")
+
+
+def after_offer(offer: Draft, order: Order, confidence: float) -> Draft:
+    """Keeps what was offered in front of the request in "yes, and shut the door"."""
+    first, *rest = (replace(clause, sentence=offer.order[-1].sentence) for clause in order)
+    order = (*offer.order, replace(first, link=tuple(own_word("and"))), *rest)
+    return replace(offer, order=order, confidence=min(offer.confidence, confidence), faults=None)
 
 
 def agreement(parse: Parse, plain_yes: bool) -> float:

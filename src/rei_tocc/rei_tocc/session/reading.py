@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from rei_core import spoken
 from rei_tocc import lang
@@ -14,6 +14,7 @@ from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added, text_of
 from rei_tocc.session import edits
+from rei_tocc.session.grammar import repaired, with_whole_idioms
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.wording import own_word
 
@@ -39,7 +40,7 @@ class Reading:
 def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> Reading:
     """Goes through the frames in order. `ordering` is the act that counts as a request."""
     reading, last_end = Reading(), 0
-    for frame in parse.frames:
+    for frame in with_whole_idioms(parse):
         order, act = reading.order, frame.act
         if act is Act.CANCEL:
             reading.order = _without_cancelled(order, frame, grounder)
@@ -73,55 +74,11 @@ def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> 
     return reading
 
 
-def _with_destination(frame: Frame) -> Frame:
-    """Settles which place is the destination, where the parser has found none or two.
-
-    In "put it on the chair to my left" it is the chair, and in "move the mugs on the tray into the
-    sink" the sink.
-    """
-    roles = {phrase.role for phrase in frame.phrases}
-    places = [
-        n
-        for n, part in enumerate(frame.parts)
-        if isinstance(part, Phrase) and part.role is Role.DESTINATION
-    ]
-    leads = [part.lower for part in (frame.parts[n - 1] for n in places) if isinstance(part, Word)]
-    if (
-        len(leads) == len(places) == 2
-        and leads[0] in lang.word_class("in", "on") - lang.word_class("goal_prepositions")
-        and leads[1] in lang.word_class("goal_prepositions", "towards")
-    ):
-        first = frame.parts[places[0]]
-        assert isinstance(first, Phrase)
-        return replace(
-            frame,
-            parts=(
-                *frame.parts[: places[0]],
-                replace(first, role=Role.LANDMARK),
-                *frame.parts[places[0] + 1 :],
-            ),
-        )
-    verb = [word.lower for word in frame.verb]
-    if (
-        verb[:1] not in ([w] for w in lang.word_class("placing"))
-        or len(verb) > 1
-        or roles & {Role.DESTINATION, Role.PERSON}
-    ):
-        return frame
-    parts = list(frame.parts)
-    for place, (lead, part) in enumerate(pairwise(parts), start=1):
-        placing = isinstance(lead, Word) and lead.lower in lang.word_class("in", "on")
-        if placing and isinstance(part, Phrase) and part.role in (Role.LANDMARK, Role.TOOL):
-            parts[place] = replace(part, role=Role.DESTINATION)
-            break
-    return replace(frame, parts=tuple(parts))
-
-
 def clause_of(frame: Frame, grounder: Grounder, about: Order = ()) -> Clause:
     """Grounds a frame. For a fragment, `about` is the order that "the blue one" takes its noun
     from.
     """
-    frame = _with_destination(frame)
+    frame = repaired(frame)
     parts = tuple(
         _bound(p, frame, grounder, about) if isinstance(p, Phrase) else p for p in frame.parts
     )
@@ -156,8 +113,16 @@ def _bound(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Bi
     modifiers = set(content_words(phrase.core)) - lang.word_class("pro_forms", "contrast")
     # "The bottom one" is about the phrase that said "top".
     classes = set(map(names.attribute_class, modifiers)) - {""}
+    # After "which bowl?", "the big one" is a bowl.
+    discourse = grounder.discourse
+    asked = {
+        m.thing
+        for m in discourse.mentions
+        if m.turn == phrase.turn - 1 and not discourse.human[m.turn]
+    }
     slots.sort(
         key=lambda b: (
+            asked.isdisjoint((*b.referents, *(name for name, _ in b.chances if b.naming))),
             classes.isdisjoint(names.attribute_class(w.lower) for w in b.phrase.core),
             b.role is not phrase.role,
         )

@@ -132,6 +132,8 @@ class Session:
         )
         if not any(clause.act is Act.PROHIBITION for clause in order):
             confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
+        if follow_ups.agrees_and_adds(order, parse) and (offer := self._proposal(number)):
+            return self._decide(number, follow_ups.after_offer(offer, order, confidence))
         may_replace = reading.replaces or order[0].act is Act.PROHIBITION
         earlier = self._open_request(number) if may_replace else None
         if not (earlier and (reading.replaces or _forbidden(order, earlier.order))):
@@ -243,9 +245,10 @@ class Session:
         parse = self.history.parse(number)
         if not any(phrase.role is Role.TARGET for phrase in fragment.phrases):
             return None
-        if fragment.act is Act.ANSWER and any(
-            word.lower in lang.word_class("polite") for word in parse.words
-        ):
+        polite = any(word.lower in lang.word_class("polite") for word in parse.words)
+        if fragment.act is Act.ANSWER and polite:
+            if len(parse.phrases) > len(fragment.phrases):
+                return _what_to_do()
             clause = replace(clause_of(fragment, grounder), act=Act.REQUEST)
             return self._decide(
                 number, Draft((clause,), number, parse.chance(*FRAGMENTS, *_ORDERING))

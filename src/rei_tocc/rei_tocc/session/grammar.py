@@ -1,0 +1,113 @@
+"""Mending the slips of the parser that plain grammar rules out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from rei_tocc import lang
+from rei_tocc.lang.verbs import action_of, is_verb
+from rei_tocc.parse.frames import Frame, Parse, Phrase
+from rei_tocc.parse.tags import Role
+from rei_tocc.parse.words import Word, text_of
+from rei_tocc.session.outcome import UNSURE
+
+
+def repaired(frame: Frame) -> Frame:
+    """Returns a frame whose phrases have ends and roles that its words allow."""
+    return _with_one_verb(_with_destination(_with_plain_phrases(frame)))
+
+
+def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
+    """Yields a turn's frames. One that ends in the middle of "for now" gets the rest of it."""
+    for frame in parse.frames:
+        pair = parse.words[frame.end - 1 : frame.end + 1]
+        cut = (
+            pair[1:] and pair[0] in frame.parts and lang.pattern("idioms").fullmatch(text_of(pair))
+        )
+        yield replace(frame, parts=(*frame.parts, pair[1]), end=frame.end + 1) if cut else frame
+
+
+def _with_plain_phrases(frame: Frame) -> Frame:
+    """No phrase ends in "over", and the thing after "from" is not a second one to act on."""
+    parts: list[Word | Phrase] = []
+    for part in frame.parts:
+        if isinstance(part, Phrase) and text_of(part.words).lower() in lang.word_class(
+            "before_adverbs"
+        ):
+            parts += part.words
+            continue
+        if isinstance(part, Word) or part.role is not Role.TARGET:
+            parts.append(part)
+            continue
+        has_target = any(isinstance(p, Phrase) and p.role is Role.TARGET for p in parts)
+        if (
+            has_target
+            and isinstance(parts[-1], Word)
+            and parts[-1].lower in lang.word_class("from")
+        ):
+            parts.append(replace(part, role=Role.LANDMARK))
+        elif (
+            part.words[1:]
+            and not part.relative
+            and part.words[-1].lower in lang.word_class("before_adverbs")
+        ):
+            parts += [replace(part, words=part.words[:-1]), part.words[-1]]
+        else:
+            parts.append(part)
+    return replace(frame, parts=tuple(parts))
+
+
+def _with_one_verb(frame: Frame) -> Frame:
+    """In "open, close the drawer" the speaker has probably started again."""
+    start = [part for part in frame.parts[:2] if isinstance(part, Word) and is_verb(part.lower)]
+    actions = {action_of([word.lower]) for word in start} - {"other", "go"}
+    if len(actions) < 2 or start[0] not in frame.verb:
+        return frame
+    verb = (start[1], *(word for word in frame.verb if word not in start))
+    return replace(
+        frame, parts=frame.parts[1:], verb=verb, confidence=min(frame.confidence, UNSURE)
+    )
+
+
+def _with_destination(frame: Frame) -> Frame:
+    """Settles which place is the destination, where the parser has found none or two.
+
+    In "put it on the chair to my left" it is the chair, and in "move the mugs on the tray into the
+    sink" the sink.
+    """
+    roles = {phrase.role for phrase in frame.phrases}
+    places = [
+        n
+        for n, part in enumerate(frame.parts)
+        if isinstance(part, Phrase) and part.role is Role.DESTINATION
+    ]
+    leads = [part.lower for part in (frame.parts[n - 1] for n in places) if isinstance(part, Word)]
+    if (
+        len(leads) == len(places) == 2
+        and leads[0] in lang.word_class("in", "on") - lang.word_class("goal_prepositions")
+        and leads[1] in lang.word_class("goal_prepositions", "towards")
+    ):
+        first = frame.parts[places[0]]
+        assert isinstance(first, Phrase)
+        return replace(
+            frame,
+            parts=(
+                *frame.parts[: places[0]],
+                replace(first, role=Role.LANDMARK),
+                *frame.parts[places[0] + 1 :],
+            ),
+        )
+    verb = [word.lower for word in frame.verb]
+    if (
+        verb[:1] not in ([w] for w in lang.word_class("placing"))
+        or len(verb) > 1
+        or roles & {Role.DESTINATION, Role.PERSON}
+    ):
+        return frame
+    parts = list(frame.parts)
+    for place, (lead, part) in enumerate(pairwise(parts), start=1):
+        placing = isinstance(lead, Word) and lead.lower in lang.word_class("in", "on")
+        if placing and isinstance(part, Phrase) and part.role in (Role.LANDMARK, Role.TOOL):
+            parts[place] = replace(part, role=Role.DESTINATION)
+            break
+    return replace(frame, parts=tuple(parts))
