@@ -24,6 +24,8 @@ from rei_tocc.parse.words import Word, text_of
 _SURE = 0.8
 _DOUBTFUL = 0.5
 _RIVAL = 0.08
+_STALE = 0.5
+"""What is left of the odds on a thing once the talk has moved on to another."""
 _RELATED = 0.7
 """The cosine from which a noun counts as a word for a thing that the lexicon does not give it."""
 _OPTIONAL_ROLES = (Role.LANDMARK, Role.SOURCE, Role.EXCLUDED, Role.OTHER)
@@ -278,12 +280,13 @@ class Grounder:
         mentions = self._earlier(phrase)
         told = {m.thing for m in mentions} | {use.thing for use in self.discourse.uses}
         described = any(
-            word.lower in lang.word_class("empty_nouns")
+            word.lower in lang.word_class("empty_nouns", "any_option")
             for word in self.discourse.turns[phrase.turn][: phrase.start]
         )
         if mentions and binding.referent not in told and not described:
             # It means something that has been spoken of, even if the scene lacks that thing.
-            near = {m.thing for m in mentions if m.turn == phrase.turn}
+            near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
+            near = near & set(self.discourse.listed) or near
             best = binding.among(near or {m.thing for m in mentions})
             sure = best.confidence if len(near) == 1 else min(best.confidence, _DOUBTFUL)
             return replace(best, confidence=sure, in_scene=self._is_in_scene(best.referent))
@@ -299,7 +302,18 @@ class Grounder:
         ):
             # In "put the can in the fridge and take it out", the fridge stays where it is.
             return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
-        return binding
+        return binding if described else self._in_focus(binding, mentions)
+
+    def _in_focus(self, binding: Binding, mentions: Sequence[Mention]) -> Binding:
+        """Is surer of a first choice that has had no rival since the person's last turn."""
+        spoke = [n for n in range(binding.phrase.turn) if self.discourse.human[n]][-1:]
+        recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
+        if recent & set(self.discourse.listed) != {binding.referent}:
+            return binding
+        weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.chances}
+        total = 1 - sum(c for _, c in binding.chances) + sum(weights.values())
+        chances = {name: weight / total for name, weight in weights.items()}
+        return binding.reranked(chances, binding.referent, chances[binding.referent])
 
     def _is_in_scene(self, name: str) -> bool:
         return name in self.discourse.listed or not self.discourse.listed

@@ -6,6 +6,7 @@ from rei_core import Question
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.parse.tags import Act
+from rei_tocc.parse.words import text_of
 from rei_tocc.session import questions
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Order, rebound
@@ -46,7 +47,10 @@ def _hint(slot: Binding, question: Question, history: History, number: int) -> H
     locates = any(word.lower in lang.word_class("pro_forms", "prepositions") for word in reply)
     other_kind = slot.naming and named and slot.referent not in named and not locates
     acts = (Act.REQUEST, Act.REPLACEMENT, Act.CANCEL, Act.QUESTION)
-    if other_kind or history.parse(number).chance(*acts) > _SAYS_MORE:
+    is_option = text_of(reply).lower().strip(".!") in (
+        option.lower() for option in questions.options_in(history.words[number - 1])
+    )
+    if other_kind or (not is_option and history.parse(number).chance(*acts) > _SAYS_MORE):
         return None
     refused = question.candidates if questions.refuses(reply) else ()
     return Hint(reply, history.turns[number].pointing, refused)

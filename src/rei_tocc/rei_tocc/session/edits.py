@@ -45,6 +45,21 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
     return order
 
 
+def with_other_means(order: Order, request: Order) -> Order | None:
+    """Applies "no, use the pot" to the one tool or place of an order."""
+    said = [binding for clause in request for binding in clause.bindings]
+    if len(request) > 1 or len(said) != 1 or said[0].role is not Role.TOOL:
+        return None
+    holds = _head(said[0]) in lang.word_class("vessels") or things.kind_of(said[0].referent) in (
+        "in",
+        "on",
+    )
+    for role in (Role.TOOL, Role.DESTINATION) if holds else (Role.TOOL,):
+        if len(slots := [b for b in bindings_of(order) if b.role is role]) == 1:
+            return _replaced(order, slots[0], (), said[0], ())
+    return None
+
+
 def extended(order: Order, fragment: Clause) -> Order | None:
     """Returns the order that an addition makes: the same as before, for its own things."""
     changed = corrected(order, fragment)

@@ -55,17 +55,22 @@ def spelt_out(reply: Sequence[Word], question: Sequence[Word]) -> str:
     )
     if not set(said) <= ordinals.keys() | lang.word_class("answer_words", "agreement"):
         return ""
-    asked = text_of(question)
-    lead = lang.pattern("option_lead").match(asked)
-    options = [
-        text
-        for part in lang.pattern("option_break").split(asked[lead.end() if lead else 0 :])
-        if (text := part.strip(" ?."))
-    ]
+    asked, options = text_of(question), options_in(question)
     places = [ordinals[word] for word in said if word in ordinals]
     if len(options) == 1 and not places and not lang.word_class("agreement").isdisjoint(said):
         return options[0] if lang.pattern("one_option").match(asked) else ""
     return options[places[0]] if len(places) == 1 and 1 < len(options) > places[0] else ""
+
+
+def options_in(question: Sequence[Word]) -> list[str]:
+    """Returns the options that a question lists, in its own words."""
+    asked = text_of(question)
+    lead = lang.pattern("option_lead").match(asked)
+    return [
+        text
+        for part in lang.pattern("option_break").split(asked[lead.end() if lead else 0 :])
+        if (text := part.strip(" ?."))
+    ]
 
 
 def refuses(reply: Sequence[Word]) -> bool:

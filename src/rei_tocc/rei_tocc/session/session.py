@@ -134,6 +134,13 @@ class Session:
             confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._proposal(number)):
             return self._decide(number, follow_ups.after_offer(offer, order, confidence))
+        corrects = reading.replaces or any(p.role is Role.EXCLUDED for p in parse.phrases)
+        earlier = self._open_request(number) if corrects else None
+        if earlier and (changed := edits.with_other_means(earlier.order, order)):
+            confidence = parse.chance(*_ORDERING, Act.CORRECTION)
+            return self._decide(
+                number, Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
+            )
         may_replace = reading.replaces or order[0].act is Act.PROHIBITION
         earlier = self._open_request(number) if may_replace else None
         if not (earlier and (reading.replaces or _forbidden(order, earlier.order))):
