@@ -37,6 +37,8 @@ from rei_tocc.check import FaultKind, find_faults
             "Put the jam on the tray.",
             "MODIFIER",
         ),
+        ("Oil the whatsit.", "Oil the whatsit.", "UNRESOLVED"),
+        ("Fill it with tea. Bring it.", "Fill the jug with. Bring the jug.", "UNFINISHED"),
         ("Take those to the porch.", "Take those to the porch.", "UNRESOLVED"),
         ("Dim it to six, no wait, four.", "Dim it to six.", "CORRECTION"),
         ("Shut the door, I mean the hatch.", "Shut the door the hatch.", "CORRECTION"),

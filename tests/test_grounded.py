@@ -298,6 +298,21 @@ def test_answers_to_a_question_in_the_robots_own_words(resolve, reply, meant):
         ("Put the spoon in the drawer. // And the ladle too.", "Put the ladle in the drawer.", 0),
         ("Peel the potato. // R: On my way. // No, wash it instead.", "Wash the potato.", 2),
         ("Bring me two spoons. // Make that three.", "Bring me three spoons.", 1),
+        (
+            "Dry the plate with the towel. // No, use the napkin.",
+            "Dry the plate with the napkin.",
+            1,
+        ),
+        (
+            "R: Shall I dry the plate? // Yes, and rinse the spoon.",
+            "Dry the plate and rinse the spoon.",
+            0,
+        ),
+        (
+            "Put the potato in the fridge and then take it back out.",
+            "Put the potato in the fridge and then take the potato back out.",
+            0,
+        ),
         ("Put the spoon, no sorry, the ladle in the sink.", "Put the ladle in the sink.", 0),
         ("R: Shall I bring you the ladle? // Yes, please.", "Bring me the ladle.", 0),
         ("Dry the plate, but first rinse it.", "Rinse the plate, then dry the plate.", 0),
@@ -308,6 +323,22 @@ def test_answers_to_a_question_in_the_robots_own_words(resolve, reply, meant):
 def test_repairs_and_follow_ups(resolve, talk, text, corrects):
     found = resolve(talk)
     assert (found.status, found.instruction.text, found.corrects) == ("resolved", text, corrects)
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "I like that shelf. // Put the spoon over there.",
+        "Open, er, shut the drawer.",
+        "Dry the plate. // R: Done. Which spoon shall I bring you? // The big one.",
+    ],
+)
+def test_what_the_words_do_not_settle_is_no_order(resolve, talk):
+    assert resolve(talk).status is not Status.RESOLVED
+
+
+def test_a_pronoun_may_mean_what_the_scene_lacks(resolve):
+    assert resolve("i need my thimble find it please").instruction.text == "Find the thimble."
 
 
 def test_a_thing_that_the_scene_lacks_is_flagged_and_never_swapped(resolve):

@@ -77,6 +77,8 @@ CASES = [
     (["Bring the teapot here."], ["bring teapot p1"]),
     (["Go to the sink."], ["go sink"]),
     (["Put all the jugs except the white one in the sink."], ["put jug_blue jug_red sink"]),
+    (["Rinse every jug except the one on the shelf."], ["clean jug_blue jug_red"]),
+    (["Bring the red jug over here."], ["bring jug_red p1"]),
     (["Rinse the saucer and then bring it to me."], ["clean saucer", "bring saucer p1"]),
     (["Rinse the teapot after you've cleaned the sink."], ["clean sink", "clean teapot"]),
     (["Rinse the red jug.", "No, the blue one."], ["clean jug_blue"]),

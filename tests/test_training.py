@@ -3,6 +3,7 @@ import json
 import random
 import shutil
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -23,7 +24,14 @@ from rei_training.augment import Augmenter
 from rei_training.corpus import Corpus
 from rei_training.download import fetch_corpora
 from rei_training.fit_parser import gold_parse
-from rei_training.markup import TEXT, MarkupError, content_lines, read_dialogue, read_turn
+from rei_training.markup import (
+    TEXT,
+    LabelledWord,
+    MarkupError,
+    content_lines,
+    read_dialogue,
+    read_turn,
+)
 from rei_training.pipeline import Recipe, train_parser, train_ranker
 from rei_training.tasks import TaskWriter, read_histories, seeds_of
 
@@ -138,7 +146,10 @@ def test_fitting_learns_and_what_is_exported_loads(tmp_path):
     ]
     sources = {"turns": list(map(read_dialogue, turns)), "teach": []}
     sources["dialogues"] = written("dialogues-reference.txt")[:120]
-    corpus = Corpus(sources, [TASK] * 10, seeds_of([read_turn(MARKED)], [TASK]), read_histories())
+    (seed,) = seeds_of([read_turn(MARKED)], [TASK])
+    # Seeds are held out by their wording, and both parts need some.
+    seeds = [replace(seed, words=[*seed.words, *[LabelledWord(".")] * n]) for n in range(40)]
+    corpus = Corpus(sources, [TASK] * 10, seeds, read_histories())
     recipe = Recipe(parser_steps=45, task_dialogues=10, dialogue_rounds=1)
     assert "labelled dialogues" in train_ranker(corpus, folder, recipe)
     assert "acts right" in train_parser(corpus, folder, recipe)

@@ -51,8 +51,8 @@ def find_faults(
     )
     allowed = [said, *earlier, *(spoken(reference.referent) for reference in references)]
     faults = list(_additions(result, allowed))
-    for _, sentence in groupby(result, key=lambda word: word.sentence):
-        if unfinished := lang.pattern("unfinished", "check").search(_joined(list(sentence))):
+    for _, clause in groupby(result, key=lambda word: word.sentence):
+        if unfinished := lang.pattern("unfinished", "check").search(_joined(list(clause))):
             faults.append(Fault(FaultKind.UNFINISHED, unfinished[0]))
     if stand_in := lang.pattern("stand_in", "check").search(_joined(result)):
         faults.append(Fault(FaultKind.UNRESOLVED, stand_in[0]))

@@ -9,6 +9,7 @@ from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act
 from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
+from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, Order, bindings_of
 from rei_tocc.session.outcome import UNSURE, Draft
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
@@ -82,6 +83,21 @@ def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None
         ),
     )
     return replace(base, order=order, confidence=min(base.confidence, conditions[0].confidence))
+
+
+def asks_about_another(history: History, number: int, order: Order) -> bool:
+    """Tells whether the robot has just asked "which book?", and the order is about no book."""
+    if not history.question_before(number):
+        return False
+    words = history.words[number - 1]
+    asked = {
+        mention.thing
+        for mention in history.mentions(number - 1)
+        if mention.start and words[mention.start - 1].lower in lang.word_class("which")
+    }
+    bindings = bindings_of(order)
+    meant = {name for b in bindings for name in (*b.referents, *dict(b.chances))}
+    return bool(asked) and asked.isdisjoint(meant) and all(b.referents for b in bindings)
 
 
 def agrees_and_adds(order: Order, parse: Parse) -> bool:

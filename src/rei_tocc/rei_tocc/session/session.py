@@ -221,6 +221,8 @@ class Session:
             earlier = (
                 None if informs and question else self._open_request(number, unfinished=informs)
             )
+            if earlier and follow_ups.asks_about_another(self.history, number, earlier.order):
+                earlier = None
             if not earlier:
                 return self._without_verb(number, first, grounder)
             base = replace(earlier, corrects=earlier.decided, questions=0)
