@@ -313,6 +313,8 @@ def test_answers_to_a_question_in_the_robots_own_words(resolve, reply, meant):
             "Put the potato in the fridge and then take the potato back out.",
             0,
         ),
+        ("R: Shall I dry the plate and rinse the spoon? // Just the spoon.", "Rinse the spoon.", 0),
+        ("Put the plate in the drawer, sorry, the sink.", "Put the plate in the sink.", 0),
         ("Put the spoon, no sorry, the ladle in the sink.", "Put the ladle in the sink.", 0),
         ("R: Shall I bring you the ladle? // Yes, please.", "Bring me the ladle.", 0),
         ("Dry the plate, but first rinse it.", "Rinse the plate, then dry the plate.", 0),

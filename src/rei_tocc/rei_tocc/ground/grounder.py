@@ -23,7 +23,7 @@ from rei_tocc.parse.words import Word, text_of
 
 _SURE = 0.8
 _DOUBTFUL = 0.5
-_RIVAL = 0.08
+_RIVAL = 0.02
 _STALE = 0.5
 """What is left of the odds on a thing once the talk has moved on to another."""
 _RELATED = 0.7

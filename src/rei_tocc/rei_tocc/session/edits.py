@@ -33,6 +33,8 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
         return _with_word_changed(order, fragment)
     for lead, new, tail in pieces:
         old = slot or slot_for(order, new, lead, fragment.with_role(Role.EXCLUDED))
+        if not (slot or lead) and new.role is Role.DESTINATION and _awaits_place(order):
+            old = None
         if old:
             order = _replaced(order, old, lead, new, tail)
         elif new.role is not Role.TARGET and requests_of(order):
@@ -43,6 +45,16 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
             return None
         slot = None
     return order
+
+
+def _awaits_place(order: Order) -> bool:
+    """Tells whether an order breaks off before its place, as "put the cup in" does."""
+    return any(
+        isinstance(end := clause.parts[-1], Word)
+        and end.lower in lang.word_class("in", "on")
+        and end not in clause.verb
+        for clause in requests_of(order)[-1:]
+    )
 
 
 def with_other_means(order: Order, request: Order) -> Order | None:
@@ -58,6 +70,18 @@ def with_other_means(order: Order, request: Order) -> Order | None:
         if len(slots := [b for b in bindings_of(order) if b.role is role]) == 1:
             return _replaced(order, slots[0], (), said[0], ())
     return None
+
+
+def limited(order: Order, fragment: Clause) -> Order:
+    """Leaves out the requests for other things, after "just the lamp"."""
+    named = {binding.referents for binding in fragment.bindings}
+    kept = [
+        c for c in requests_of(order) if any(b.referents in named for b in c.with_role(Role.TARGET))
+    ]
+    if not kept or len(kept) == len(requests_of(order)):
+        return order
+    first, *rest = (c for c in order if c in kept or c.act is not Act.REQUEST)
+    return (replace(first, link=()), *rest)
 
 
 def extended(order: Order, fragment: Clause) -> Order | None:

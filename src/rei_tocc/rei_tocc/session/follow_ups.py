@@ -39,6 +39,9 @@ def with_fragments(
     adds = first.act is Act.ADDITION and not slot
     for frame in reading.fragments:
         fragment = clause_of(frame, grounder, order)
+        opening = parse.words[max(frame.start - 1, 0) : frame.start + 1]
+        if any(word.lower in lang.word_class("limiting") for word in opening):
+            order = edits.limited(order, fragment)
         is_addition = frame.act is Act.ADDITION and not slot
         changed = (
             edits.extended(order, fragment)

@@ -30,7 +30,7 @@ def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
 def _with_plain_phrases(frame: Frame) -> Frame:
     """No phrase ends in "over", and the thing after "from" is not a second one to act on."""
     parts: list[Word | Phrase] = []
-    for part in frame.parts:
+    for part in _with_thing_for_them(frame):
         if isinstance(part, Phrase) and text_of(part.words).lower() in lang.word_class(
             "before_adverbs"
         ):
@@ -55,6 +55,22 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         else:
             parts.append(part)
     return replace(frame, parts=tuple(parts))
+
+
+def _with_thing_for_them(frame: Frame) -> Iterator[Word | Phrase]:
+    """In "bring them here", which has nothing else to bring, "them" is not the receiver."""
+    roles = {phrase.role for phrase in frame.phrases}
+    for part in frame.parts:
+        if (
+            isinstance(part, Phrase)
+            and part.role is Role.PERSON
+            and Role.TARGET not in roles
+            and Role.DESTINATION in roles
+            and text_of(part.words).lower() in lang.word_class("object_pronouns")
+        ):
+            yield replace(part, role=Role.TARGET)
+        else:
+            yield part
 
 
 def _with_one_verb(frame: Frame) -> Frame:
