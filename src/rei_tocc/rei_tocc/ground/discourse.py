@@ -85,6 +85,14 @@ class Discourse:
                 [*self.mentions, Mention(turn, 0, 1, thing, Match.NAME)], key=lambda m: m.place
             )
 
+    def is_in_scene(self, name: str) -> bool:
+        """Tells whether the scene has a thing. With no scene, nothing counts as missing."""
+        return name in self.listed or not self.listed
+
+    def before(self, phrase: Phrase) -> list[Mention]:
+        """Returns the mentions of things, but not of people, that come before a phrase."""
+        return [m for m in self.mentions if m.place < (phrase.turn, phrase.start) and not m.proper]
+
     def mentions_in(self, phrase: Phrase) -> list[Mention]:
         return [
             m

@@ -7,6 +7,7 @@ from functools import cached_property
 from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.ground import names
+from rei_tocc.ground.anaphora import DOUBTFUL, constrained, is_open
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
@@ -22,15 +23,10 @@ from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
 
 _SURE = 0.8
-_DOUBTFUL = 0.5
 _RIVAL = 0.02
-_STALE = 0.5
-"""What is left of the odds on a thing once the talk has moved on to another."""
 _RELATED = 0.7
 """The cosine from which a noun counts as a word for a thing that the lexicon does not give it."""
 _OPTIONAL_ROLES = (Role.LANDMARK, Role.SOURCE, Role.EXCLUDED, Role.OTHER)
-_HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
-"""The actions that are done to what is carried, and not to the furniture."""
 
 
 class Grounder:
@@ -136,8 +132,8 @@ class Grounder:
         ):
             return replace(
                 unlisted,
-                confidence=_DOUBTFUL,
-                chances=tuple((name, _DOUBTFUL / len(kinds)) for name in kinds),
+                confidence=DOUBTFUL,
+                chances=tuple((name, DOUBTFUL / len(kinds)) for name in kinds),
             )
         return unlisted
 
@@ -153,11 +149,13 @@ class Grounder:
             unsure = naming.match < Match.NAME and [w.lower for w in naming.words] in (
                 [w] for w in lang.word_class("homonyms")
             )
-            chances = ((naming.things[0], _DOUBTFUL),) if unsure else ()
-            return Binding(phrase, naming.things, _DOUBTFUL if unsure else 1.0, chances, naming)
+            chances = ((naming.things[0], DOUBTFUL),) if unsure else ()
+            return Binding(phrase, naming.things, DOUBTFUL if unsure else 1.0, chances, naming)
         ranked = replace(self._ranked(phrase, frame), naming=naming).among(naming.things)
         told = any(
-            m.thing in naming.things for m in self._earlier(phrase) if m.match >= Match.SYNONYM
+            m.thing in naming.things
+            for m in self.discourse.before(phrase)
+            if m.match >= Match.SYNONYM
         )
         head = naming.words[-1].lower
         several = lang.is_plural(head) and not any(
@@ -182,20 +180,21 @@ class Grounder:
                 float(likeness.max()) >= _RELATED and not members
             )
         told = any(
-            m.thing == binding.referent and m.match >= Match.HEAD for m in self._earlier(phrase)
+            m.thing == binding.referent and m.match >= Match.HEAD
+            for m in self.discourse.before(phrase)
         )
         if lang.is_plural(head) and not (told and related and binding.confidence >= _SURE):
             return Binding(phrase)
-        if not (related or members or phrase.relative) and binding.confidence < _DOUBTFUL:
+        if not (related or members or phrase.relative) and binding.confidence < DOUBTFUL:
             return self._unlisted(phrase, head)
         return (
-            binding if related else replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
+            binding if related else replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         )
 
     def _vague(self, phrase: Phrase, frame: Frame) -> Binding:
         binding = self._ranked(phrase, frame)
         if text_of(phrase.words).lower() in lang.word_class("anaphors") and not self._closed:
-            binding = self._anaphor(binding, frame)
+            binding = constrained(self.discourse, binding, frame, self._bound)
         picks = [
             w.lower
             for w in phrase.core
@@ -208,7 +207,7 @@ class Grounder:
             # of them.
             named = [
                 m.thing
-                for m in self._earlier(phrase)
+                for m in self.discourse.before(phrase)
                 if m.turn == phrase.turn and m.thing in self._several
             ]
             if named and phrase.role in _OPTIONAL_ROLES:
@@ -230,13 +229,13 @@ class Grounder:
             classes = set(map(names.attribute_class, own[:-1])) - {""}
             if echoed:
                 binding = binding.among(echoed)
-            elif binding.confidence >= _DOUBTFUL and classes & set(
+            elif binding.confidence >= DOUBTFUL and classes & set(
                 map(names.attribute_class, modifiers)
             ):
                 return replace(
                     self.bind_like(phrase, frame, own[-1]), confidence=binding.confidence
                 )
-        mentions = [m for m in self._earlier(phrase) if m.match >= Match.HEAD]
+        mentions = [m for m in self.discourse.before(phrase) if m.match >= Match.HEAD]
         last = [m for m in mentions if m.thing == binding.referent][-1:]
         if not said.isdisjoint(lang.word_class("plurals")):
             binding = self._together(binding, mentions)
@@ -244,79 +243,14 @@ class Grounder:
             # After "the lamp and the fan", "it" could be either.
             second, chance = binding.chances[1]
             if chance > _RIVAL and second in self._listed_with(binding.referent, mentions[-4:]):
-                binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
-        if not self._closed and self._is_open(phrase):
-            binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
+                binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
+        if not self._closed and is_open(self.discourse, phrase):
+            binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         if not (content_words(phrase.words) or mentions or self._bound or self._closed):
             # With nothing named so far, a pronoun is never more than a guess.
-            binding = replace(binding, confidence=min(binding.confidence, _DOUBTFUL))
+            binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
         return replace(binding, plural=plural, spent=self._spent(binding))
-
-    def _is_open(self, phrase: Phrase) -> bool:
-        """Tells whether the talk cannot settle a phrase, whatever the ranking says."""
-        turns, parse = self.discourse.turns, self.discourse.parses.get(phrase.turn)
-        around = turns[phrase.turn][max(phrase.start - 1, 0) : phrase.end]
-        if lang.pattern("unsettled").search(text_of(around).lower()):
-            return True
-        if names.lacks_noun(phrase.core) and phrase.relative:
-            # "The one I dropped" is a guess unless somebody has spoken of dropping.
-            clues = {lang.stem(word) for word in content_words(phrase.words[len(phrase.core) :])}
-            heard = {lang.stem(w.lower) for turn in turns for w in turn if w not in phrase.words}
-            if clues and clues.isdisjoint(heard) and not self.discourse.mentions_in(phrase):
-                return True
-        # After "the other thing", a pronoun is no surer than those words are.
-        return any(
-            other.role is Role.OTHER
-            and other.end <= phrase.start
-            and not lang.word_class("empty_nouns").isdisjoint(word.lower for word in other.core)
-            and not lang.word_class("contrast").isdisjoint(word.lower for word in other.core)
-            for other in (parse.phrases if parse else ())
-        )
-
-    def _anaphor(self, binding: Binding, frame: Frame) -> Binding:
-        """Holds the ranking for a bare "it" to what such a word can mean."""
-        phrase = binding.phrase
-        mentions = self._earlier(phrase)
-        told = {m.thing for m in mentions} | {use.thing for use in self.discourse.uses}
-        described = any(
-            word.lower in lang.word_class("empty_nouns", "any_option")
-            for word in self.discourse.turns[phrase.turn][: phrase.start]
-        )
-        if mentions and binding.referent not in told and not described:
-            # It means something that has been spoken of, even if the scene lacks that thing.
-            near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
-            near = near & set(self.discourse.listed) or near
-            best = binding.among(near or {m.thing for m in mentions})
-            sure = best.confidence if len(near) == 1 else min(best.confidence, _DOUBTFUL)
-            return replace(best, confidence=sure, in_scene=self._is_in_scene(best.referent))
-        moved = [b for b in self._bound if b.role is Role.TARGET and b.referent][-1:]
-        places = {b.referent for b in self._bound if b.role is Role.DESTINATION}
-        if (
-            moved
-            and phrase.role is Role.TARGET
-            and binding.referent in places
-            and things.kind_of(binding.referent) in ("in", "on")
-            and things.kind_of(moved[0].referent) not in ("in", "on")
-            and action_of([word.lower for word in frame.verb]) in _HANDLING
-        ):
-            # In "put the can in the fridge and take it out", the fridge stays where it is.
-            return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
-        return binding if described else self._in_focus(binding, mentions)
-
-    def _in_focus(self, binding: Binding, mentions: Sequence[Mention]) -> Binding:
-        """Is surer of a first choice that has had no rival since the person's last turn."""
-        spoke = [n for n in range(binding.phrase.turn) if self.discourse.human[n]][-1:]
-        recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
-        if recent & set(self.discourse.listed) != {binding.referent}:
-            return binding
-        weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.chances}
-        total = 1 - sum(c for _, c in binding.chances) + sum(weights.values())
-        chances = {name: weight / total for name, weight in weights.items()}
-        return binding.reranked(chances, binding.referent, chances[binding.referent])
-
-    def _is_in_scene(self, name: str) -> bool:
-        return name in self.discourse.listed or not self.discourse.listed
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:
         candidates = self.discourse.candidates
@@ -325,7 +259,9 @@ class Grounder:
         chances = self._model.rank(self._cues.of(phrase, frame)).tolist()
         ranked = tuple(sorted(zip(candidates, chances, strict=False), key=lambda pair: -pair[1]))
         best, confidence = ranked[0]
-        binding = Binding(phrase, (best,), confidence, ranked, in_scene=self._is_in_scene(best))
+        binding = Binding(
+            phrase, (best,), confidence, ranked, in_scene=self.discourse.is_in_scene(best)
+        )
         denials = [
             word.index for word in phrase.words if word.lower in lang.word_class("negations")
         ]
@@ -340,12 +276,8 @@ class Grounder:
         }
         if denied:
             return binding.among([n for n in candidates if n not in denied])
-        told = any(mention.thing == best for mention in self._earlier(phrase))
-        return binding if told else replace(binding, confidence=min(confidence, _DOUBTFUL))
-
-    def _earlier(self, phrase: Phrase) -> list[Mention]:
-        place = phrase.turn, phrase.start
-        return [m for m in self.discourse.mentions if m.place < place and not m.proper]
+        told = any(mention.thing == best for mention in self.discourse.before(phrase))
+        return binding if told else replace(binding, confidence=min(confidence, DOUBTFUL))
 
     def _linked(self, binding: Binding) -> Binding:
         """In "rinse the fruit and dry it", "it" stands or falls with "the fruit"."""
@@ -354,8 +286,8 @@ class Grounder:
         another = names.lacks_noun(binding.phrase.core) and any(
             lang.has_content(w.lower) for w in binding.phrase.core
         )
-        apart = not self._closed and (another or self._is_open(binding.phrase))
-        if not same or binding.confidence < _DOUBTFUL or apart:
+        apart = not self._closed and (another or is_open(self.discourse, binding.phrase))
+        if not same or binding.confidence < DOUBTFUL or apart:
             return binding
         plain = names.is_empty(binding.phrase.core) and not content_words(binding.phrase.words)
         confidence = max(binding.confidence, _SURE) if plain else binding.confidence

@@ -1,0 +1,93 @@
+"""What a pronoun can and cannot mean, whatever the ranker makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rei_tocc import lang
+from rei_tocc.ground import names
+from rei_tocc.ground.binding import Binding
+from rei_tocc.ground.discourse import Discourse
+from rei_tocc.ground.meaning import content_words
+from rei_tocc.ground.mentions import Match, Mention
+from rei_tocc.lang import things
+from rei_tocc.lang.verbs import action_of
+from rei_tocc.parse.frames import Frame, Phrase
+from rei_tocc.parse.tags import Role
+from rei_tocc.parse.words import text_of
+
+DOUBTFUL = 0.5
+"""The confidence in a guess that must be asked about."""
+_STALE = 0.5
+"""What is left of the odds on a thing once the talk has moved on to another."""
+_HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
+"""The actions that are done to what is carried, and not to the furniture."""
+
+
+def is_open(discourse: Discourse, phrase: Phrase) -> bool:
+    """Tells whether the talk cannot settle a phrase, whatever the ranking says."""
+    turns, parse = discourse.turns, discourse.parses.get(phrase.turn)
+    around = turns[phrase.turn][max(phrase.start - 1, 0) : phrase.end]
+    if lang.pattern("unsettled").search(text_of(around).lower()):
+        return True
+    if names.lacks_noun(phrase.core) and phrase.relative:
+        # "The one I dropped" is a guess unless somebody has spoken of dropping.
+        clues = {lang.stem(word) for word in content_words(phrase.words[len(phrase.core) :])}
+        heard = {lang.stem(w.lower) for turn in turns for w in turn if w not in phrase.words}
+        if clues and clues.isdisjoint(heard) and not discourse.mentions_in(phrase):
+            return True
+    # After "the other thing", a pronoun is no surer than those words are.
+    return any(
+        other.role is Role.OTHER
+        and other.end <= phrase.start
+        and not lang.word_class("empty_nouns").isdisjoint(word.lower for word in other.core)
+        and not lang.word_class("contrast").isdisjoint(word.lower for word in other.core)
+        for other in (parse.phrases if parse else ())
+    )
+
+
+def constrained(
+    discourse: Discourse, binding: Binding, frame: Frame, bound: Sequence[Binding]
+) -> Binding:
+    """Holds the ranking for a bare "it" to what such a word can mean.
+
+    `bound` are the turn's earlier phrases.
+    """
+    phrase = binding.phrase
+    mentions = discourse.before(phrase)
+    told = {m.thing for m in mentions} | {use.thing for use in discourse.uses}
+    described = any(
+        word.lower in lang.word_class("empty_nouns", "any_option")
+        for word in discourse.turns[phrase.turn][: phrase.start]
+    )
+    if mentions and binding.referent not in told and not described:
+        # It means something that has been spoken of, even if the scene lacks that thing.
+        near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
+        near = near & set(discourse.listed) or near
+        best = binding.among(near or {m.thing for m in mentions})
+        sure = best.confidence if len(near) == 1 else min(best.confidence, DOUBTFUL)
+        return replace(best, confidence=sure, in_scene=discourse.is_in_scene(best.referent))
+    moved = [b for b in bound if b.role is Role.TARGET and b.referent][-1:]
+    places = {b.referent for b in bound if b.role is Role.DESTINATION}
+    if (
+        moved
+        and phrase.role is Role.TARGET
+        and binding.referent in places
+        and things.kind_of(binding.referent) in ("in", "on")
+        and things.kind_of(moved[0].referent) not in ("in", "on")
+        and action_of([word.lower for word in frame.verb]) in _HANDLING
+    ):
+        # In "put the can in the fridge and take it out", the fridge stays where it is.
+        return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
+    return binding if described else _in_focus(discourse, binding, mentions)
+
+
+def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention]) -> Binding:
+    """Is surer of a first choice that has had no rival since the person's last turn."""
+    spoke = [n for n in range(binding.phrase.turn) if discourse.human[n]][-1:]
+    recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
+    if recent & set(discourse.listed) != {binding.referent}:
+        return binding
+    weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.chances}
+    total = 1 - sum(c for _, c in binding.chances) + sum(weights.values())
+    chances = {name: weight / total for name, weight in weights.items()}
+    return binding.reranked(chances, binding.referent, chances[binding.referent])
