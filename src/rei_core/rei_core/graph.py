@@ -1,10 +1,11 @@
 """A set of nodes to start, described so that the `rei` command and `ros2 launch` can both do it."""
 
 import signal
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-Value = str | int | float | bool
+Value = str | int | float | bool | tuple[str, ...]
 
 PEER_DIED = signal.SIGUSR1
 """Tells a graph's leader that another node has died, which DDS would take seconds to notice."""
@@ -20,6 +21,8 @@ class NodeSpec:
     respawn: bool = False
     """Start it again if it dies, unless it has said that its input is bad."""
     reads_terminal: bool = False
+    tables: str = ""
+    """The dotted path of a module whose `PARAMETERS` maps the node's name to its table."""
 
     @property
     def executable(self) -> str:
@@ -48,3 +51,8 @@ class Graph:
 def on_this_machine() -> dict[str, str]:
     """The environment that keeps DDS from looking any further."""
     return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+
+
+def private_namespace(purpose: str) -> str:
+    """Returns a new namespace, in which no robot listens."""
+    return f"/rei_bench/{purpose}_{uuid.uuid4().hex[:8]}"

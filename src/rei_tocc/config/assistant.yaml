@@ -1,5 +1,6 @@
 # The assistant's parameters, at their defaults. Copy this file, and give it as params_file.
-# /**/ makes a block hold in any namespace.
+# /**/ makes a block hold in any namespace. objects, hazards and ask_below can also be set while
+# the assistant runs; the others are read once, at start.
 
 /**/memory:
   ros__parameters:
@@ -17,6 +18,10 @@
     method: grounded       # Or tocc, the paper's rewrite by a language model, or a plug-in.
     objects: ""            # Such as [mug, sink, pill organiser]. A scene takes their place.
     ask_below: 0.7         # Ask when less confident than this.
+    actions: ""            # The actions that the robot has, such as [bring, put, water]. "" for all.
+    vocabulary: ""         # A YAML file of the household's own names for things and own hazards.
+    max_turn_age: 10.0     # Seconds. An older turn starts nothing and gets a reply; 0 for no limit.
+    resume_seconds: 120.0  # For so long after "wait", "carry on" gives the same request anew.
     question_seconds: 30.0 # After so long, an answer starts nothing.
     max_backlog: 8         # Turns that may wait. Older ones are dropped.
     scene_timeout: 10.0    # Seconds to wait for the scene revision that an utterance names.

@@ -5,9 +5,11 @@ from collections import Counter
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
 
 from rei_core import InputError, describe
+from rei_core.parameters import ManagedParameters
 from rei_core.ros.node import ReiNode
 
 _TICK_SECONDS = 1.0
@@ -17,12 +19,11 @@ _WARN_SECONDS = 10.0
 class ManagedNode(LifecycleNodeMixin, ReiNode):
     """A subclass loads in `configure`, lets go in `clean_up`, and acts only while `active`."""
 
-    def __init__(self, name: str) -> None:
-        ReiNode.__init__(self, name)
-        self.live = self.parameter(
-            "live", True, "False in a bench run: no lifecycle services, diagnostics or manners."
-        )
-        self._autostart = self.parameter("autostart", True, "Configure and activate at start.")
+    settings: ManagedParameters
+
+    def __init__(self, name: str, table: type[ManagedParameters] = ManagedParameters) -> None:
+        ReiNode.__init__(self, name, table)
+        self.live, self._autostart = self.settings.live, self.settings.autostart
         LifecycleNodeMixin.__init__(self, enable_communication_interface=self.live)
         self.active = False
         self.counts: Counter[str] = Counter()
@@ -33,7 +34,9 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         if self.live:
             # The one absolute name: ROS's tools look for it there.
             self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-            self.create_timer(_TICK_SECONDS, self.tick)
+            # On ROS time it would stop whenever a simulated clock does.
+            steady = Clock(clock_type=ClockType.STEADY_TIME)
+            self.create_timer(_TICK_SECONDS, self.tick, clock=steady)
 
     def configure(self) -> None:
         """Raises if the node cannot work."""

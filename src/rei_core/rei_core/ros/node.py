@@ -17,19 +17,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
-from rcl_interfaces.msg import ParameterDescriptor
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import ActionClient
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 from rclpy.task import Future as RosFuture
+from rclpy.time import Time
 
 from rei_core import InfrastructureError, InputError, ReiError, describe, process
+from rei_core.parameters import Parameters
+from rei_core.ros.settings import changed, declared_value, descriptor_of
 from rei_core.ros.topics import Topic
+from rei_core.spelling import nearest
 from rei_interfaces.msg import Extra, Link
 from rei_interfaces.srv import GetFacts, GetLinks
 
@@ -46,8 +51,12 @@ class StoppedError(BaseException):
 class ReiNode(Node):
     """A node with a worker thread, waits that have deadlines, and a `~/get_links` service."""
 
-    def __init__(self, name: str) -> None:
+    settings: Parameters
+    """The current values of the node's table. A subclass annotates it with the table's class."""
+
+    def __init__(self, name: str, table: type[Parameters] = Parameters) -> None:
         super().__init__(name)
+        self._declare_table(table)
         self.exit_code = 0
         self.stopping = False
         self._changed = threading.Condition()
@@ -56,6 +65,55 @@ class ReiNode(Node):
         self._hears: list[Subscription] = []
         self._needs: dict[str, Callable[[], bool]] = {}
         self.create_service(GetLinks, "~/get_links", lambda _, response: self.links())
+
+    def settings_changed(self, names: frozenset[str]) -> None:
+        """Called on the executor after these parameters were set. `settings` has the new values."""
+
+    def _declare_table(self, table: type[Parameters]) -> None:
+        specs, overrides = table.specs(), self._parameter_overrides
+        given = {name: overrides[name].value for name in specs if name in overrides}
+        self.settings = table(**given)
+        for name, spec in specs.items():
+            value = declared_value(getattr(self.settings, name), given.get(name))
+            self.declare_parameter(name, value, descriptor_of(spec), ignore_override=True)
+        self.add_pre_set_parameters_callback(self._widen_integers)
+        self.add_on_set_parameters_callback(self._judge)
+        self.add_post_set_parameters_callback(self._take_up)
+
+    def set_parameters_atomically(self, parameter_list: list[Parameter]) -> Any:
+        """The parameter services call this. It gives fuller reasons than rclpy's own checks do."""
+        for name in (one.name for one in parameter_list if not self.has_parameter(one.name)):
+            meant = nearest(name, self.get_parameters_by_prefix(""))
+            reason = f"{self.get_name()} has no parameter {name!r}; the nearest is {meant!r}"
+            return SetParametersResult(successful=False, reason=reason)
+        verdict = self._judge(parameter_list)
+        return super().set_parameters_atomically(parameter_list) if verdict.successful else verdict
+
+    def _in_table(self, parameters: list[Parameter]) -> dict[str, Any]:
+        return {one.name: one.value for one in parameters if one.name in self.settings.specs()}
+
+    def _widen_integers(self, parameters: list[Parameter]) -> list[Parameter]:
+        """rclpy would refuse 30 for 30.0."""
+        floats = [n for n, spec in self.settings.specs().items() if type(spec.default) is float]
+        return [
+            Parameter(one.name, value=float(one.value))
+            if one.name in floats and type(one.value) is int
+            else one
+            for one in parameters
+        ]
+
+    def _judge(self, parameters: list[Parameter]) -> Any:
+        try:
+            if values := self._in_table(parameters):
+                changed(self.settings, values)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _take_up(self, parameters: list[Parameter]) -> None:
+        if values := self._in_table(parameters):
+            self.settings = changed(self.settings, values)
+            self.settings_changed(frozenset(values))
 
     def parameter(self, name: str, default: T, description: str) -> T:
         value = self._declare(name, default, description)
@@ -74,6 +132,8 @@ class ReiNode(Node):
         return [item.strip() for item in items if item.strip()]
 
     def _declare(self, name: str, default: Any, text: str) -> Any:
+        if name in self.settings.specs():
+            return self.get_parameter(name).value
         # Typed here and not by rclpy, which refuses 30 for 30.0 with a traceback.
         descriptor = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
         return self.declare_parameter(name, default, descriptor).value
@@ -119,7 +179,15 @@ class ReiNode(Node):
         self.create_service(GetFacts, "~/get_facts", lambda *_: reply)
 
     def now(self) -> Any:
-        return self.get_clock().now().to_msg()
+        """Returns `current_time` as a message."""
+        return self.current_time().to_msg()
+
+    def current_time(self) -> Time:
+        """Returns ROS time, or system time while a simulated clock has not started."""
+        now = self.get_clock().now()
+        if now.nanoseconds:
+            return now
+        return Time(nanoseconds=time.time_ns(), clock_type=now.clock_type)
 
     def work(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
         """Queue a job for the worker thread, which takes them in order."""

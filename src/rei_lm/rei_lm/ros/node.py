@@ -8,22 +8,19 @@ from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_interfaces.msg import ModelCall
 from rei_interfaces.srv import Choose, Generate
-from rei_lm import DEFAULT_MODEL, REQUEST_TIMEOUT, BackEnd, Message, Prompt, load_model
+from rei_lm import BackEnd, Message, Prompt, load_model
+from rei_lm.parameters import ModelParameters
 
 _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
 
 
 class ModelNode(ReiNode):
+    settings: ModelParameters
+
     def __init__(self, load: Callable[[str, str, str, float], BackEnd] = load_model) -> None:
-        super().__init__("model")
-        self._model = load(
-            self.parameter(
-                "model", DEFAULT_MODEL, "A Hugging Face id, a folder or a server's URL."
-            ),
-            self.parameter("device", "auto", "auto, cpu or cuda."),
-            self.parameter("model_name", "", "Which of a server's models. Empty if it has one."),
-            self.parameter("request_timeout", REQUEST_TIMEOUT, "Seconds for a server's reply."),
-        )
+        super().__init__("model", ModelParameters)
+        given = self.settings
+        self._model = load(given.model, given.device, given.model_name, given.request_timeout)
         self.offer_facts(self._model.facts)
         self._calls = self.send(topics.MODEL_CALL)
         self.serve(Generate, "generate", self._mirrored(self._generate))

@@ -11,7 +11,6 @@ from std_srvs.srv import Trigger
 
 from rei_core import (
     MAX_TURN_LENGTH,
-    MAX_TURNS,
     Action,
     InputError,
     Point,
@@ -29,26 +28,20 @@ from rei_tocc import Memory
 from rei_tocc.assistant.echo import is_echo
 from rei_tocc.assistant.heard import is_open
 from rei_tocc.assistant.narration import Narrator
+from rei_tocc.assistant.parameters import MemoryParameters
 from rei_tocc.phrases import plain
 
 _OPEN_INSTRUCTIONS = 8
-_MOST_TURNS = MAX_TURNS - 2
-"""A resolver is also given the pending turn, and perhaps the question that it answers."""
 
 
 class MemoryNode(ManagedNode):
+    settings: MemoryParameters
+
     def __init__(self) -> None:
-        super().__init__("memory")
-        turns = self.parameter("max_turns", 30, "Earlier turns kept of a conversation.")
-        age = self.parameter("max_age", 600.0, "Seconds for which a turn is kept; 0 for ever.")
-        count = self.parameter("max_conversations", 16, "Conversations kept.")
-        echo = self.parameter("echo_seconds", 10.0, "Seconds in which the robot may hear itself.")
-        self._log_speech = self.parameter("log_speech", False, "Put what is said in the log.")
-        pointing = self.parameter(
-            "pointing_seconds", 3.0, "Seconds for which a ray awaits its turn."
-        )
-        if turns > (most := _MOST_TURNS + (not self.live)):
-            raise InputError(f"max_turns may be at most {most}, not {turns}")
+        super().__init__("memory", MemoryParameters)
+        turns, age = self.settings.max_turns, self.settings.max_age
+        count = self.settings.max_conversations
+        echo, pointing = self.settings.echo_seconds, self.settings.pointing_seconds
         self._memory: Memory[Any] = Memory(turns, count, age)
         self._questions: Memory[Any] = Memory(1, count, age)
         self._orders: Memory[Any] = Memory(_OPEN_INSTRUCTIONS, count, age)
@@ -103,7 +96,7 @@ class MemoryNode(ManagedNode):
             self.drop(str(error))
             return
         self.count("turns")
-        if self._log_speech:
+        if self.settings.log_speech:
             self.get_logger().info(f"{utterance.speaker}: {utterance.text!r}")
         conversation = utterance.conversation
         if utterance.speaker == Speaker.ROBOT:

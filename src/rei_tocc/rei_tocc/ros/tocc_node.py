@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
@@ -15,10 +15,10 @@ from rei_core.ros.topics import PENDING_TURN, PEOPLE
 from rei_core.validation import sound_scene, sound_turn
 from rei_interfaces import msg
 from rei_lm.ros.client import ModelClient
-from rei_tocc import ASK_BELOW, ENCODER, Memory, Resolver, Settings, load_grounded, resolver_class
-from rei_tocc.assistant.hazards import default_hazards
+from rei_tocc import Memory, Resolver, Settings, load_grounded, resolver_class
 from rei_tocc.assistant.heard import scene_for
-from rei_tocc.assistant.manners import QUESTION_SECONDS, Decision, Manners
+from rei_tocc.assistant.manners import Decision, Manners
+from rei_tocc.assistant.parameters import ToccParameters
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.phrases import has_stop, plain
 from rei_tocc.ros.announcer import Announcer
@@ -34,25 +34,14 @@ class _Job:
 class ToccNode(ManagedNode):
     """A turn stays in `_jobs` until it is reported, and only what is still there is acted on."""
 
+    settings: ToccParameters
+
     def __init__(self) -> None:
-        super().__init__("tocc")
-        self._method = self.parameter("method", "grounded", "grounded, tocc or a plug-in.")
-        self._settings = Settings(
-            None,
-            self.parameter("ask_below", ASK_BELOW, "Ask when less confident than this."),
-            self.parameter("encoder", ENCODER, "The model: the shipped one, or a folder."),
-            closed_world=not self.live,
-        )
-        self._room = Scene.of_names(self.words("objects", [], "The things here, if no scene is."))
-        self._hazards = self.words("hazards", default_hazards(), "Words that make a guess risky.")
-        self._patience = self.parameter("question_seconds", QUESTION_SECONDS, "A question's life.")
-        self._backlog = self.parameter("max_backlog", 8, "Turns that may wait; older are dropped.")
-        self._guess_after = self.parameter(
-            "guess_after", -1, "In a bench run, guess after so many questions in a row; -1 never."
-        )
-        self._timeout = self.parameter("scene_timeout", 10.0, "Seconds to wait for a turn's scene.")
-        if not (0 < self._patience < 1e6 and self._backlog > 0):
-            raise InputError("question_seconds and max_backlog must be positive")
+        super().__init__("tocc", ToccParameters)
+        self._method, self._patience = self.settings.method, self.settings.question_seconds
+        self._backlog, self._timeout = self.settings.max_backlog, self.settings.scene_timeout
+        self._guess_after = self.settings.guess_after
+        self._room = Scene.of_names(self.settings.objects)
         self._kind = resolver_class(self._method)
         self._model = ModelClient(self) if self._kind.uses_model else None
         self._scenes = SceneWatch(self) if self._kind.uses_scene or self.live else None
@@ -68,11 +57,20 @@ class ToccNode(ManagedNode):
         self.hear(PENDING_TURN, self._hear)
 
     def configure(self) -> None:
-        self._resolver = resolver = self._kind(replace(self._settings, model=self._model))
+        ask_below, encoder = self.settings.ask_below, self.settings.encoder
+        settings = Settings(self._model, ask_below, encoder, closed_world=not self.live)
+        self._resolver = resolver = self._kind(settings)
         if self.live:
             rewriter = None if self._method == "grounded" else resolver
-            listener = load_grounded(0, self._settings.encoder) if rewriter else resolver
-            self._manners = Manners(listener, self._hazards, self._patience, rewriter)
+            listener = load_grounded(0, encoder) if rewriter else resolver
+            self._listener, self._rewriter = listener, rewriter
+            self._manners = Manners(listener, self.settings.hazards, self._patience, rewriter)
+
+    def settings_changed(self, names: frozenset[str]) -> None:
+        self._room = Scene.of_names(self.settings.objects)
+        if self._manners:
+            hazards = self.settings.hazards
+            self._manners = Manners(self._listener, hazards, self._patience, self._rewriter)
 
     def clean_up(self) -> None:
         self._resolver = self._manners = None

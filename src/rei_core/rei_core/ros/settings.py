@@ -1,0 +1,48 @@
+"""A table of parameters as ROS parameters: their descriptors, and the verdict on a change."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+
+from rei_core import InputError
+from rei_core.parameters import MAX_INTEGER, Parameters, ParameterSpec
+
+
+def descriptor_of(spec: ParameterSpec) -> Any:
+    is_list = isinstance(spec.default, tuple)
+    descriptor = ParameterDescriptor(
+        description=spec.description, read_only=not spec.changeable, dynamic_typing=is_list
+    )
+    if is_list:
+        descriptor.additional_constraints = "A list of strings, or one string with commas between."
+    if spec.within and isinstance(spec.default, float):
+        least, most = map(float, spec.within)
+        descriptor.floating_point_range = [FloatingPointRange(from_value=least, to_value=most)]
+    elif spec.within:
+        least, most = (int(max(-MAX_INTEGER, min(end, MAX_INTEGER))) for end in spec.within)
+        descriptor.integer_range = [IntegerRange(from_value=least, to_value=most)]
+    return descriptor
+
+
+def declared_value(value: Any, given: object) -> Any:
+    """Returns what ROS is to show of a value. A list stays in the form in which it was given."""
+    if not isinstance(value, tuple):
+        return value
+    # ROS cannot tell the type of an empty list.
+    if value and isinstance(given, list):
+        return list(value)
+    return given if isinstance(given, str) else ", ".join(value)
+
+
+def changed(settings: Parameters, values: Mapping[str, object]) -> Parameters:
+    """Returns a running node's settings with new values, or raises `InputError` with the reason."""
+    specs = settings.specs()
+    for name in (name for name in values if not specs[name].changeable):
+        free = ", ".join(other for other, spec in specs.items() if spec.changeable)
+        raise InputError(
+            f"{name} is read-only, since the node reads it once, at start: set it in the parameter "
+            f"file and restart" + (f". These can change while it runs: {free}" if free else "")
+        )
+    return replace(settings, **values)

@@ -1,0 +1,35 @@
+"""Finding the name that someone meant to type."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def nearest(typed: str, names: Iterable[str]) -> str:
+    """Returns the name that is most like what was typed, however unlike it is."""
+    return max(names, key=lambda name: _similarity(squash(typed), squash(name)))
+
+
+def is_misspelling(typed: str, name: str) -> bool:
+    """Tells whether the two differ by at most one typo, apart from case and punctuation."""
+    short, long = sorted((squash(typed), squash(name)), key=len)
+    at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
+    if len(short) < len(long):
+        return short[at:] == long[at + 1 :]
+    return short[at + 1 :] == long[at + 1 :] or is_transposition(typed, name)
+
+
+def is_transposition(typed: str, name: str) -> bool:
+    """Tells whether swapping two adjacent letters turns one into the other."""
+    one, other = squash(typed), squash(name)
+    return any(
+        one[:at] + one[at + 1] + one[at] + one[at + 2 :] == other for at in range(len(one) - 1)
+    )
+
+
+def squash(name: str) -> str:
+    """Returns a name's letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+def _similarity(one: str, other: str) -> float:
+    return difflib.SequenceMatcher(None, one, other).ratio()
