@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import StoredRun
-from rei_bench.bag.reader import Codec
+from rei_core.bag import Codec
 
 
 def inflate(run: Path, folder: Path, count: int) -> None:

@@ -16,10 +16,10 @@ from rclpy.executors import SingleThreadedExecutor
 from harness import skill, starter_room, wait_for
 from rei_bench.graph import graph_for
 from rei_bench.options import EvalOptions
-from rei_bench.ros.readiness import await_graph
 from rei_core import InfrastructureError, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
+from rei_core.ros.readiness import await_graph
 from rei_core.supervisor import node_command
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.msg import Utterance

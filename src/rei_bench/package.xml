@@ -2,11 +2,10 @@
 <package format="3">
   <name>rei_bench</name>
   <version>0.1.0</version>
-  <description>The bench node, its bags and reports, and the rei command.</description>
+  <description>The bench node, its bags and reports, and its commands.</description>
   <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>

@@ -11,6 +11,16 @@ setup(
         ("share/rei_bench/launch", ["launch/eval.launch.py"]),
     ],
     entry_points={
-        "console_scripts": ["bench_node = rei_bench.ros.node:main", "rei = rei_bench.cli:main"]
+        "console_scripts": ["bench_node = rei_bench.ros.node:main", "rei = rei_bench.cli:main"],
+        "rei.checks": ["bench = rei_bench.doctor:examine"],
+        "rei.commands": [
+            "chat = rei_bench.cli.chat:add_command",
+            "compare = rei_bench.cli.analysis:add_compare",
+            "data = rei_bench.cli.data:add_data",
+            "eval = rei_bench.cli.runs:add_eval",
+            "generate = rei_bench.cli.data:add_generate",
+            "report = rei_bench.cli.analysis:add_report",
+            "sweep = rei_bench.cli.runs:add_sweep",
+        ],
     },
 )

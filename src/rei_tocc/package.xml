@@ -2,7 +2,7 @@
 <package format="3">
   <name>rei_tocc</name>
   <version>0.1.0</version>
-  <description>Dialogue memory and the resolvers that make vague requests clear.</description>
+  <description>Dialogue memory, the resolvers that make vague requests clear, and a robot's commands.</description>
   <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -15,7 +15,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers. See docs/install.md. -->
+  <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers; for bags, mcap and rosbags. See docs/robot.md. -->
 
   <export>
     <build_type>ament_python</build_type>

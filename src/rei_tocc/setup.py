@@ -19,6 +19,12 @@ setup(
         "console_scripts": [
             "memory_node = rei_tocc.ros.memory_node:main",
             "tocc_node = rei_tocc.ros.tocc_node:main",
-        ]
+        ],
+        "rei.commands": [
+            "doctor = rei_tocc.cli.doctor:add_command",
+            "replay = rei_tocc.cli.replay:add_command",
+            "resolve = rei_tocc.cli.resolve:add_command",
+            "serve = rei_tocc.cli.serve:add_command",
+        ],
     },
 )

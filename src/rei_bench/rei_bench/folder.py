@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from rei_core import InputError
+from rei_core.bag import BAG_FOLDER
 
-BAG = "bag"
+BAG = BAG_FOLDER
 MANIFEST_FILE = "manifest.json"
 FREE_OPTIONS = frozenset(
     "out resume namespace discovery timeout thor_timeout thor_build request_timeout dataset".split()

@@ -1,11 +1,10 @@
 """The nodes of a run. `rei eval` and the launch file both start exactly these."""
 
-import uuid
 from dataclasses import asdict
 
 from rei_bench.options import EvalOptions
 from rei_core import MAX_TURNS
-from rei_core.graph import Graph, NodeSpec, Value, on_this_machine
+from rei_core.graph import Graph, NodeSpec, Value, on_this_machine, private_namespace
 
 BENCH = "bench"
 
@@ -52,7 +51,3 @@ def graph_for(options: EvalOptions) -> Graph:
         leader=BENCH,
         quiet=True,
     )
-
-
-def private_namespace(purpose: str) -> str:
-    return f"/rei_bench/{purpose}_{uuid.uuid4().hex[:8]}"

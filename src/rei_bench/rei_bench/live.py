@@ -1,26 +1,13 @@
-"""The graphs of `rei serve` and `rei chat`."""
+"""The graph of `rei chat`."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from rei_bench.graph import private_namespace
 from rei_core import InputError
-from rei_core.graph import Graph, NodeSpec, on_this_machine
+from rei_core.graph import Graph, NodeSpec, on_this_machine, private_namespace
 from rei_data.loading import starter_room
 from rei_planner import planner_class
 from rei_tocc import resolver_class
 from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
-
-
-def serve_graph(options: AssistantOptions, record: str = "") -> Graph:
-    graph = assistant_graph(options)
-    if not record:
-        return graph
-    out = Path(record).expanduser()
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} exists already, and a recording never overwrites anything")
-    node = NodeSpec("record", "rei_bench", "rei_bench.ros.record", {"out": str(out)})
-    return replace(graph, nodes=(*graph.nodes, node))
 
 
 def chat_graph(room: str, planner: str, method: str, model: str) -> Graph:

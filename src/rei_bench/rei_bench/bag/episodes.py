@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rei_bench.bag.reader import Codec, Stored, read_stored
-from rei_bench.bag.writer import NAMESPACE, BagWriter
 from rei_core import InputError
+from rei_core.bag import NAMESPACE, BagWriter, Codec, Stored, read_stored
 
 
 class StoredRun:

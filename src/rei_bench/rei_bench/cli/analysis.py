@@ -6,19 +6,21 @@ import sys
 from pathlib import Path
 from typing import Any, TextIO
 
-from rei_bench.cli.parser import Parser
 from rei_core import InputError
+from rei_core.cli import Parser
 from rei_data.output import new_file
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
 _TABLES = ("text", "json", "markdown", "latex")
 
 
-def add_commands(parser: Parser) -> None:
+def add_report(parser: Parser) -> None:
     report = parser.command("report", _report, "Print a run's results, from its bag alone.")
     report.add_argument("run", metavar="RUN", help="A run's folder, or the bag in it.")
     _add_output(report, (*_TABLES, "csv", "html"))
 
+
+def add_compare(parser: Parser) -> None:
     compare = parser.command("compare", _compare, "Print paired differences between runs.")
     compare.add_argument("baseline", metavar="A", help="The run to measure against.")
     compare.add_argument("others", metavar="B", nargs="+")

@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
-from rei_bench.cli.parser import Parser, mutter, positive, say
 from rei_core import InputError, process
+from rei_core.cli import Parser, mutter, positive, say
 from rei_data import Dataset
 from rei_data.fetch import ALFRED_URL, REPOSITORY_URL, TERMS, Source, fetch
 from rei_data.output import new_file
@@ -16,7 +16,7 @@ from rei_planner import Settings, planner_class
 _NAMES_SHOWN = 3
 
 
-def add_commands(parser: Parser) -> None:
+def add_generate(parser: Parser) -> None:
     generate = parser.command("generate", _generate, "Write vague dialogues for rooms and tasks.")
     add = generate.add_argument
     add(
@@ -45,6 +45,8 @@ def add_commands(parser: Parser) -> None:
         help="Its model, if not the writer's.",
     )
 
+
+def add_data(parser: Parser) -> None:
     data = parser.command("data", None, "Fetch or check a data set.")
     get = data.command("fetch", _fetch, "Download REI-Bench and ALFRED from their makers.")
     get.add_argument("folder", metavar="DIR", type=Path)

@@ -2,19 +2,21 @@
 
 from pathlib import Path
 
-from rei_bench.cli.parser import Parser, as_texts, positive, say
 from rei_bench.graph import graph_for
 from rei_bench.options import EvalOptions
 from rei_core import InputError, process
+from rei_core.cli import Parser, as_texts, positive, say
 from rei_core.supervisor import run_graph
 
 _WORKERS = 2
 
 
-def add_commands(parser: Parser) -> None:
+def add_eval(parser: Parser) -> None:
     text = "Run episodes through the ROS graph, into a rosbag."
     parser.command("eval", _evaluate, text).add_options(EvalOptions)
 
+
+def add_sweep(parser: Parser) -> None:
     sweep = parser.command("sweep", _sweep, "Run planners, methods and models as a grid, on Dask.")
     sweep.add_argument("file", metavar="FILE.yaml", type=Path)
     sweep.add_argument("--out", default="", metavar="DIR", help="In place of the file's own.")

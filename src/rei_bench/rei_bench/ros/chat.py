@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from rei_bench.ros.readiness import await_graph
 from rei_core import (
     MAX_TURN_LENGTH,
     InfrastructureError,
@@ -20,6 +19,7 @@ from rei_core import (
 )
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.readiness import await_graph
 from rei_core.text import printable
 from rei_data.loading import starter_room
 from rei_interfaces.msg import DialogueContext, PlanResult, Resolution

@@ -12,22 +12,22 @@ from rclpy.serialization import serialize_message
 
 from rei_bench import folder
 from rei_bench.bag import BagWriter
-from rei_bench.bag.writer import STORAGE_FILE
 from rei_bench.graph import BENCH
 from rei_bench.manifest import FORMAT_VERSION, manifest_for
 from rei_bench.options import EvalOptions
 from rei_bench.progress import Progress
 from rei_bench.report import render, summarise
 from rei_bench.resume import carry_over
-from rei_bench.ros.channels import channel_for
-from rei_bench.ros.readiness import await_graph
-from rei_bench.ros.recorder import Recorder
 from rei_bench.ros.replay import Replayer
 from rei_bench.verdict import Verdict
 from rei_core import InfrastructureError, InputError, describe, process
+from rei_core.bag import STORAGE_FILE
 from rei_core.graph import PEER_DIED
 from rei_core.ros import topics
+from rei_core.ros.channels import channel_for
 from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.readiness import await_graph
+from rei_core.ros.recorder import Recorder
 from rei_data import STARTER, load_dataset
 from rei_interfaces.msg import RunManifest
 from rei_interfaces.srv import GetFacts, GetLinks

@@ -8,12 +8,12 @@ from typing import Any
 
 from rei_bench import scoring
 from rei_bench.options import EvalOptions
-from rei_bench.ros.recorder import Recorder
 from rei_bench.user import answer
 from rei_bench.verdict import Verdict, judge
 from rei_core import InfrastructureError, Instruction, Speaker, Turn, Usage, describe, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
+from rei_core.ros.recorder import Recorder
 from rei_core.ros.topics import Topic
 from rei_data import Episode
 from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from rei_bench import folder
-from rei_bench.bag.writer import METADATA_FILE
 from rei_bench.options import EvalOptions
 from rei_bench.report import summarise
 from rei_bench.sweep.merge import merge
 from rei_bench.sweep.plan import Sweep
 from rei_bench.sweep.shard import run_shard
 from rei_core import InputError, describe
+from rei_core.bag import METADATA_FILE
 
 
 def run_sweep(sweep: Sweep, workers: int, scheduler: str, say: Callable[[str], None]) -> bool:

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from rei_bench import folder
-from rei_bench.bag import BagWriter
-from rei_bench.ros.recorder import Recorder
 from rei_core import InfrastructureError, InputError
+from rei_core.bag import BAG_FOLDER, BagWriter
 from rei_core.ros import topics
 from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.recorder import Recorder
 
 _RECORDED = (
     topics.SCENE,
@@ -19,6 +18,7 @@ _RECORDED = (
     topics.CLARIFICATION,
     topics.CANCEL,
     topics.ALERT,
+    topics.REPLY,
 )
 
 
@@ -28,7 +28,7 @@ class RecordNode(ReiNode):
         out = Path(self.parameter("out", "", "A new folder for the bag."))
         self._recorder = Recorder(self, _RECORDED)
         try:
-            writer = BagWriter(out / folder.BAG, self._recorder.channels.values())
+            writer = BagWriter(out / BAG_FOLDER, self._recorder.channels.values())
             with writer.draft():
                 self._recorder.open(writer)
         except OSError as error:

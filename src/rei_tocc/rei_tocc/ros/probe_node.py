@@ -1,8 +1,8 @@
 """A node that ends well if it can talk to a memory node in another process."""
 
-from rei_bench.ros.readiness import await_graph
 from rei_core import InfrastructureError, process
 from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.readiness import await_graph
 from rei_interfaces.srv import GetLinks
 
 _SECONDS = 20.0

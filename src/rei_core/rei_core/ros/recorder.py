@@ -12,9 +12,9 @@ from typing import Any
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 
-from rei_bench.bag import BagWriter
-from rei_bench.ros.channels import channel_for
 from rei_core import InfrastructureError
+from rei_core.bag import BagWriter
+from rei_core.ros.channels import channel_for
 from rei_core.ros.node import ReiNode
 from rei_core.ros.topics import Topic
 

@@ -4,34 +4,21 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
-from mcap.writer import Writer
 
-STORAGE_FILE = "bag_0.mcap"
-METADATA_FILE = "metadata.yaml"
-NAMESPACE = "/rei_bench"
-"""Where a bag has its topics, whatever the run's namespace was. Playing it cannot move a robot."""
-
-
-@dataclass(frozen=True)
-class Channel:
-    topic: str
-    type: str
-    definition: str
-    """The type's .msg file followed by those of the types that it uses, as rosbag2 joins them."""
-    type_hash: str
-    qos: str
-    """The offered profiles, as rosbag2's YAML."""
+from rei_core.bag.layout import METADATA_FILE, STORAGE_FILE, Channel
+from rei_core.bag.libraries import late_import
 
 
 class BagWriter:
     """Only a closed bag has a metadata file. `channels` are listed even if they stay empty."""
 
     def __init__(self, folder: Path, channels: Iterable[Channel] = ()) -> None:
+        with late_import():
+            from mcap.writer import Writer
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._draft = folder / f"{STORAGE_FILE}.part"

@@ -1,0 +1,18 @@
+"""`rei chat`."""
+
+from rei_bench.live import chat_graph
+from rei_core.cli import Parser
+from rei_core.supervisor import run_graph
+from rei_lm import DEFAULT_MODEL
+
+
+def add_command(parser: Parser) -> None:
+    chat = parser.command("chat", _chat, "Talk to the whole graph, in a bundled room.")
+    chat.add_argument("--room", default="kitchen", help="kitchen, lounge, bathroom or bedroom.")
+    chat.add_argument("--planner", default="", help="Default: symbolic with grounded, else saycan.")
+    chat.add_argument("--method", default="grounded", help="grounded, tocc or a plug-in.")
+    chat.add_argument("--model", default=DEFAULT_MODEL, metavar="HUB_ID|FOLDER|URL")
+
+
+def _chat(room: str, planner: str, method: str, model: str) -> int:
+    return run_graph(chat_graph(room, planner, method, model))

@@ -1,0 +1,21 @@
+"""rosbag2 files with no ROS: writing so that a kill loses nothing flushed, and reading any."""
+
+from rei_core.bag.codec import Codec
+from rei_core.bag.definitions import installed_type
+from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, NAMESPACE, STORAGE_FILE, Channel, Stored
+from rei_core.bag.reader import bag_errors, read_stored
+from rei_core.bag.writer import BagWriter
+
+__all__ = [
+    "BAG_FOLDER",
+    "METADATA_FILE",
+    "NAMESPACE",
+    "STORAGE_FILE",
+    "BagWriter",
+    "Channel",
+    "Codec",
+    "Stored",
+    "bag_errors",
+    "installed_type",
+    "read_stored",
+]

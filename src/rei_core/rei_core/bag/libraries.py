@@ -1,0 +1,18 @@
+"""The libraries behind bags are imported late, since a robot that records nothing needs none."""
+
+import contextlib
+from collections.abc import Iterator
+
+from rei_core import InputError
+
+INSTALL_COMMAND = 'pip install "mcap>=1.6" "rosbags>=0.11"'
+
+
+@contextlib.contextmanager
+def late_import() -> Iterator[None]:
+    """Turns a failed import in this block into an error that says what to install."""
+    try:
+        yield
+    except ImportError as error:
+        missing = (error.name or "a missing library").partition(".")[0]
+        raise InputError(f"bags need {missing}: {INSTALL_COMMAND}") from error

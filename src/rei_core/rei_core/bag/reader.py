@@ -1,0 +1,93 @@
+"""Reads any rosbag2 from its storage files alone, so it needs no metadata and no index."""
+
+import contextlib
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rei_core import InputError, describe
+from rei_core.bag.layout import BAG_FOLDER, Stored
+from rei_core.bag.libraries import late_import
+from rei_core.bag.storage import Wanted, read_mcap, read_sqlite
+
+_READERS: dict[str, Callable[[Path, Wanted], Iterator[Stored]]] = {
+    ".mcap": read_mcap,
+    ".db3": read_sqlite,
+}
+_COMPRESSED = ".zstd"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def read_stored(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored]:
+    """Yields all that was flushed to a bag on the wanted channels, whether or not it was closed.
+
+    `path` is a bag's folder, the folder of a run or a recording, or one .mcap or .db3 file.
+    """
+    with bag_errors(path):
+        for file in _storage_files(path):
+            with _unpacked(file) as plain:
+                for stored in _READERS[plain.suffix](plain, wanted):
+                    yield _decompressed(stored)
+
+
+@contextlib.contextmanager
+def bag_errors(path: Path) -> Iterator[None]:
+    """Reports whatever goes wrong in this block as a fault of the bag."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"cannot read the bag in {path}: {describe(error)}") from error
+
+
+def _storage_files(path: Path) -> list[Path]:
+    """Returns the files of a bag in the order of their writing."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if path.is_file():
+        if _plain_name(path).suffix not in _READERS:
+            raise InputError(f"{path} is no bag; give a bag's folder, or an .mcap or .db3 file")
+        return [path]
+    for folder in filter(Path.is_dir, (path / BAG_FOLDER, path)):
+        # A recorder that was killed while it compressed a file leaves both. The plain one is whole.
+        files = {_plain_name(file): file for file in sorted(folder.iterdir(), reverse=True)}
+        if names := [name for name in files if name.suffix in _READERS]:
+            return [files[name] for name in sorted(names, key=_split_order)]
+    raise InputError(f"{path} holds no bag")
+
+
+def _plain_name(file: Path) -> Path:
+    return Path(file.name.removesuffix(_COMPRESSED))
+
+
+def _split_order(name: Path) -> list[str | int]:
+    """Puts day_2.mcap before day_10.mcap."""
+    parts = re.split(r"([0-9]+)", name.stem)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+@contextlib.contextmanager
+def _unpacked(file: Path) -> Iterator[Path]:
+    """Undoes rosbag2's compression of a whole file."""
+    if file.suffix != _COMPRESSED:
+        yield file
+        return
+    with late_import():
+        import zstandard
+    with tempfile.TemporaryDirectory() as folder:
+        plain = folder / _plain_name(file)
+        with file.open("rb") as source, plain.open("wb") as target:
+            zstandard.ZstdDecompressor().copy_stream(source, target)
+        yield plain
+
+
+def _decompressed(stored: Stored) -> Stored:
+    """Undoes rosbag2's compression of one message. No CDR starts as a zstd frame does."""
+    if not stored.data.startswith(_ZSTD_MAGIC):
+        return stored
+    with late_import():
+        import zstandard
+    frame = zstandard.ZstdDecompressor().decompressobj()
+    return stored._replace(data=frame.decompress(stored.data))

@@ -1,0 +1,56 @@
+"""Finds the command that was typed, runs it, and turns its errors into exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from rei_core import InputError, ReiError, describe, process
+from rei_core.cli.parser import Parser, mutter
+from rei_core.plugins import installed_entry_points
+
+COMMANDS_GROUP = "rei.commands"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else list(arguments)
+    try:
+        given = vars(_parser_for(words[0] if words else "").parse_args(words))
+        code: int = given.pop("command")(**given)
+    except ReiError as error:
+        for line in f"error: {error}".split("\n"):
+            mutter(line)
+        return process.EXIT_BAD_INPUT if isinstance(error, InputError) else process.EXIT_FAILED
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return process.EXIT_FAILED
+    except KeyboardInterrupt:
+        return process.EXIT_INTERRUPTED
+    return code
+
+
+def _parser_for(command: str) -> Parser:
+    """Imports only the named command, so that no other can slow it down or break it.
+
+    If no command has that name, the parser gets all that load, for the help or the error to list.
+    """
+    typed = installed_entry_points(COMMANDS_GROUP, command)
+    entries = typed or installed_entry_points(COMMANDS_GROUP)
+    if not entries:
+        raise InputError(
+            "no package with commands is installed; build up to rei_tocc and source "
+            "install/setup.bash, or install rei again with pip"
+        )
+    parser = Parser(prog="rei", description="Vague requests to robots.")
+    for entry in entries:
+        try:
+            entry.load()(parser)
+        except Exception as error:
+            fault = f"cannot load rei {entry.name}: {describe(error)}"
+            if typed:
+                raise InputError(fault) from error
+            mutter(f"warning: {fault}")
+    return parser

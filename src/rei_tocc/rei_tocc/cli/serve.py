@@ -1,0 +1,31 @@
+"""`rei serve`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rei_core import InputError, process
+from rei_core.cli import Parser, as_texts
+from rei_core.graph import NodeSpec
+from rei_core.supervisor import run_graph
+from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
+
+
+def add_command(parser: Parser) -> None:
+    command = parser.command("serve", _serve, "Run the assistant, for a robot to subscribe to.")
+    command.add_options(AssistantOptions)
+    command.add_argument("--record", default="", metavar="DIR", help="Keep a bag, speech included.")
+
+
+def _serve(record: str, **given: object) -> int:
+    graph = assistant_graph(AssistantOptions.from_text(as_texts(given)))
+    if record:
+        graph = replace(graph, nodes=(*graph.nodes, _recorder(Path(record).expanduser())))
+    code = run_graph(graph)
+    # A signal is how a service is meant to end.
+    return 0 if code == process.EXIT_INTERRUPTED else code
+
+
+def _recorder(out: Path) -> NodeSpec:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists already, and a recording never overwrites anything")
+    return NodeSpec("record", "rei_tocc", "rei_tocc.ros.record_node", {"out": str(out)})
