@@ -1,0 +1,1 @@
+"""Optional nodes that connect the assistant to the perception and speech of a real robot."""

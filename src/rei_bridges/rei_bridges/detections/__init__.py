@@ -1,0 +1,1 @@
+"""The logic that turns 3D detections into a scene."""

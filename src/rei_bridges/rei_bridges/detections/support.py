@@ -1,0 +1,69 @@
+"""Works out what each thing stands on or is in."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from rei_bridges.detections.box import Box
+from rei_bridges.detections.track import Track
+
+_MIN_FOOTPRINT_RATIO = 0.5
+"""A tray may overhang a stool, but a laptop does not stand on the pen beneath it."""
+_MIN_DEPTH = 0.01
+"""A thing whose centre is lower than this in a box is under the box, as a coaster is."""
+
+
+def holds(holder: Box, thing: Box, gap: float, *, loosely: bool = False) -> bool:
+    """Tells whether a thing is on or in a holder, allowing for `gap` metres of error in height.
+
+    The loose test is for a pair that held before, so that jitter does not part it.
+    """
+    span = holder.span_at(thing.centre, gap if loosely else 0.0)
+    if span is None or not holder.footprint:
+        return False
+    low, high = span
+    gap *= 2 if loosely else 1
+    on = (
+        abs(thing.bottom - high) <= gap
+        and (loosely or thing.centre.z > holder.centre.z)
+        and holder.footprint >= _MIN_FOOTPRINT_RATIO * thing.footprint
+    )
+    inside = (
+        low - gap <= thing.bottom <= high
+        and (loosely or thing.centre.z > low + _MIN_DEPTH)
+        and holder.footprint > thing.footprint
+    )
+    return on or inside
+
+
+def assign_parents(
+    tracks: Sequence[Track], gap: float, is_furniture: Callable[[Track], bool]
+) -> None:
+    """Gives each track the holder with the smallest footprint that makes no cycle."""
+    before = {track: track.parent for track in tracks}
+    for track in tracks:
+        track.parent = None
+    smallest_first = sorted(tracks, key=lambda track: (track.box.footprint, track.id))
+    reaches = [(t, t.box.centre, t.box.diagonal / 2 + 3 * gap) for t in smallest_first]
+
+    def qualifies(holder: Track, thing: Track) -> bool:
+        known = before[thing] is holder
+        if is_furniture(holder):
+            if thing.box.bottom <= gap:
+                return False  # A bin under a table is inside the table's box, and on the floor.
+            if known and thing.misses:
+                return True  # The box of a table shrinks as the robot looks away from it.
+        return holds(holder.box, thing.box, gap, loosely=known)
+
+    for thing in smallest_first:
+        centre, radius = thing.box.centre, thing.box.diagonal / 2
+        for holder, at, reach in reaches:
+            near = math.dist(centre, at) <= reach + radius or before[thing] is holder
+            if near and not _leads_to(holder, thing) and qualifies(holder, thing):
+                thing.parent = holder
+                break
+
+
+def _leads_to(start: Track | None, end: Track) -> bool:
+    while start is not None and start is not end:
+        start = start.parent
+    return start is end

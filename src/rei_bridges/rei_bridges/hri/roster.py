@@ -1,0 +1,37 @@
+"""A list of ids in which each stays for a while after it is lost."""
+
+from collections.abc import Callable, Iterable
+
+from rei_bridges.topic_names import is_token
+from rei_core.validation import MAX_PEOPLE
+
+
+class Roster:
+    """Topics have no order between them, so a last sentence can come after its voice is lost."""
+
+    def __init__(self, grace_seconds: float, count: Callable[[str], None]) -> None:
+        self._grace, self._count = grace_seconds, count
+        self._since: dict[str, float] = {}
+        self._lost_at: dict[str, float] = {}
+
+    def update(self, ids: Iterable[str], now: float) -> None:
+        """Takes the ids that are listed now."""
+        before, listed = self.members(now), dict[str, None]()
+        for one in ids:
+            if not is_token(one):
+                self._count("left out: an id cannot be part of a topic name")
+            elif len(listed) < MAX_PEOPLE or one in listed:
+                listed[one] = None
+            else:
+                self._count(f"left out: a list has more than {MAX_PEOPLE} ids")
+        lost = {one: self._lost_at.get(one, now) for one in before if one not in listed}
+        self._lost_at = dict(sorted(lost.items(), key=lambda item: item[1])[-MAX_PEOPLE:])
+        self._since = {one: before.get(one, now) for one in (*listed, *self._lost_at)}
+
+    def members(self, now: float) -> dict[str, float]:
+        """Returns each id that is listed or was lost lately, with the time at which it came."""
+        return {
+            one: since
+            for one, since in self._since.items()
+            if one not in self._lost_at or now - self._lost_at[one] < self._grace
+        }

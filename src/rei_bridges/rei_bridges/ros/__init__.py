@@ -1,0 +1,1 @@
+"""The nodes of the bridges. Nothing outside this subpackage imports rclpy."""
