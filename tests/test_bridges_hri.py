@@ -167,7 +167,12 @@ def worded(*requests, person="mina"):
         (
             ActionRequest("bring", ("a",)),
             Standard.BRING_OBJECT,
-            {"object": "a", "recipient": "mina"},
+            {"object": "a", "recipient": UNKNOWN_AGENT},
+        ),
+        (
+            ActionRequest("bring", (), ("mina",), missing=("glasses",)),
+            Standard.BRING_OBJECT,
+            {"object": "glasses", "recipient": "mina"},
         ),
         (
             ActionRequest("clean", ("a",)),

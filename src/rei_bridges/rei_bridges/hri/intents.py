@@ -13,6 +13,9 @@ DEFERRED = "rei_deferred"
 
 _DEFAULT_PRIORITY, _HIGHEST_PRIORITY = 128, 255
 
+_Step = tuple[str, dict[str, str]]
+"""This is the name of an intent, and its thematic roles."""
+
 
 class Standard(StrEnum):
     """The intents of hri_actions_msgs that the bridge uses."""
@@ -63,7 +66,7 @@ def intents_for(
         details = {"instruction_id": instruction_id, "text": request.text}
         extra = {"source": request.source, "count": request.count, "missing": request.missing}
         other = {"other_data": details | {key: value for key, value in extra.items() if value}}
-        for name, roles in _steps(request, source):
+        for name, roles in _steps(request):
             if condition:
                 later = {"condition": condition, "then": {"intent": name, "data": roles}}
                 intents.append(Intent(DEFERRED, later | other, source, confidence))
@@ -72,10 +75,8 @@ def intents_for(
     return intents
 
 
-def _steps(request: ActionRequest, speaker: str) -> list[tuple[str, dict[str, str]]]:
-    as_words: list[tuple[str, dict[str, str]]] = [
-        (Standard.RAW_USER_INPUT, {"input": request.text})
-    ]
+def _steps(request: ActionRequest) -> list[_Step]:
+    as_words: list[_Step] = [(Standard.RAW_USER_INPUT, {"input": request.text})]
     if request.action in _ROLES:
         name, target_role, destination_role = _ROLES[request.action]
         fixed = {}
@@ -85,24 +86,17 @@ def _steps(request: ActionRequest, speaker: str) -> list[tuple[str, dict[str, st
     else:
         return as_words
     targets, destinations = request.target, request.destination
+    if request.action == "bring" and not destinations:
+        # It need not be the speaker: "give it to Tom" has no id either where Tom is not tracked.
+        destinations = (UNKNOWN_AGENT,)
     lacks_target = bool(target_role and not targets)
     lacks_destination = bool(destination_role and not destinations)
-    if request.missing:
-        # A request does not say which role a missing name had, so only one can be placed.
-        if (
-            len(request.missing) > 1
-            or lacks_target == lacks_destination
-            or request.action == "bring"
-        ):
-            return as_words
-        targets = request.missing if lacks_target else targets
-        destinations = request.missing if lacks_destination else destinations
-    elif lacks_destination and request.action == "bring":
-        destinations = (speaker,)
-    if (target_role and not targets) or (destination_role and not destinations):
+    # A request does not say which role a missing name had, so one name may fill one empty role.
+    empty_roles = lacks_target + lacks_destination
+    if empty_roles != len(request.missing) or empty_roles > 1 or len(destinations) > 1:
         return as_words
-    if len(destinations) > 1:
-        return as_words
+    targets = request.missing if lacks_target else targets
+    destinations = request.missing if lacks_destination else destinations
     place = {destination_role or "goal": destinations[0]} if destinations else {}
     things = [{target_role: target} for target in targets] if target_role else [{}]
     return [(name, fixed | thing | place) for thing in things]
