@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from rei_bench.options import EvalOptions
 from rei_core import MAX_TURNS
-from rei_core.graph import Graph, NodeSpec, Value, on_this_machine, private_namespace
+from rei_core.claims import Role
+from rei_core.graph import Graph, NodeSpec, Value, on_this_machine, simulation_namespace
 
 BENCH = "bench"
 
@@ -45,9 +46,11 @@ def graph_for(options: EvalOptions) -> Graph:
     # An evaluation must not be able to move a real robot.
     wide = {"ROS_AUTOMATIC_DISCOVERY_RANGE": options.discovery.upper()}
     return Graph(
-        options.namespace or private_namespace("run"),
+        simulation_namespace(options.namespace, "run"),
         on_this_machine() if options.discovery == "localhost" else wide,
         (*peers, NodeSpec(BENCH, "rei_bench", "rei_bench.ros.node", bench)),
         leader=BENCH,
         quiet=True,
+        role=Role.BENCH,
+        guarded=options.namespace,
     )

@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from rei_core.claims import Claim, Role
+
 Value = str | int | float | bool | tuple[str, ...]
 
 PEER_DIED = signal.SIGUSR1
@@ -39,9 +41,23 @@ class Graph:
     leader: str = ""
     """The node whose end is the graph's, if there is one."""
     params_file: str = ""
-    """For every node. A node's own parameters win."""
+    """It is given to every node unchecked. `configuration.configured` checks and merges one."""
     quiet: bool = False
     """Nodes log only warnings and worse, and not to /rosout, which is outside any namespace."""
+    role: Role | None = None
+    """With a role, the graph refuses to start in a namespace that another graph has."""
+    guarded: str = ""
+    """The namespace that it must have to itself. Empty if its own is newly made."""
+    notes: tuple[str, ...] = ()
+    """Warnings for whatever starts the graph to show."""
+
+    def new_claim(self) -> Claim | None:
+        """Returns the claim with which this process would start the graph now."""
+        if self.role is None:
+            return None
+        node = f"{self.namespace.rstrip('/')}/{self.leader or self.nodes[0].name}"
+        namespace = self.guarded or self.namespace or "/"
+        return Claim.new(self.role, namespace, node, contested=bool(self.guarded))
 
     @property
     def log_arguments(self) -> list[str]:
@@ -51,6 +67,11 @@ class Graph:
 def on_this_machine() -> dict[str, str]:
     """The environment that keeps DDS from looking any further."""
     return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+
+
+def simulation_namespace(asked: str, purpose: str) -> str:
+    """Returns where a simulated graph runs. It is never the root, a robot's default."""
+    return asked.rstrip("/") or private_namespace(purpose)
 
 
 def private_namespace(purpose: str) -> str:

@@ -45,11 +45,11 @@ def described(one: Field[Any]) -> str:
 
 
 def checked_namespace(name: str) -> str:
-    """With its leading slash. The root is empty."""
+    """Returns it with a leading slash. The root is "/", and an empty name stays empty."""
     namespace = f"/{name.strip('/')}".rstrip("/")
     if not _NAMESPACE.fullmatch(namespace):
         raise InputError(f"namespace must look like /lab/robot1, not {name!r}")
-    return namespace
+    return namespace or name[:1]
 
 
 def _parse(one: Field[Any], text: str) -> Any:

@@ -119,3 +119,8 @@ class ManagedParameters(Parameters):
         True, "False in a bench run: no lifecycle services, diagnostics or manners."
     )
     autostart: bool = parameter(True, "Configure and activate at start.")
+    discovery_seconds: float = parameter(
+        0.5,
+        "Seconds to listen at start for the same node on another machine; 4 to be sure.",
+        within=(0.0, 600.0),
+    )

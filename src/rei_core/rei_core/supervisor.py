@@ -7,16 +7,29 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 from rei_core import process
 from rei_core.graph import PEER_DIED, Graph, NodeSpec
+from rei_core.namespace_lock import holding
+from rei_core.text import printable
 
 _GRACE_SECONDS = 10.0
 _Process = subprocess.Popen[bytes]
 
 
 def run_graph(graph: Graph) -> int:
-    """On the main thread: run until the leader ends or a signal comes. Returns an exit code."""
+    """On the main thread: run until the leader ends or a signal comes. Returns an exit code.
+
+    Raises `InputError`, having started nothing, if another graph on this machine has the namespace.
+    """
+    with holding(graph.new_claim()) as claimed:
+        for note in graph.notes:
+            print(f"warning: {printable(note)}", file=sys.stderr)
+        return _run(replace(graph, environment={**graph.environment, **claimed}))
+
+
+def _run(graph: Graph) -> int:
     children: dict[str, _Process] = {}
     signals: list[int] = []
     handlers = {
@@ -49,7 +62,9 @@ def node_command(node: NodeSpec, graph: Graph) -> list[str]:
     for source, target in {"__ns": graph.namespace or "/", **node.remappings}.items():
         command += ["-r", f"{source}:={target}"]
     for name, value in node.parameters.items():
-        command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        # ROS cannot tell the type of an empty list.
+        text = json.dumps("" if value == () else value, ensure_ascii=False)
+        command += ["-p", f"{name}:={text}"]
     return command
 
 

@@ -5,6 +5,7 @@
 /**/memory:
   ros__parameters:
     autostart: true        # Configure and activate at start. False leaves that to a lifecycle manager.
+    discovery_seconds: 0.5 # Listen so long at start for an assistant on another machine; 4 to be sure.
     max_turns: 30          # Earlier turns kept of a conversation, up to 98.
     max_age: 600.0         # Seconds for which a turn is kept; 0 for ever.
     max_conversations: 16
@@ -15,6 +16,7 @@
 /**/tocc:
   ros__parameters:
     autostart: true
+    discovery_seconds: 0.5
     method: grounded       # Or tocc, the paper's rewrite by a language model, or a plug-in.
     objects: ""            # Such as [mug, sink, pill organiser]. A scene takes their place.
     ask_below: 0.7         # Ask when less confident than this.

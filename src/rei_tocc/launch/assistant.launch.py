@@ -6,4 +6,6 @@ from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(AssistantOptions, assistant_graph, "assistant.launch.py")
+    return describe_launch(
+        AssistantOptions, assistant_graph, "assistant.launch.py", inherits_namespace=True
+    )

@@ -1,8 +1,10 @@
 """A `Graph` as actions for `ros2 launch`."""
 
+import contextlib
+import itertools
 import sys
-from collections.abc import Callable
-from dataclasses import fields
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,41 +16,94 @@ from launch.actions import (
     RegisterEventHandler,
     Shutdown,
 )
-from launch.event_handlers import OnProcessExit
+from launch.event_handlers import OnProcessExit, OnShutdown
 from launch.events import matches_action
 from launch.events.process import SignalProcess
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from rei_core import process
-from rei_core.graph import PEER_DIED, Graph, NodeSpec
-from rei_core.options import Options, described
+from rei_core import InputError, process
+from rei_core.graph import PEER_DIED, Graph, NodeSpec, Value
+from rei_core.namespace_lock import holding
+from rei_core.options import Options, described, option
 
 T = TypeVar("T", bound=Options)
 
+_LAUNCH_ARGUMENTS = ("use_sim_time", "launch-prefix", "launch-prefix-filter")
 
-def describe_launch(kind: type[T], graph_for: Callable[[T], Graph], file_name: str) -> Any:
-    """A LaunchDescription with an argument for each option."""
+
+@dataclass(frozen=True)
+class _ClockOptions(Options):
+    use_sim_time: bool = option(
+        False, "true or false: whether the nodes take the time from /clock."
+    )
+
+
+def describe_launch(
+    kind: type[T],
+    graph_for: Callable[[T], Graph],
+    file_name: str,
+    *,
+    inherits_namespace: bool = False,
+) -> Any:
+    """Returns a LaunchDescription with an argument for each option, and `use_sim_time`.
+
+    With `inherits_namespace`, the namespace defaults to the one that a parent launch file pushed.
+    """
     names = [one.name for one in fields(kind)]
 
     def start(context: Any) -> list[Any]:
+        values = context.launch_configurations
         # An empty argument is left to the options, as a flag that is left out is.
-        given = {name: text for name in names if (text := context.launch_configurations[name])}
+        given = {name: text for name in names if (text := values[name])}
+        if inherits_namespace and not given.get("namespace", "").strip("/"):
+            given["namespace"] = values.get("ros_namespace", "")
+        if not _is_outermost(context, file_name):
+            return _start(graph_for(kind.from_text(given)), values)
         # `ros2 launch` accepts any argument, so a misspelt one would otherwise go unnoticed.
         typed = (word.partition(":=") for word in context.argv)
-        if any(word.endswith(file_name) for word in sys.argv):
-            given |= {name: text for name, mark, text in typed if mark and name not in names}
-        return _actions(graph_for(kind.from_text(given)))
+        known = (*names, *_LAUNCH_ARGUMENTS)
+        given |= {name: text for name, mark, text in typed if mark and name not in known}
+        try:
+            return _start(graph_for(kind.from_text(given)), values)
+        except InputError as error:
+            # Nothing has started. Any other exception would make `ros2 launch` exit with 1.
+            get_logger().error(str(error))
+            raise SystemExit(process.EXIT_BAD_INPUT) from None
 
     arguments = [
         DeclareLaunchArgument(one.name, default_value="", description=described(one))
-        for one in fields(kind)
+        for one in (*fields(kind), *fields(_ClockOptions))
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _actions(graph: Graph) -> list[Any]:
+def _is_outermost(context: Any, file_name: str) -> bool:
+    """Tells whether the command line names this file, and not a parent that includes it."""
+    file = Path(getattr(context.locals, "current_launch_file_path", file_name))
+    return any(
+        (word == file_name and package in file.parts[-3:-1])
+        or (word.endswith(file_name) and Path(word).resolve() == file.resolve())
+        for package, word in itertools.pairwise(sys.argv)
+    )
+
+
+def _start(graph: Graph, values: Mapping[str, str]) -> list[Any]:
+    """Locks the graph's namespace until the launch shuts down, and returns the graph's actions."""
+    clock = _ClockOptions.parsed({n: values[n] for n in ["use_sim_time"] if values[n]})
+    nodes = tuple(replace(node, parameters={**node.parameters, **clock}) for node in graph.nodes)
+    lock = contextlib.ExitStack()
+    environment = {**graph.environment, **lock.enter_context(holding(graph.new_claim()))}
+    for note in graph.notes:
+        get_logger().warning(note)
+    release = RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: lock.close()))
+    graph = replace(graph, nodes=nodes, environment=environment)
+    return [release, *_actions(graph, graph.namespace or values.get("ros_namespace") or "/")]
+
+
+def _actions(graph: Graph, namespace: str) -> list[Any]:
     nodes: dict[str, Any] = {}
 
     def on_exit(event: Any, context: Any) -> Any:
@@ -65,11 +120,13 @@ def _actions(graph: Graph) -> list[Any]:
         raise RuntimeError(f"the {spec.name} node exited with code {event.returncode}")
 
     for spec in graph.nodes:
-        typed = {key: ParameterValue(v, value_type=type(v)) for key, v in spec.parameters.items()}
+        typed = {key: _typed(value) for key, value in spec.parameters.items()}
         nodes[spec.name] = Node(
             **_program(spec),
             exec_name=spec.name,
-            namespace=graph.namespace or None,
+            # With its full name, the node's own values get a block that beats a parent's `/**`.
+            name=spec.name,
+            namespace=namespace,
             parameters=[given for given in (graph.params_file, typed) if given],
             ros_arguments=graph.log_arguments or None,
             additional_env={**graph.environment, **process.child_environment()},
@@ -79,6 +136,15 @@ def _actions(graph: Graph) -> list[Any]:
         )
     watch = (OnProcessExit(target_action=node, on_exit=on_exit) for node in nodes.values())
     return [*map(RegisterEventHandler, watch), *nodes.values()]
+
+
+def _typed(value: Value) -> Any:
+    """Keeps launch_ros from reading a string as YAML, or a list as parts of one string."""
+    if not isinstance(value, tuple):
+        return ParameterValue(value, value_type=type(value))
+    # A list cannot be empty, and an item such as "y" would not stay a string. The comma keeps a
+    # phrase that stands alone from being taken for a list without commas.
+    return ParameterValue(", ".join(value) + "," * (len(value) == 1), value_type=str)
 
 
 def _program(spec: NodeSpec) -> dict[str, Any]:

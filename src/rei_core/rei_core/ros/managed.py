@@ -9,7 +9,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
 
 from rei_core import InputError, describe
+from rei_core.claims import Claim, Role
 from rei_core.parameters import ManagedParameters
+from rei_core.ros.claimant import Claimant, inherited_claim
 from rei_core.ros.node import ReiNode
 
 _TICK_SECONDS = 1.0
@@ -31,7 +33,12 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         """What is wrong with the node now, for its diagnostics."""
         self._untold: Counter[str] = Counter()
         self._last_drop = (-_WARN_SECONDS, "")
+        self._claimant: Claimant | None = None
         if self.live:
+            self._guard_transitions()
+            claim = inherited_claim() or Claim.new(Role.ASSISTANT, self.get_namespace(), name)
+            if claim.role == Role.ASSISTANT:
+                self._claimant = Claimant(self, claim)
             # The one absolute name: ROS's tools look for it there.
             self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
             # On ROS time it would stop whenever a simulated clock does.
@@ -45,10 +52,30 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         pass
 
     def start(self) -> None:
+        if self._autostart and self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+            raise InputError(self.fault)
+        if self._claimant:
+            self._claimant.await_rivals(self.settings.discovery_seconds)
         if self._autostart:
-            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
-                raise InputError(self.fault)
             self.trigger_activate()
+
+    def _guard_transitions(self) -> None:
+        """rclpy raises out of the executor at a transition that the current state does not have."""
+        change_state = self._service_change_state.callback
+
+        def guarded(request: Any, response: Any) -> Any:
+            # As in rclpy, a label counts before an id.
+            asked = request.transition.label or request.transition.id
+            if any(
+                asked in transition[:2] for transition in self._state_machine.available_transitions
+            ):
+                return change_state(request, response)
+            state = self._state_machine.current_state[1]
+            self.get_logger().warning(f"there is no transition {asked!r} from the {state} state")
+            response.success = False
+            return response
+
+        self._service_change_state.callback = guarded
 
     def on_configure(self, state: Any) -> Any:
         try:

@@ -31,8 +31,10 @@ from rclpy.task import Future as RosFuture
 from rclpy.time import Time
 
 from rei_core import InfrastructureError, InputError, ReiError, describe, process
+from rei_core.claims import Role
 from rei_core.parameters import Parameters
-from rei_core.ros.settings import changed, declared_value, descriptor_of
+from rei_core.ros.claimant import FULL_DISCOVERY_SECONDS, Claimant, inherited_claim
+from rei_core.ros.settings import changed, check_names, declared_value, descriptor_of
 from rei_core.ros.topics import Topic
 from rei_core.spelling import nearest
 from rei_interfaces.msg import Extra, Link
@@ -57,6 +59,9 @@ class ReiNode(Node):
     def __init__(self, name: str, table: type[Parameters] = Parameters) -> None:
         super().__init__(name)
         self._declare_table(table)
+        if (claim := inherited_claim()) and claim.role != Role.ASSISTANT:
+            # A simulation makes sure of its namespace before it has any publisher there.
+            Claimant(self, claim).await_rivals(FULL_DISCOVERY_SECONDS)
         self.exit_code = 0
         self.stopping = False
         self._changed = threading.Condition()
@@ -68,6 +73,11 @@ class ReiNode(Node):
 
     def settings_changed(self, names: frozenset[str]) -> None:
         """Called on the executor after these parameters were set. `settings` has the new values."""
+
+    def check_parameter_names(self) -> None:
+        """Raises if a node with a table was given a parameter that it would silently ignore."""
+        if specs := self.settings.specs():
+            check_names(self, specs, self._parameter_overrides)
 
     def _declare_table(self, table: type[Parameters]) -> None:
         specs, overrides = table.specs(), self._parameter_overrides
@@ -152,6 +162,17 @@ class ReiNode(Node):
         self._hears.append(
             self.create_subscription(topic.type, topic.name, handle, topic.qos, raw=raw)
         )
+
+    def hear_dated(self, topic: Topic, callback: Callable[[Any, float], object]) -> None:
+        """Subscribe, and get with each message the time at which its sender published it.
+
+        That is in seconds of the sender's system clock, or 0 where the middleware does not tell.
+        """
+
+        def handle(message: Any, info: Mapping[str, int]) -> None:
+            callback(message, (info["source_timestamp"] or 0) / 1e9)
+
+        self._hears.append(self.create_subscription(topic.type, topic.name, handle, topic.qos))  # type: ignore[arg-type]
 
     def need_service(self, service_type: Any, name: str) -> Client:
         client = self.create_client(service_type, name)
@@ -327,6 +348,7 @@ def run_node(make: Callable[[], ReiNode]) -> NoReturn:
         except Exception as error:
             raise InputError(f"ROS cannot start: {' '.join(str(error).split())}") from None
         node = make()
+        node.check_parameter_names()
         _spin(node, spinning)
         code = node.exit_code
     except InputError as error:

@@ -1,13 +1,18 @@
-"""A table of parameters as ROS parameters: their descriptors, and the verdict on a change."""
+"""A table of parameters as ROS parameters: their descriptors, names and changes."""
 
-from collections.abc import Mapping
+import itertools
+import sys
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
 
 from rei_core import InputError
 from rei_core.parameters import MAX_INTEGER, Parameters, ParameterSpec
+from rei_core.params_check import Specs, assign, misspelt
 
 
 def descriptor_of(spec: ParameterSpec) -> Any:
@@ -34,6 +39,25 @@ def declared_value(value: Any, given: object) -> Any:
     if value and isinstance(given, list):
         return list(value)
     return given if isinstance(given, str) else ", ".join(value)
+
+
+def check_names(node: Node, specs: Specs, given: Collection[str]) -> None:
+    """Checks the parameter files on the command line, and the names of all values that were given.
+
+    A value from `-p` is under `/**` to rcl, and a launch file may give it to every node. So an
+    unknown name is an error if it is nearly one of the node's own, and otherwise a warning.
+    """
+    name = node.get_name()
+    known = dict.fromkeys(node.get_parameters_by_prefix(""), ParameterSpec("", "")) | dict(specs)
+    for flag, file in itertools.pairwise(sys.argv):
+        if flag == "--params-file":
+            assign(Path(file), node.get_namespace(), {name: known}, {})
+    unknown = [key for key in given if key not in known]
+    for key in unknown:
+        if meant := misspelt(key, known):
+            raise InputError(f"{name} has no parameter {key!r}; the nearest is {meant!r}")
+    if unknown:
+        node.get_logger().warning(f"ignoring what is no parameter of {name}: {', '.join(unknown)}")
 
 
 def changed(settings: Parameters, values: Mapping[str, object]) -> Parameters:

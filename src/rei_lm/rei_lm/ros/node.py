@@ -19,6 +19,8 @@ class ModelNode(ReiNode):
 
     def __init__(self, load: Callable[[str, str, str, float], BackEnd] = load_model) -> None:
         super().__init__("model", ModelParameters)
+        # Loading can take minutes, so a misspelt name is refused first.
+        self.check_parameter_names()
         given = self.settings
         self._model = load(given.model, given.device, given.model_name, given.request_timeout)
         self.offer_facts(self._model.facts)

@@ -1,15 +1,21 @@
 """The assistant's options and nodes. `rei serve` and the launch file both start exactly these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from pathlib import Path
 
 from rei_core import InputError
+from rei_core.claims import Role
+from rei_core.configuration import configured
 from rei_core.graph import Graph, NodeSpec, Value
 from rei_core.options import Options, checked_namespace, option
 from rei_lm import server_url
+from rei_tocc.assistant.parameters import ToccParameters
 from rei_tocc.registry import resolver_class
 
+_TABLES = "rei_tocc.assistant.parameters"
+_MEMORY = NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node", respawn=True, tables=_TABLES)
+_TOCC = NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", respawn=True, tables=_TABLES)
+_MODEL = NodeSpec("model", "rei_lm", "rei_lm.ros.node", respawn=True, tables="rei_lm.parameters")
 _BRIDGES = {
     name: NodeSpec(
         name,
@@ -48,29 +54,33 @@ class AssistantOptions(Options):
 
 
 def assistant_graph(options: AssistantOptions) -> Graph:
+    """Returns the graph with every parameter checked, and the file's values merged in."""
+
     def given(*names: str) -> dict[str, Value]:
         return {name: value for name in names if (value := getattr(options, name))}
 
-    file = Path(options.params_file).expanduser()
-    method = options.method or (_method_in(file) if options.params_file else "") or "grounded"
-    server_url(options.model)
-    resolver = given("objects", "encoder", "actions", "vocabulary") | {"method": method}
-    nodes = [
-        NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node", respawn=True),
-        NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver, respawn=True),
-    ]
-    if resolver_class(method).uses_model:
-        nodes.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", given("model"), respawn=True))
-    nodes += _bridges(options.bridges)
     namespace = checked_namespace(options.namespace)
-    return Graph(namespace, {}, tuple(nodes), params_file=str(file) if options.params_file else "")
+    tocc = replace(_TOCC, parameters=given("objects", "method", "encoder", "actions", "vocabulary"))
+    model = replace(_MODEL, parameters=given("model"))
+    bridges = _bridges(options.bridges)
+    optional = [model, *(_BRIDGES.values() if options.params_file and _has_bridges() else ())]
+
+    def graph_of(*nodes: NodeSpec) -> Graph:
+        graph = Graph(namespace, {}, nodes, role=Role.ASSISTANT, guarded=namespace or "/")
+        return configured(graph, options.params_file, [n for n in optional if n not in nodes])
+
+    server_url(options.model)
+    # The method decides whether there is a model node, and it may come from the file.
+    graph = graph_of(_MEMORY, tocc, *bridges)
+    method = str(graph.nodes[1].parameters.get("method", ToccParameters.method))
+    return graph_of(_MEMORY, tocc, model, *bridges) if resolver_class(method).uses_model else graph
 
 
 def _bridges(names: str) -> list[NodeSpec]:
     wanted = dict.fromkeys(names.replace(",", " ").split())
     for name in (name for name in wanted if name not in _BRIDGES):
         raise InputError(f"unknown bridge {name!r}; choose from {', '.join(_BRIDGES)}")
-    if wanted and not find_spec("rei_bridges"):
+    if wanted and not _has_bridges():
         raise InputError(
             "bridges needs the rei_bridges package, which is not installed: "
             "colcon build --packages-up-to rei_bridges"
@@ -78,17 +88,5 @@ def _bridges(names: str) -> list[NodeSpec]:
     return [_BRIDGES[name] for name in wanted]
 
 
-def _method_in(file: Path) -> str:
-    """It decides whether there is a model node, so it must be known before any node starts."""
-    import yaml
-
-    try:
-        blocks = yaml.safe_load(file.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{file}: bad YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(blocks, dict) or not all(isinstance(b, dict) for b in blocks.values()):
-        raise InputError(f"{file} must have a block for each node, as the sample file does")
-    found = (block.get("ros__parameters") for block in blocks.values())
-    return next((str(p["method"]) for p in found if isinstance(p, dict) and "method" in p), "")
+def _has_bridges() -> bool:
+    return find_spec("rei_bridges") is not None

@@ -1,0 +1,145 @@
+"""Reading a ROS parameter file into blocks, as rcl does, with line numbers.
+
+Unlike rcl, it accepts an empty block, an empty list and YAML aliases.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from rei_core.errors import InputError
+from rei_core.spelling import is_misspelling
+
+_PARAMETERS = "ros__parameters"
+_TRUTH = {
+    form: truth
+    for truth, words in ((True, "y yes true on"), (False, "n no false off"))
+    for word in words.split()
+    for form in (word, word.title(), word.upper())
+}
+_WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    value: object
+    """None if nothing follows the key. The items of a list are strings, as they were typed."""
+    line: int
+
+
+@dataclass(frozen=True)
+class Block:
+    """All that a file gives under one node name, which may have wildcards."""
+
+    name: str
+    """As it was typed, with nested keys joined by slashes."""
+    line: int
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list[str]:
+        return [part for part in self.name.split("/") if part] or [""]
+
+    @property
+    def is_shared(self) -> bool:
+        """It ends in a wildcard, so it is for the nodes of other programs too."""
+        return self.parts[-1] in _WILDCARDS
+
+    def matches(self, full_name: str) -> bool:
+        pattern = "".join(_WILDCARDS.get(part, f"/{re.escape(part)}") for part in self.parts)
+        return re.fullmatch(pattern, full_name) is not None
+
+
+def read_blocks(file: Path) -> list[Block]:
+    """Returns the blocks in the order in which rcl applies them, so that a later one wins."""
+    blocks: dict[str, Block] = {}
+    try:
+        for document in yaml.compose_all(file.read_bytes(), yaml.SafeLoader):
+            for block in _blocks(document, "", file):
+                first = blocks.setdefault(block.name, Block(block.name, block.line))
+                first.entries.extend(block.entries)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        cause = ", ".join(filter(None, [error.context, error.problem]))
+        raise InputError(f"{file}{line}: bad YAML: {cause}") from None
+    except yaml.YAMLError as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{file}: bad YAML: {cause}; it must be UTF-8 text") from None
+    except RecursionError:
+        raise InputError(f"{file}: bad YAML: it is nested without end") from None
+    return list(blocks.values())
+
+
+def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
+    if _is_empty(node):
+        return
+    if not isinstance(node, yaml.MappingNode):
+        raise InputError(
+            f"{file}:{_line(node)}: the file must have a block for each node, "
+            f"with its values under {_PARAMETERS}"
+        )
+    for key, value in node.value:
+        word, place = str(key.value), f"{file}:{_line(key)}"
+        if word == _PARAMETERS:
+            if not name:
+                raise InputError(f"{place}: {_PARAMETERS} must be indented under a node's name")
+            if not (isinstance(value, yaml.MappingNode) or _is_empty(value)):
+                raise InputError(f"{place}: {_PARAMETERS} must hold lines of 'name: value'")
+            # The mapping starts on the line after the node's name.
+            yield Block(name, max(_line(node) - 1, 1), list(_entries(value, "")))
+        elif is_misspelling(word, _PARAMETERS):
+            raise InputError(f"{place}: {word!r} must be {_PARAMETERS}, with two underscores")
+        elif isinstance(value, yaml.MappingNode) or _is_empty(value):
+            yield from _blocks(value, f"{name.rstrip('/')}/{word}" if name else word, file)
+        else:
+            where = f"in the block of {name}" if name else "in the block of a node"
+            raise InputError(f"{place}: {word!r} must be indented under {_PARAMETERS}, {where}")
+
+
+def _entries(node: yaml.Node, prefix: str) -> Iterator[Entry]:
+    for key, value in node.value or ():
+        if isinstance(value, yaml.MappingNode) and value.value:
+            yield from _entries(value, f"{prefix}{key.value}.")
+        else:
+            yield Entry(f"{prefix}{key.value}", _value(value), _line(key))
+
+
+def _value(node: yaml.Node) -> object:
+    if isinstance(node, yaml.SequenceNode):
+        return [one.value if isinstance(one, yaml.ScalarNode) else ... for one in node.value]
+    if not isinstance(node, yaml.ScalarNode) or _is_empty(node):
+        return None
+    text: str = node.value
+    if node.style:
+        return text
+    if text in _TRUTH:
+        return _TRUTH[text]
+    for parse in (_integer, _float):
+        try:
+            return parse(text)
+        except ValueError:
+            continue
+    return text
+
+
+def _integer(text: str) -> int:
+    """As in C, a leading 0 makes it octal."""
+    return int(text, 8 if re.fullmatch(r"[+-]?0\d+", text) else 0)
+
+
+def _float(text: str) -> float:
+    return float(re.sub(r"(?i)\.(?=inf$|nan$)", "", text))
+
+
+def _is_empty(node: yaml.Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"
+
+
+def _line(node: yaml.Node) -> int:
+    return node.start_mark.line + 1
