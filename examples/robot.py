@@ -1,11 +1,14 @@
-"""Does what it is told, one instruction at a time, and stops when it is called off."""
+"""Does what it is told, one instruction at a time, and stops when it is called off.
+
+It has no scheduler, so it declines an instruction that has a time or a condition.
+"""
 
 from collections import deque
 
 import rclpy
 from rclpy.node import Node
 
-from rei_interfaces.msg import Cancel, ResolvedInstruction
+from rei_interfaces.msg import Cancel, PlanResult, ResolvedInstruction
 
 
 class Robot(Node):
@@ -14,12 +17,17 @@ class Robot(Node):
         self.orders: list[ResolvedInstruction] = []
         self.cancelled: deque[str] = deque(maxlen=100)  # A cancel may overtake its instruction.
         self.progress: dict[str, int] = {}
+        self.results = self.create_publisher(PlanResult, "plan_result", 10)
         self.create_subscription(ResolvedInstruction, "resolved_instruction", self.take, 10)
         self.create_subscription(Cancel, "cancel", self.call_off, 10)
         self.create_timer(0.2, self.work)
 
     def take(self, order: ResolvedInstruction) -> None:
-        self.orders.append(order)
+        if any(extra.key == "condition" for extra in order.extras):
+            print("declined", order.text, flush=True)
+            self.report(order, PlanResult.FAILED)
+        else:
+            self.orders.append(order)
 
     def call_off(self, cancel: Cancel) -> None:
         every = [order.id for order in self.orders]
@@ -33,6 +41,12 @@ class Robot(Node):
             print(state, order.text, flush=True)
             if state != "doing":
                 del self.orders[0], self.progress[order.id]
+                self.report(order, PlanResult.DONE if state == "done" else PlanResult.CANCELLED)
+
+    def report(self, order: ResolvedInstruction, status: str) -> None:
+        """Tells the assistant that an instruction is over, so that "carry on" never repeats it."""
+        fields = {"conversation": order.conversation, "instruction_id": order.id, "status": status}
+        self.results.publish(PlanResult(stamp=self.get_clock().now().to_msg(), **fields))
 
 
 rclpy.init()

@@ -17,7 +17,13 @@ from harness import REI, children_of, wait_for
 from rei_core.ros import topics
 from rei_interfaces.msg import Utterance
 
-_TYPED = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
+_TYPED = (
+    topics.RESOLVED_INSTRUCTION,
+    topics.CLARIFICATION,
+    topics.CANCEL,
+    topics.ALERT,
+    topics.REPLY,
+)
 _HEARD = (
     *_TYPED,
     *map(topics.text_twin, _TYPED),
@@ -30,10 +36,16 @@ _SENT = (
     topics.ROBOT_SPEECH,
     topics.UTTERANCE,
     topics.SKILL_RESULT,
+    topics.PLAN_RESULT,
     topics.SCENE,
     topics.PEOPLE,
     topics.POINTING,
 )
+
+
+def _deep(topic):
+    """The test's own ends must lose nothing in a flood."""
+    return topics.for_bursts(topic) if topic.qos is topics.EVENT else topic
 
 
 class Listener:
@@ -42,8 +54,8 @@ class Listener:
         self.context.init()
         self.namespace, self.heard, self.diagnostics = namespace, defaultdict(list), {}
         self.node = node = rclpy.create_node("robot", namespace=namespace, context=self.context)
-        self.ends = [self.subscribe(topic, self.heard[topic.name]) for topic in _HEARD]
-        self.send = {t.name: node.create_publisher(t.type, t.name, t.qos) for t in _SENT}
+        self.ends = [self.subscribe(_deep(topic), self.heard[topic.name]) for topic in _HEARD]
+        self.send = {t.name: node.create_publisher(t.type, t.name, _deep(t).qos) for t in _SENT}
         node.create_subscription(DiagnosticArray, "/diagnostics", self._note, 10)
         self._executor = SingleThreadedExecutor(context=self.context)
         self._executor.add_node(node)

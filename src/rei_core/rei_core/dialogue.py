@@ -19,6 +19,17 @@ class Speaker(StrEnum):
     ROBOT = "robot"
 
 
+class Progress(StrEnum):
+    """What became of a human turn's request on a live robot."""
+
+    OPEN = "open"
+    """Its instruction was published, and is not known to be over."""
+    OVER = "over"
+    """Its instruction was finished or cancelled."""
+    DECLINED = "declined"
+    """Nothing came of it, whatever its words say."""
+
+
 @dataclass(frozen=True, slots=True)
 class Turn:
     speaker: Speaker
@@ -27,7 +38,9 @@ class Turn:
     """The id of the person who spoke, where that is known."""
     pointing: Ray | None = None
     objects: tuple[str, ...] = ()
-    """For a robot's turn, the ids of the things that it handled."""
+    """The ids of what the robot handled, or of what a human turn's instruction was about."""
+    progress: Progress | None = None
+    """For an earlier human turn. Where it is None, a resolver goes by the dialogue alone."""
 
     @property
     def line(self) -> str:
@@ -124,6 +137,23 @@ class Question:
     """The ids of the things on offer."""
 
 
+class FollowUp(StrEnum):
+    """How a turn builds on earlier ones."""
+
+    ANSWER = "answer"
+    """It answers the robot's question, or takes up its offer."""
+    AGREEMENT = "agreement"
+    """It says yes and no more, and the dialogue does not show to what."""
+    AMENDMENT = "amendment"
+    """It corrects a request or adds to it, and is no whole request itself."""
+    REPETITION = "repetition"
+    """It asks for the same again."""
+    PAUSE = "pause"
+    """It is a stop that "carry on" may undo."""
+    RESUMPTION = "resumption"
+    """It says to carry on."""
+
+
 @dataclass(frozen=True, slots=True)
 class Resolution:
     status: Status
@@ -139,6 +169,11 @@ class Resolution:
     """With `ALERT`, the turn is a stop as well as a call for help."""
     corrects: int = 0
     """How far before the pending turn the instruction is that this one replaces, or 0."""
+    withdraws: tuple[int, ...] = ()
+    """With `STOP`, how far before the pending turn each instruction is that it calls off. It is
+    empty where all are called off.
+    """
+    follow_up: FollowUp | None = None
 
     @property
     def calls_off(self) -> bool:

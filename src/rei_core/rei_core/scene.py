@@ -102,6 +102,8 @@ class Scene:
     people: tuple[Person, ...] = ()
     robot_located: bool = False
     """Whether a resolver may take `robot` for the robot's real pose."""
+    origins: tuple[tuple[str, str], ...] = ()
+    """For each thing that has been seen to move, its id and that of what it was last taken from."""
 
     def __post_init__(self) -> None:
         ordered = tuple(sorted(self.objects, key=lambda thing: (thing.type, thing.id)))

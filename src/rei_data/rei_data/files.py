@@ -1,6 +1,5 @@
 """Reading users' files, with errors that name the file and the place."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -11,12 +10,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from rei_core import InputError
+from rei_core.files import read_text
 
 T = TypeVar("T")
 
 _SPACE = re.compile(r"\s*")
-
-MAX_FILE_BYTES = 512 * 2**20
 
 
 @contextmanager
@@ -28,22 +26,6 @@ def located(place: object, faults: list[str] | None = None) -> Iterator[None]:
         if faults is None:
             raise InputError(f"{place}: {error}") from None
         faults.append(f"{place}: {error}")
-
-
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark."""
-    try:
-        if (size := path.stat().st_size) > limit:
-            raise InputError(f"{path} has {size >> 20} MiB; the limit is {limit >> 20}")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
 
 
 def _broken_json(path: Path, error: json.JSONDecodeError) -> InputError:

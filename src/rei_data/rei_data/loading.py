@@ -10,8 +10,8 @@ from rei_data.episode import Dataset
 STARTER = Path(__file__).parent / "data/starter.jsonl"
 """The starter episodes, which are model-written and are not REI-Bench."""
 
-_LATER_OF_TURNS = ("person", "pointing", "objects")
-_LATER_OF_SCENES = ("attributes", "people", "robot_located")
+_LATER_OF_TURNS = ("person", "pointing", "objects", "progress")
+_LATER_OF_SCENES = ("attributes", "people", "robot_located", "origins")
 _SECOND_ONES = {
     "kitchen": ("Mug", "red", "blue", "Shelf"),
     "lounge": ("Vase", "white", "green", "CoffeeTable"),

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from rei_core import InputError, TaskType, canonical_type, known_types, type_key
+from rei_core.yaml_file import Block, key_of, read_yaml
 from rei_data import records
 from rei_data.alfred import read_trial
 from rei_data.benchmark import benchmark_trials
@@ -15,7 +16,6 @@ from rei_data.checkout import Checkout
 from rei_data.episode import Task, evenly
 from rei_data.episode_file import read_episode_file
 from rei_data.files import located
-from rei_data.yaml_file import Block, key_of, read_yaml
 
 _FLAGS = (
     "pickupable",

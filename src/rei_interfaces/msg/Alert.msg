@@ -11,4 +11,5 @@ string text
 float32 confidence
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# person: the id of the Person who called, if that is known.
 Extra[] extras

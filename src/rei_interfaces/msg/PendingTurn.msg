@@ -14,4 +14,6 @@ Clarification[<=1] open_question
 ResolvedInstruction[] open_instructions
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# said_at: when the turn was said, in seconds of the system's clock.
+# possible_echo: present where the turn may be the robot hearing itself.
 Extra[] extras

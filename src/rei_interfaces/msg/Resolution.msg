@@ -14,7 +14,7 @@ string ALERT="alert"
 string FAILED="failed"
 # The resolver or its model broke down.
 string ERROR="error"
-# The turn was given up: a stop overtook it, or turns came faster than they could be resolved.
+# The turn was given up: it was too old, a stop overtook it, or turns came faster than they could be resolved.
 string DROPPED="dropped"
 
 builtin_interfaces/Time stamp
@@ -34,4 +34,6 @@ Usage usage
 float64 seconds
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# fate: given (an instruction was published), proposed (one awaits a yes), declined (it was refused) or other.
+# reply: the text of the Reply, if one was published.
 Extra[] extras

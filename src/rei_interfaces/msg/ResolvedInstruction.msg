@@ -25,4 +25,6 @@ uint64 scene_revision
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 # requests: its ActionRequests, as a JSON array of objects.
+# condition: a time or a condition, in the person's words. With any, it is not all for now. There may be several.
+# stands_for: the id of an earlier Utterance whose request it confirms or gives anew. There may be several.
 Extra[] extras

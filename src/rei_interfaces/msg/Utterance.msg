@@ -3,7 +3,7 @@
 string HUMAN="human"
 string ROBOT="robot"
 
-# When it was said. In the memory's copies, when the memory heard it.
+# When it was said; a turn that is too old starts nothing. May be zero. In the memory's copies, when the memory heard it.
 builtin_interfaces/Time stamp
 # Unique to this turn. The memory makes one up if it is empty.
 string id
@@ -19,4 +19,6 @@ uint64 scene_revision
 # person: the id of the Person who spoke.
 # pointing: six numbers with spaces between, the origin and toward of a Pointing.
 # object: in a robot's turn, the id of a SceneObject that it handled. There may be several.
+#   The memory's copy of a human turn has those that its instruction was about.
+# fate: in the memory's copy of a human turn, as in its Resolution.
 Extra[] extras

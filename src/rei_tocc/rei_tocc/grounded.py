@@ -3,12 +3,13 @@
 from functools import lru_cache
 from pathlib import Path
 
-from rei_core import MAX_OBJECTS, Dialogue, InputError, Resolution, Scene, describe, type_key
+from rei_core import MAX_OBJECTS, Dialogue, InputError, Resolution, Scene, Turn, describe, type_key
 from rei_core.validation import sound_scene, sound_turn
 from rei_tocc.defaults import ENCODER, SHIPPED
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.mentions import NameIndex
 from rei_tocc.model import Model
+from rei_tocc.protocol import Settings
 from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
 from rei_tocc.session.session import Session
@@ -17,15 +18,15 @@ from rei_tocc.session.session import Session
 class GroundedResolver:
     """Gives each dialogue a session of its own. Only the model's caches last between calls."""
 
-    def __init__(self, settings: SessionSettings, encoder: str = ENCODER) -> None:
-        self._settings, folder = settings, _model_folder(encoder)
+    def __init__(self, encoder: str = ENCODER) -> None:
+        folder = _model_folder(encoder)
         try:
             self._model, self._knowledge = Model(folder), Knowledge.load(folder)
             self._model.load()
         except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific.
             raise InputError(f"cannot load the encoder in {folder}: {describe(error)}") from error
 
-    def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
+    def resolve(self, dialogue: Dialogue, scene: Scene | None, settings: Settings) -> Resolution:
         """With no scene, the things on offer are those that the dialogue names.
 
         The parts of a scene or a turn that cannot be right, such as a missing parent, are left out.
@@ -35,7 +36,13 @@ class GroundedResolver:
         index = _index(tuple(scene.types) if scene else ())
         history = History(self._model, self._knowledge, scene, index)
         *_, last = (history.add(sound_turn(turn, scene)[0]) for turn in dialogue.turns)
-        return Session(history, self._settings).outcome(last).resolution(last)
+        session = Session(history, SessionSettings(settings.ask_below, settings.closed_world))
+        return session.outcome(last).resolution(last)
+
+    def may_be_urgent(self, turn: Turn) -> bool:
+        """Tells cheaply, from a turn alone, whether it may be a stop or a call for help."""
+        history = History(self._model, self._knowledge, None, _index(()))
+        return Session(history, SessionSettings()).may_be_urgent(history.add(turn))
 
 
 def _model_folder(encoder: str) -> Path:

@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
+from rei_core import MAX_TURN_LENGTH
 from rei_tocc import lang
-from rei_tocc.parse.words import split_words, text_of
+from rei_tocc.parse.loops import without_loops
+from rei_tocc.parse.words import Word, split_words, text_of
 
 _CLAUSES = re.compile(r"[.,;:!?\u3002\u3001\u060c]+|\band\b")
 _LONGEST = 400
@@ -15,6 +19,7 @@ def plain(text: str) -> str:
     """Returns `stop`, `go on`, `alert`, `yes`, `no`, `forget` or `silence`, if the text says no
     more.
     """
+    text = without_loops(text[:MAX_TURN_LENGTH])
     clauses = _clauses(text[:_LONGEST])
     if any(_only("alert").fullmatch(clause) and _has("alert", clause) for clause in clauses):
         return "alert"
@@ -31,9 +36,41 @@ def plain(text: str) -> str:
 
 def has_stop(text: str) -> bool:
     """Tells whether any clause is a plain stop, as in "stop, I've fallen"."""
-    clauses = _clauses(text[:_LONGEST])
+    clauses = _clauses(without_loops(text[:MAX_TURN_LENGTH])[:_LONGEST])
     urgent = _only("alert_alone", "alert", "stop", "no")
     return any(urgent.fullmatch(c) and _has("stop", c) and not _denies_stop([c]) for c in clauses)
+
+
+def is_pause(stop: str) -> bool:
+    """Tells a stop that may be undone, such as "hang on", from one such as "never mind"."""
+    said = " ".join(_clauses(stop[:_LONGEST]))
+    return lang.pattern("pause", "resuming").search(said) is not None and not is_abandonment(stop)
+
+
+def is_abandonment(stop: str) -> bool:
+    """Tells whether a stop gives a request up for good, as "never mind" and "cancel that" do."""
+    said = " ".join(" ".join(_clauses(stop[:_LONGEST])).split())
+    return lang.pattern("abandonment", "resuming").search(said) is not None
+
+
+class Resumption(NamedTuple):
+    """Words such as "carry on" at the end of a turn."""
+
+    start: int
+    """The index of their first word."""
+    agrees: bool
+    """They could also be a yes, as "go ahead" can."""
+    has_object: bool
+    """They say with what, as "carry on with the plates" does."""
+
+
+def resumption(words: Sequence[Word]) -> Resumption | None:
+    """Finds the words that tell the robot to carry on, if a turn ends in such."""
+    said = " ".join(word.lower.replace("'", "") for word in words)
+    if not (found := lang.pattern("resumption", "resuming").search(f" {said} ")):
+        return None
+    start = max(said[: found.start("verb")].count(" "), 0)
+    return Resumption(start, found["yes"] is not None, found["object"] is not None)
 
 
 def _clauses(text: str) -> list[str]:
@@ -66,6 +103,7 @@ def _phrases() -> dict[str, list[str]]:
         kind: [" ".join("".join(_clauses(p)).split()) for p in found]
         for kind, found in listed.items()
     }
+    phrases["stop"] += phrases.pop("pause")
     phrases["alert"] += phrases.pop("alert_abroad")
     phrases["stop"] += phrases.pop("stop_abroad")
     return phrases

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rei_core import Dialogue, InputError, Resolution, Scene
+from rei_core import Dialogue, InputError, Resolution, Scene, Turn
 from rei_lm import LanguageModel
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 
@@ -30,6 +30,7 @@ class Resolver:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        """A live assistant replaces this when its `ask_below` is changed."""
 
     @property
     def model(self) -> LanguageModel:
@@ -43,3 +44,10 @@ class Resolver:
         It raises `NoAnswerError` if it has no usable answer, and `InputError` past a limit.
         """
         raise NotImplementedError
+
+    def may_be_urgent(self, turn: Turn) -> bool:
+        """Returns False only for a turn that is surely no stop and no call for help.
+
+        An assistant that has no time to resolve a turn asks this, so it should cost little.
+        """
+        return True

@@ -1,6 +1,6 @@
 """Resolvers by name: ours, and those that other packages offer as `rei.resolvers` entry points."""
 
-from rei_core import Dialogue, InputError, Resolution, Scene
+from rei_core import Dialogue, InputError, Resolution, Scene, Turn
 from rei_core.plugins import find_class, names_in
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.protocol import Resolver, Settings
@@ -20,17 +20,17 @@ class _Grounded(Resolver):
             raise InputError(f"ask_below must be from 0 to 1, not {settings.ask_below}")
         try:
             from rei_tocc.grounded import GroundedResolver
-            from rei_tocc.session.decide import SessionSettings
         except ModuleNotFoundError as error:
             raise InputError(
                 f"the grounded resolver needs {error.name}: pip install onnxruntime tokenizers"
             ) from error
-        self._loaded = GroundedResolver(
-            SessionSettings(settings.ask_below, settings.closed_world), settings.encoder
-        )
+        self._loaded = GroundedResolver(settings.encoder)
 
     def resolve(self, dialogue: Dialogue, scene: Scene | None = None) -> Resolution:
-        return self._loaded.resolve(dialogue, scene)
+        return self._loaded.resolve(dialogue, scene, self.settings)
+
+    def may_be_urgent(self, turn: Turn) -> bool:
+        return self._loaded.may_be_urgent(turn)
 
 
 _BUILT_IN: dict[str, type[Resolver]] = {"tocc": RewriteResolver, "grounded": _Grounded}

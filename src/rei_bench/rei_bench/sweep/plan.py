@@ -11,9 +11,9 @@ from typing import Any
 from rei_bench import folder
 from rei_bench.options import EvalOptions
 from rei_core import InputError
+from rei_core.yaml_file import read_yaml
 from rei_data import STARTER, load_dataset
 from rei_data.files import located
-from rei_data.yaml_file import read_yaml
 from rei_planner import planner_class
 
 SHARD_EPISODES = 200

@@ -23,12 +23,12 @@ from rei_interfaces import msg
 
 
 def turn_to_msg(turn: Turn, **envelope: Any) -> Any:
-    extras = [
-        *_extras("person", [turn.person] if turn.person else ()),
-        *_extras("object", turn.objects),
+    more = [
+        *extras("person", [turn.person] if turn.person else ()),
+        *extras("object", turn.objects),
     ]
-    extras += [ray_to_extra(turn.pointing)] if turn.pointing else []
-    return msg.Utterance(speaker=turn.speaker.value, text=turn.text, extras=extras, **envelope)
+    more += [ray_to_extra(turn.pointing)] if turn.pointing else []
+    return msg.Utterance(speaker=turn.speaker.value, text=turn.text, extras=more, **envelope)
 
 
 def ray_to_extra(ray: Ray) -> Any:
@@ -37,7 +37,8 @@ def ray_to_extra(ray: Ray) -> Any:
     )
 
 
-def _extras(key: str, values: Iterable[str]) -> list[Any]:
+def extras(key: str, values: Iterable[str]) -> list[Any]:
+    """Returns an Extra with this key for each value."""
     return [msg.Extra(key=key, value=value) for value in values]
 
 
@@ -47,19 +48,23 @@ def goal_to_msg(goal: Goal) -> Any:
 
 def _reference_to_msg(reference: Reference) -> Any:
     fields = asdict(reference)
-    extras = _extras("in_scene", () if fields.pop("in_scene") else ["false"])
-    return msg.Reference(**fields, extras=extras)
+    more = extras("in_scene", () if fields.pop("in_scene") else ["false"])
+    return msg.Reference(**fields, extras=more)
 
 
 def instruction_to_msg(instruction: Instruction, **envelope: Any) -> Any:
     requests = [asdict(request) for request in instruction.requests]
+    conditions = dict.fromkeys(one.condition for one in instruction.requests if one.condition)
     return msg.ResolvedInstruction(
         text=instruction.text,
         references=list(map(_reference_to_msg, instruction.references)),
         confidence=float(instruction.confidence),
         has_goal=instruction.goal is not None,
         goal=goal_to_msg(instruction.goal) if instruction.goal else msg.TaskGoal(),
-        extras=_extras("requests", [json.dumps(requests)] if requests else ()),
+        extras=[
+            *extras("requests", [json.dumps(requests)] if requests else ()),
+            *extras("condition", conditions),
+        ],
         **envelope,
     )
 
@@ -80,7 +85,7 @@ def question_to_msg(question: Question, **envelope: Any) -> Any:
         options=list(question.options),
         expression=question.expression,
         role=question.role,
-        extras=_extras("candidate", question.candidates),
+        extras=extras("candidate", question.candidates),
         **envelope,
     )
 
@@ -107,9 +112,7 @@ def scene_to_msg(scene: Scene, **envelope: Any) -> Any:
     message.header.frame_id = "map"
     for thing in scene.objects:
         item = msg.SceneObject(**{name: getattr(thing, name) for name in OBJECT_FIELDS})
-        item.extras = _extras(
-            "attributes", [",".join(thing.attributes)] if thing.attributes else ()
-        )
+        item.extras = extras("attributes", [",".join(thing.attributes)] if thing.attributes else ())
         if thing.position is not None:
             item.has_position = True
             item.position.x, item.position.y, item.position.z = map(float, thing.position)

@@ -14,6 +14,11 @@ EVENT = QoSProfile(
 )
 """Things that happen. Whoever joins late never hears an old one, so never gets an old order."""
 
+BURST = QoSProfile(
+    depth=5000, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
+)
+"""As `EVENT`, for the assistant's own ends of the topics that a stop or a call for help takes."""
+
 STATE = QoSProfile(
     depth=16, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
 )
@@ -50,7 +55,13 @@ SPEECH = Topic("speech", String, EVENT)
 PEOPLE = Topic("people", msg.People, STATE)
 POINTING = Topic("pointing", msg.Pointing, EVENT)
 REQUESTS = Topic("requests", msg.ActionRequestList, EVENT)
+REPLY = Topic("reply", msg.Reply, EVENT)
 ROBOT_SPEECH = Topic("robot_speech", String, EVENT)
+
+
+def for_bursts(topic: Topic) -> Topic:
+    """Returns an event topic with a queue long enough for hundreds of turns at once."""
+    return Topic(topic.name, topic.type, BURST)
 
 
 def text_twin(topic: Topic) -> Topic:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rei_core import Instruction, spoken
+from rei_core import Instruction, Question, spoken
 from rei_tocc import lang
 from rei_tocc.ground.mentions import Match, NameIndex
 from rei_tocc.parse.words import split_words
@@ -10,6 +10,20 @@ from rei_tocc.parse.words import split_words
 
 def default_hazards() -> list[str]:
     return [word.strip() for line in lang.lines("hazards") for word in line.split(",")]
+
+
+def confirmation(instruction: Instruction, said: str, hazards: Iterable[str]) -> Question | None:
+    """Returns the question to ask first, if a request is hazardous and has a thing that was
+    guessed. `said` is all that was said about the request.
+    """
+    if not (is_hazardous(instruction, hazards) and (guessed := guesses(instruction, said))):
+        return None
+    action = instruction.text[:1].lower() + instruction.text[1:].rstrip(".!? ")
+    options = tuple(guessed[:3]) if instruction.references else ()
+    unsaid = [name for name in map(spoken, options) if name not in action.lower()]
+    listed = lang.sentence("and").join(lang.sentence("option", name=name) for name in unsaid)
+    aside = lang.sentence("aside", options=listed) if unsaid else ""
+    return Question(lang.sentence("confirm_hazard", action=action, aside=aside), options)
 
 
 def is_hazardous(instruction: Instruction, hazards: Iterable[str]) -> bool:

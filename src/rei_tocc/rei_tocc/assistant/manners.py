@@ -1,29 +1,45 @@
-"""When a resolved request may be acted on. It keeps no state, so a restart changes nothing."""
+"""The live assistant's policy: what is done about a turn, given what the robot is doing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from rei_core import Instruction, Question, Resolution, Scene, Status, spoken
+from rei_core import (
+    ActionRequest,
+    Dialogue,
+    FollowUp,
+    Instruction,
+    Progress,
+    Question,
+    Resolution,
+    Scene,
+    Speaker,
+    Status,
+    Turn,
+)
 from rei_tocc import lang
-from rei_tocc.assistant.hazards import guesses, is_hazardous
-from rei_tocc.assistant.heard import Heard, Order
-from rei_tocc.phrases import plain
+from rei_tocc.assistant.decision import Decision
+from rei_tocc.assistant.hazards import confirmation
+from rei_tocc.assistant.heard import Fate, Heard, Order
+from rei_tocc.assistant.pauses import Pauses, joined
+from rei_tocc.assistant.replies import Reason, reply, reply_for
+from rei_tocc.assistant.vocabulary import Vocabulary
+from rei_tocc.parse.words import split_words
+from rei_tocc.phrases import has_stop, is_pause, plain
 from rei_tocc.protocol import Resolver
+from rei_tocc.session import reasons
+from rei_tocc.session.aloud import aloud
 
 QUESTION_SECONDS = 30.0
-
-
-@dataclass(frozen=True)
-class Decision:
-    resolution: Resolution
-    confirming: bool = False
-    """The question asks for a yes to the resolution's instruction."""
-    replaces: tuple[Order, ...] = ()
-    """The instructions that the turn corrects, which are to be cancelled."""
+RESUME_SECONDS = 120.0
+_REPLYING = (FollowUp.ANSWER, FollowUp.AGREEMENT, FollowUp.AMENDMENT)
 
 
 class Manners:
-    """`listener` tells what a turn is. A `rewriter`, if any, then words the instruction."""
+    """`listener` tells what a turn is. A `rewriter`, if any, then words the instruction.
+
+    `actions` are those that the robot has, or none for all. Each turn brings its own context, so
+    the only state is what a "wait" has paused. `hazards` may be set at any time.
+    """
 
     def __init__(
         self,
@@ -31,59 +47,238 @@ class Manners:
         hazards: Sequence[str],
         question_seconds: float = QUESTION_SECONDS,
         rewriter: Resolver | None = None,
+        *,
+        resume_seconds: float = RESUME_SECONDS,
+        actions: Sequence[str] = (),
+        vocabulary: Vocabulary | None = None,
     ) -> None:
-        self._listener, self._rewriter = listener, rewriter
-        self._hazards, self._patience = hazards, question_seconds
+        self._listener, self.hazards, self._rewriter = listener, hazards, rewriter
+        self._question_seconds, self._resume_seconds = question_seconds, resume_seconds
+        self._actions, self._vocabulary = actions, vocabulary or Vocabulary()
+        self._pauses = Pauses()
 
     def listen(self, heard: Heard, scene: Scene | None) -> Resolution:
-        """The quick first half. It is enough to tell a stop."""
-        said = plain(heard.dialogue.pending.text)
-        if heard.proposal and said == "yes":
-            if not _is_still_there(heard.proposal, scene):
-                return _nothing("what was asked about is no longer here")
-            return Resolution(Status.RESOLVED, replace(heard.proposal, confidence=1.0), None, 1.0)
-        if heard.proposal and said == "no":
-            return _nothing("the person said no")
-        return self._listener.resolve(heard.dialogue, scene)
+        """Reads the turn, and changes nothing. It is enough to tell a stop."""
+        if urgent := plainly_urgent(heard.dialogue.pending.text):
+            return urgent
+        dialogue = self._dialogue(heard, scene)
+        found = self._listener.resolve(dialogue, scene)
+        if dialogue.pending.text != heard.dialogue.pending.text:
+            # "I've broken my teeth" must be heard as it was said.
+            as_said = self._listener.resolve(Dialogue((), heard.dialogue.pending), scene)
+            return as_said if as_said.status is Status.ALERT else found
+        return found
+
+    def screen(self, heard: Heard, scene: Scene | None) -> Decision | None:
+        """Returns the stop or the alert in a turn that may start nothing, if it has one."""
+        if not self._listener.may_be_urgent(heard.dialogue.pending):
+            return None
+        found = self.listen(heard, scene)
+        if found.status in (Status.STOP, Status.ALERT):
+            return self._call_off(heard, found)
+        corrected = self._withdraw(heard, [found.corrects] if found.corrects else [])
+        return Decision(Resolution(Status.NO_REQUEST), replaces=corrected) if corrected else None
+
+    def stop_in(self, heard: Heard, scene: Scene | None) -> Decision | None:
+        """Returns the decision on a turn that calls everything off, which may jump the queue."""
+        if not self._listener.may_be_urgent(heard.dialogue.pending):
+            return None
+        found = self.listen(heard, scene)
+        return self._call_off(heard, found) if Decision(found).cancels_all else None
 
     def decide(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision:
-        """`found` is what `listen` gave."""
-        confirmed = heard.proposal and plain(heard.dialogue.pending.text) == "yes"
-        if confirmed or found.status not in (Status.RESOLVED, Status.CLARIFY):
+        """Says what to publish. `found` is what `listen` gave, and turns must come in order."""
+        if found.status in (Status.STOP, Status.ALERT):
+            return self._call_off(heard, found)
+        decision = (
+            self._from_bystander(heard, scene, found)
+            or self._confirmation(heard, scene, found)
+            or self._resumption(heard, scene, found)
+            or self._request(heard, scene, found)
+        )
+        found = decision.resolution
+        if found.status is Status.RESOLVED:
+            self._pauses.withdraw(heard, (), found.instruction)
+        question = found.question and replace(found.question, text=aloud(found.question.text))
+        return replace(decision, resolution=replace(found, question=question))
+
+    def _call_off(self, heard: Heard, found: Resolution) -> Decision:
+        if not found.withdraws:
+            if found.follow_up is FollowUp.PAUSE:
+                self._pauses.begin(heard, () if self._has_lapsed(heard) else self._paused(heard))
+            else:
+                self._pauses.end(heard)
             return Decision(found)
-        place = len(heard.ids) - 1 - found.turns_back
-        since = heard.ids[-1 - found.corrects :] if found.corrects else ()
-        corrected = tuple(order for order in heard.orders if order.turn_id in since)
-        under_way = any(order.turn_id in heard.ids[place:] for order in heard.orders)
-        if heard.ages[place] >= self._patience and not (heard.question or under_way):
-            return Decision(_nothing("it answers no question that is still open"))
-        if self._rewriter and found.instruction:
-            found = self._rewriter.resolve(heard.dialogue, scene)
-        instruction = found.instruction
+        forbidden = self._withdraw(heard, found.withdraws)
+        several = any(o.instruction and len(o.instruction.requests) > 1 for o in forbidden)
+        said = reply(Reason.CANCELLED, "all_cancelled") if several else None
+        return Decision(found, replaces=forbidden, reply=reply_for(found.detail) or said)
+
+    def _from_bystander(
+        self, heard: Heard, scene: Scene | None, found: Resolution
+    ) -> Decision | None:
+        """Turns down an answer to a question that someone else was asked."""
+        if not heard.awaited:
+            return None
+        theirs = heard.said[-1 - found.turns_back].turn.person == heard.awaited
+        bare = plain(heard.dialogue.pending.text) in ("yes", "no") or not found.instruction
+        answers = found.follow_up in _REPLYING or found.detail == reasons.SAID_NO
+        if not (answers and (theirs or bare)):
+            return None
+        names = [p.name for p in (scene.people if scene else ()) if p.id == heard.awaited]
+        name = "".join(names) or lang.sentence("someone_else")
+        said = reply(Reason.WRONG_PERSON, "wrong_person", name=name)
+        return Decision.nothing("the question was put to someone else", said)
+
+    def _confirmation(
+        self, heard: Heard, scene: Scene | None, found: Resolution
+    ) -> Decision | None:
+        """Deals with a yes or a no to an instruction that was held back."""
+        proposal = heard.asked.proposal if heard.asked else None
+        if not (proposal and proposal.instruction):
+            return None
+        text = heard.dialogue.pending.text
+        said = [word.lower for word in split_words(text)]
+        first, hedges = said[:1], lang.word_class("reservations", "refusals", "hedges")
+        # "Yes, that's the one" and "yes, bring the knife" are a yes, and "yes, but" is not.
+        restated = (
+            found.instruction.text == proposal.text
+            if found.instruction
+            else not any(word in hedges or lang.is_negation(word) for word in said)
+        )
         if (
-            found.status is Status.RESOLVED
-            and instruction
-            and is_hazardous(instruction, self._hazards)
+            plain(text) == "yes"
+            or found.follow_up in (FollowUp.AGREEMENT, FollowUp.RESUMPTION)
+            or (restated and not lang.word_class("plain_yes").isdisjoint(first))
         ):
-            # The options of a question were named aloud, so choosing one is no guess.
-            turns = heard.dialogue.turns[place:]
-            if guessed := guesses(instruction, " . ".join(turn.text for turn in turns)):
-                action = instruction.text[:1].lower() + instruction.text[1:].rstrip(".!? ")
-                options = tuple(guessed[:3]) if instruction.references else ()
-                unsaid = [name for name in map(spoken, options) if name not in action.lower()]
-                listed = lang.sentence("and").join(lang.sentence("option", name=n) for n in unsaid)
-                aside = lang.sentence("aside", options=listed) if unsaid else ""
-                text = lang.sentence("confirm_hazard", action=action, aside=aside)
-                question = Question(text, options)
-                asking = Resolution(Status.CLARIFY, instruction, question, found.confidence)
-                return Decision(asking, True, corrected)
-        return Decision(found, False, corrected)
+            sure = replace(proposal.instruction, confidence=1.0)
+            return _given(sure, scene, proposal.turn_ids)
+        refuses = not (found.instruction or lang.word_class("refusals").isdisjoint(first))
+        return Decision.nothing(reasons.SAID_NO) if refuses or plain(text) == "no" else None
+
+    def _resumption(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision | None:
+        """Gives anew what a "wait" has cancelled."""
+        if found.follow_up is not FollowUp.RESUMPTION:
+            return None
+        paused, lapsed = self._paused(heard), self._has_lapsed(heard)
+        self._pauses.end(heard)
+        if not paused:
+            said = None if heard.orders else reply(Reason.CANNOT_DO, "nothing_paused")
+            return Decision.nothing("nothing is paused", said)
+        if lapsed:
+            late = reply(Reason.TOO_LATE, "expired")
+            return Decision.nothing("the pause is older than resume_seconds", late)
+        turn_ids = tuple(turn_id for order in paused for turn_id in order.turn_ids)
+        decision = _given(joined(paused), scene, turn_ids)
+        # A robot that sends no plan_result leaves every order open, and may have done an old one.
+        recent = {one.id for one in heard.said if one.age < 2 * self._resume_seconds}
+        unsure = heard.possible_echo or any(order.turn_id not in recent for order in paused[:-1])
+        return _held_back(decision) if unsure else decision
+
+    def _request(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision:
+        if not found.instruction:
+            return Decision(found, reply=reply_for(found.detail))
+        place = len(heard.said) - 1 - found.turns_back
+        if self._is_late(heard, found, place):
+            late = reply(Reason.TOO_LATE, "expired")
+            return Decision.nothing("it answers no question that is still open", late)
+        corrected = self._withdraw(heard, [found.corrects] if found.corrects else [])
+        requests, dialogue = found.instruction.requests, self._dialogue(heard, scene)
+        if lacking := [request for request in requests if not self._can_do(request)]:
+            sentence = "unsupported" if len(lacking) == len(requests) else "unsupported_part"
+            verb = lacking[0].verb or lacking[0].action.replace("_", " ")
+            cannot = reply(Reason.CANNOT_DO, sentence, verb=verb)
+            decision = Decision.nothing("the robot does not have that action", cannot)
+            return replace(decision, replaces=corrected)
+        literal = self._vocabulary.may_be_literal(heard.dialogue.pending.text, requests)
+        if self._rewriter:
+            found = self._rewriter.resolve(dialogue, scene)
+        decision = Decision(found, replaces=corrected)
+        if any(len({*order.stands_for} - {heard.id_before(0)}) > 2 for order in corrected):
+            decision = replace(decision, reply=reply(Reason.CANCELLED, "all_cancelled"))
+        if found.status is not Status.RESOLVED or not found.instruction:
+            return decision
+        # The options of a question were named aloud, so choosing one is no guess.
+        said = " . ".join(turn.text for turn in dialogue.turns[place:])
+        hazards = (*self.hazards, *self._vocabulary.hazards)
+        if question := confirmation(found.instruction, said, hazards):
+            return _held_back(decision, question)
+        return _held_back(decision) if literal or heard.possible_echo else decision
+
+    def _is_late(self, heard: Heard, found: Resolution, place: int) -> bool:
+        """Tells whether a turn answers or corrects something that is no longer in the air."""
+        since = heard.said[place:-1]
+        if heard.asked or found.follow_up is FollowUp.REPETITION:
+            return False
+        if heard.said[place].age < self._question_seconds:
+            return False
+        known = {turn_id for o in (*heard.orders, *self._paused(heard)) for turn_id in o.turn_ids}
+        if any(one.id in known for one in since):
+            return False
+        if found.follow_up is FollowUp.ANSWER or all(one.fate is not Fate.GIVEN for one in since):
+            return True
+        # What has been done can be added to at any time, and corrected while it is talked of.
+        return bool(found.corrects) and since[-1].age >= self._question_seconds
+
+    def _can_do(self, request: ActionRequest) -> bool:
+        stems = [lang.stem(word) for word in request.verb.split()]
+        verbs = ([lang.stem(word) for word in action.split()] for action in self._actions)
+        by_verb = request.action == "other" and any(stems[: len(v)] == v for v in verbs)
+        return not self._actions or request.action in self._actions or by_verb
+
+    def _withdraw(self, heard: Heard, turns_back: Sequence[int]) -> tuple[Order, ...]:
+        """Returns the open orders of these turns, and sees that "carry on" brings none back."""
+        turn_ids = set(map(heard.id_before, turns_back))
+        self._pauses.withdraw(heard, turn_ids, None)
+        return tuple(order for order in heard.orders if not turn_ids.isdisjoint(order.turn_ids))
+
+    def _paused(self, heard: Heard) -> tuple[Order, ...]:
+        return self._pauses.orders(heard)
+
+    def _has_lapsed(self, heard: Heard) -> bool:
+        return (self._pauses.age(heard) or 0.0) >= self._resume_seconds
+
+    def _dialogue(self, heard: Heard, scene: Scene | None) -> Dialogue:
+        """Returns the dialogue in the scene's own names, with what became of each request."""
+        known = {turn_id for o in (*heard.orders, *self._paused(heard)) for turn_id in o.turn_ids}
+        turns, built_on = list[Turn](), True
+        for turn, turn_id, _, fate in reversed(heard.said):
+            progress = {Fate.GIVEN: Progress.OVER, Fate.DECLINED: Progress.DECLINED}.get(fate)
+            if fate is Fate.PROPOSED and not built_on:
+                progress = Progress.DECLINED
+            if turn.speaker is Speaker.HUMAN:
+                built_on = fate in (Fate.GIVEN, Fate.PROPOSED) or (not turns and bool(heard.asked))
+            progress = Progress.OPEN if turn_id in known else progress
+            text = self._vocabulary.translated(turn.text, scene)
+            turns.append(replace(turn, text=text, progress=progress))
+        return Dialogue(tuple(turns[:0:-1]), turns[0])
 
 
-def _is_still_there(instruction: Instruction, scene: Scene | None) -> bool:
+def plainly_urgent(text: str) -> Resolution | None:
+    """Returns the stop or the alert that plain words give, which waits for no model."""
+    said = plain(text)
+    if said == Status.STOP:
+        pause = FollowUp.PAUSE if is_pause(text) else None
+        return Resolution(Status.STOP, confidence=1.0, follow_up=pause)
+    if said == Status.ALERT:
+        return Resolution(Status.ALERT, confidence=1.0, stop=has_stop(text))
+    return None
+
+
+def _given(instruction: Instruction, scene: Scene | None, turn_ids: tuple[str, ...]) -> Decision:
+    """Gives an instruction that was worked out earlier, if its things are still there."""
     things = (r.object_id for r in instruction.references if r.object_id and r.role != "person")
-    return all(scene and scene.get(object_id) for object_id in things)
+    if not all(scene and (scene.get(one) or scene.held == one) for one in things):
+        return Decision.nothing(reasons.GONE)
+    found = Resolution(Status.RESOLVED, instruction, None, instruction.confidence)
+    return Decision(found, stands_for=turn_ids)
 
 
-def _nothing(detail: str) -> Resolution:
-    return Resolution(Status.NO_REQUEST, detail=detail)
+def _held_back(decision: Decision, question: Question | None = None) -> Decision:
+    """Asks for a yes to a decision's instruction, in place of giving it."""
+    found = decision.resolution
+    if not found.instruction:
+        return decision
+    text = lang.sentence("confirm", instruction=found.instruction.text.rstrip("."))
+    asking = replace(found, status=Status.CLARIFY, question=question or Question(text))
+    return replace(decision, resolution=asking, confirming=True)

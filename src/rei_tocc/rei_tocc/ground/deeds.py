@@ -36,6 +36,10 @@ class DeedLog:
         self, turns: Sequence[Turn], words: Sequence[Sequence[Word]], index: NameIndex
     ) -> None:
         self._index = index
+        self._told = [
+            Deed(number, words[number], frozenset(turn.objects))
+            for number, turn in enumerate(turns[:-1])
+        ]
         self._deeds = [
             Deed(number, words[number], frozenset(turn.objects))
             for number, turn in enumerate(turns)
@@ -77,15 +81,20 @@ class DeedLog:
         return named and lang.pattern("in_hand").search(text_of(last[0].words)) is not None
 
     def origin_of(self, target: Binding, scene: Scene) -> SceneObject | None:
-        """Returns where the robot says that it took a thing from, for "put it back"."""
-        for deed in reversed(self._deeds):
+        """Returns where a thing was seen before it moved, or else where anyone has said that it
+        was taken from, for "put it back".
+        """
+        seen = {place for thing, place in scene.origins if thing in target.ids}
+        if len(seen) == 1 and (place := scene.get(seen.pop())):
+            return place
+        for deed in reversed(self._told):
             mentions = [m for m in self._index.find(deed.words) if m.match >= Match.HEAD]
             places = [mention for mention in mentions if mention.thing != target.referent]
             if deed.ids.isdisjoint(target.ids) and len(places) == len(mentions):
                 continue
             for mention in places:
                 found = scene.of_type(mention.thing)
-                found = [place for place in found if place.id in deed.ids] or found
+                found = [one for one in found if one.id in deed.ids] or found
                 if len(found) == 1 and lang.pattern("origin").search(
                     text_of(deed.words[: mention.start])
                 ):

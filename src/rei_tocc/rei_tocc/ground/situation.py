@@ -64,6 +64,10 @@ class Situation:
         if not candidates:
             return binding
         refused = {one for hint in binding.hints for one in hint.refused}
+        # An earlier order was about the ids that it was given with, wherever they are by now.
+        given = [thing for thing in candidates if thing.id in self._turns[-1].objects]
+        if given and self._turns[-1].progress:
+            candidates = given
         recalled = self._by_history(binding, said, candidates, has_cues or ray is not None)
         pointed = [_on_ray(ray, thing) if ray else 0.0 for thing in candidates]
         own = {word.lower for word in binding.phrase.core}
@@ -173,8 +177,11 @@ class Situation:
                 w.lower in lang.word_class("alternatives") for w in words
             )
             skipped = lists_options or (binding.naming and not by_robot and number != here)
+            ordered = [one for one in ids if one in self._turns[number].objects and number < here]
             if number in handled:
                 found.append(handled[number])
+            elif ordered and not skipped:
+                found.append(ordered)
             elif not skipped and (earlier := description_around(words, kinds, self._index)):
                 scores = self._scorer(self.view).score(earlier, candidates)
                 fitting = [one for one, score in zip(ids, scores, strict=True) if score > PLAUSIBLE]

@@ -69,6 +69,20 @@ class Tags:
         acts[:count, 0] = roles[:count, 0] = 1
         return Tags(acts, roles, flags, self.turn)
 
+    def without_first(self, count: int) -> "Tags":
+        """Returns the tags of all words but the first so many."""
+        return Tags(self.acts[count:], self.roles[count:], self.flags[count:], self.turn)
+
+    def with_acts_swapped(self, one: Act, other: Act) -> "Tags":
+        """Returns tags in which each of two acts has the other's probabilities."""
+        order = [ACTS.index({one: other, other: one}.get(act, act)) for act in ACTS]
+        return Tags(self.acts[:, order], self.roles, self.flags, self.turn[order])
+
+    def shows(self, *acts: Act) -> bool:
+        """Tells whether both the turn and its words are very likely to have one of these acts."""
+        columns = [ACTS.index(act) for act in acts]
+        return bool(min(self.turn[columns].sum(), self.acts[:, columns].sum(1).max()) > 0.8)
+
     def with_names_whole(self, spans: Iterable[tuple[int, int]]) -> "Tags":
         """Returns tags in which no noun phrase starts or ends inside one of these names."""
         roles, flags = self.roles.copy(), self.flags.copy()

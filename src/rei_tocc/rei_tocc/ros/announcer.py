@@ -2,23 +2,26 @@
 
 import uuid
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rclpy.duration import Duration
 from std_msgs.msg import String
 
-from rei_core import Status, messages
+from rei_core import Instruction, Status, messages
 from rei_core.ros import convert, topics
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.topics import Topic
 from rei_interfaces import msg
 from rei_tocc import Memory
-from rei_tocc.assistant.heard import Heard, Order
-from rei_tocc.assistant.manners import Decision
+from rei_tocc.assistant.decision import Decision
+from rei_tocc.assistant.heard import FATE, STANDS_FOR, Fate, Heard, Order
+from rei_tocc.ros.speaking import Replier
 
 _LAG_SECONDS = 2.0
 """How long the memory may take to hear of what is published here."""
+_KEPT_SECONDS = 30.0
+"""How long a turn may wait after the memory has handed it on."""
 
 
 class Announcer:
@@ -27,12 +30,17 @@ class Announcer:
     def __init__(self, node: ManagedNode, method: str, question_seconds: float) -> None:
         self._node, self._method, self._patience = node, method, question_seconds
         typed = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
-        self._typed = {topic: node.send(topic) for topic in typed}
-        self._plain = {topic: node.send(topics.text_twin(topic)) for topic in typed if node.live}
+        self._typed = {topic: node.send(topics.for_bursts(topic)) for topic in typed}
+        self._plain = {
+            topic: node.send(topics.for_bursts(topics.text_twin(topic)))
+            for topic in typed
+            if node.live
+        }
         self._requests = node.send(topics.REQUESTS) if node.live else None
-        self._reports = node.send(topics.RESOLUTION)
-        self._orders: Memory[Any] = Memory(8, max_age=_LAG_SECONDS)
-        self._questions: Memory[Any] = Memory(1, max_age=_LAG_SECONDS)
+        self._replier = Replier(node) if node.live else None
+        self._reports = node.send(topics.for_bursts(topics.RESOLUTION))
+        self._orders: Memory[Any] = Memory(8, max_age=_KEPT_SECONDS)
+        self._questions: Memory[Any] = Memory(4, max_age=_LAG_SECONDS)
         self._cancelled: deque[str] = deque(maxlen=256)
 
     def heard(self, pending: Any) -> Heard:
@@ -40,53 +48,75 @@ class Announcer:
         conversation, said = pending.conversation, messages.seconds(pending.turn.stamp)
         # A turn cannot answer a question that was asked after it.
         own = [q for q in self._questions.turns(conversation) if messages.seconds(q.stamp) <= said]
-        orders = {o.id: o for o in (*pending.open_instructions, *self._orders.turns(conversation))}
+        noted = {turn.id for turn in pending.context if Fate.GIVEN in messages.extras(turn, FATE)}
+        news = (
+            order
+            for order in self._orders.turns(conversation)
+            if order.turn_id not in noted and messages.seconds(order.stamp) > said - _LAG_SECONDS
+        )
+        orders = {order.id: order for order in (*pending.open_instructions, *news)}
         left = [order for order in orders.values() if order.id not in self._cancelled]
         return Heard.from_msg(pending, [*pending.open_question, *own], left)
 
+    def expire(self) -> None:
+        """Erases the words that are no longer needed."""
+        self._orders.expire()
+        self._questions.expire()
+
     def announce(self, decision: Decision, pending: Any, report: Any) -> None:
-        """Publishes what the decision calls for, and notes it in the report."""
-        resolution, turn, now = decision.resolution, pending.turn, self._node.get_clock().now()
-
-        def envelope() -> dict[str, Any]:
-            ids = {"id": uuid.uuid4().hex, "conversation": pending.conversation, "turn_id": turn.id}
-            return {"stamp": now.to_msg(), **ids}
-
-        report.status, report.detail = resolution.status.value, resolution.detail
-        self._cancel(decision.replaces, pending.conversation, "the person corrected it")
+        """Publishes what the decision calls for, and then the report, with all of that noted."""
+        resolution, conversation = decision.resolution, pending.conversation
+        report.status = decision.refusal.status if decision.refusal else resolution.status.value
+        report.detail = resolution.detail
+        if decision.cancels_all:
+            orders = self.heard(pending).orders or [Order("", "", "")]
+            self._cancel(orders, conversation, "the person called it off")
+        verb = "called it off" if resolution.calls_off else "corrected it"
+        self._cancel(decision.replaces, conversation, f"the person {verb}")
+        if decision.is_urgent:
+            self._questions.load(conversation, [])
+        if resolution.status is Status.ALERT:
+            text, fields = pending.turn.text, self._envelope(pending)
+            alert = msg.Alert(text=text, confidence=resolution.confidence, **fields)
+            alert.extras = convert.extras("person", messages.extras(pending.turn, "person"))
+            self._send(topics.ALERT, alert, text)
         if resolution.instruction:
-            report.instruction = [
-                convert.instruction_to_msg(
-                    resolution.instruction,
-                    original_text=turn.text,
-                    method=self._method,
-                    scene_revision=turn.scene_revision,
-                    **envelope(),
-                )
-            ]
+            report.instruction = [self._order(resolution.instruction, decision.stands_for, pending)]
         if resolution.question:
-            question = convert.question_to_msg(resolution.question, **envelope())
+            question = convert.question_to_msg(resolution.question, **self._envelope(pending))
             question.proposal = report.instruction if decision.confirming else []
             if self._node.live:
-                question.expires = (now + Duration(seconds=self._patience)).to_msg()
+                expires = self._node.current_time() + Duration(seconds=self._patience)
+                question.expires = expires.to_msg()
             report.question = [question]
-            self._questions.add(pending.conversation, question)
+            self._questions.add(conversation, question)
             self._send(topics.CLARIFICATION, question, question.question)
         elif resolution.status is Status.RESOLVED:
-            self._orders.add(pending.conversation, order := report.instruction[0])
+            self._orders.add(conversation, order := report.instruction[0])
             self._send(topics.RESOLVED_INSTRUCTION, order, order.text)
             if self._requests and resolution.instruction and resolution.instruction.requests:
                 self._requests.publish(convert.requests_to_msg(resolution.instruction, order))
-        if resolution.calls_off:
-            orders = self.heard(pending).orders or [Order("", "", "")]
-            self._cancel(orders, pending.conversation, "the person called it off")
-        if resolution.status is Status.ALERT:
-            alert = msg.Alert(text=turn.text, confidence=resolution.confidence, **envelope())
-            self._send(topics.ALERT, alert, turn.text)
-
-    def report(self, report: Any) -> None:
+        if self._replier:
+            report.extras = convert.extras(FATE, [decision.fate.value])
+            if decision.reply and self._replier.say(decision.reply, pending.turn):
+                report.extras += convert.extras("reply", [decision.reply.text])
         report.stamp = self._node.now()
         self._reports.publish(report)
+
+    def _order(self, instruction: Instruction, stands_for: Iterable[str], pending: Any) -> Any:
+        order = convert.instruction_to_msg(
+            instruction,
+            original_text=pending.turn.text,
+            method=self._method,
+            scene_revision=pending.turn.scene_revision,
+            **self._envelope(pending),
+        )
+        order.extras += convert.extras(STANDS_FOR, stands_for)
+        return order
+
+    def _envelope(self, pending: Any) -> dict[str, Any]:
+        ids = {"conversation": pending.conversation, "turn_id": pending.turn.id}
+        return {"stamp": self._node.now(), "id": uuid.uuid4().hex, **ids}
 
     def _cancel(self, orders: Sequence[Order], conversation: str, reason: str) -> None:
         # The newest first, or a robot with a queue would start it on losing the one before.

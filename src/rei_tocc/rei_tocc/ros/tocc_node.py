@@ -3,186 +3,199 @@
 import contextlib
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
-from rei_core.ros import convert
+from rei_core.ros import convert, topics
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
-from rei_core.ros.scenes import SceneWatch
-from rei_core.ros.topics import PENDING_TURN, PEOPLE
 from rei_core.validation import sound_scene, sound_turn
 from rei_interfaces import msg
 from rei_lm.ros.client import ModelClient
 from rei_tocc import Memory, Resolver, Settings, load_grounded, resolver_class
-from rei_tocc.assistant.heard import scene_for
-from rei_tocc.assistant.manners import Decision, Manners
+from rei_tocc.assistant.backlog import Backlog, Job
+from rei_tocc.assistant.decision import BUSY, INACTIVE, MISSED, Decision, failure
+from rei_tocc.assistant.heard import SAID_AT, Heard
+from rei_tocc.assistant.manners import Manners, plainly_urgent
 from rei_tocc.assistant.parameters import ToccParameters
+from rei_tocc.assistant.vocabulary import read_vocabulary
 from rei_tocc.defaults import NOT_ENGLISH
-from rei_tocc.phrases import has_stop, plain
 from rei_tocc.ros.announcer import Announcer
-
-
-@dataclass(eq=False)
-class _Job:
-    pending: Any
-    began: float = field(default_factory=time.perf_counter)
-    found: Resolution | None = None
+from rei_tocc.ros.catch_up import CatchUp
+from rei_tocc.ros.surroundings import Surroundings
 
 
 class ToccNode(ManagedNode):
-    """A turn stays in `_jobs` until it is reported, and only what is still there is acted on."""
+    """A turn stays in the backlog until it is reported, and only what is there is acted on."""
 
     settings: ToccParameters
 
     def __init__(self) -> None:
         super().__init__("tocc", ToccParameters)
-        self._method, self._patience = self.settings.method, self.settings.question_seconds
-        self._backlog, self._timeout = self.settings.max_backlog, self.settings.scene_timeout
-        self._guess_after = self.settings.guess_after
         self._room = Scene.of_names(self.settings.objects)
-        self._kind = resolver_class(self._method)
+        self._kind = resolver_class(self.settings.method)
         self._model = ModelClient(self) if self._kind.uses_model else None
-        self._scenes = SceneWatch(self) if self._kind.uses_scene or self.live else None
+        sees = self._kind.uses_scene or self.live
+        self._surroundings = Surroundings(self, self.live) if sees else None
         self._resolver: Resolver | None = None
         self._manners: Manners | None = None
         self._lock = threading.RLock()
-        self._jobs: list[_Job] = []
+        self._backlog = Backlog(self.settings.max_backlog)
         self._asked: Memory[None] = Memory()
-        self._announcer = Announcer(self, self._method, self._patience)
-        self._people: Any = None
-        if self.live:
-            self.hear(PEOPLE, lambda people: setattr(self, "_people", people))
-        self.hear(PENDING_TURN, self._hear)
+        self._announcer = Announcer(self, self.settings.method, self.settings.question_seconds)
+        self._catch_up = CatchUp(self) if self.live else None
+        self.hear(topics.for_bursts(topics.PENDING_TURN), self._hear)
 
     def configure(self) -> None:
-        ask_below, encoder = self.settings.ask_below, self.settings.encoder
-        settings = Settings(self._model, ask_below, encoder, closed_world=not self.live)
+        own = self.settings
+        settings = Settings(self._model, own.ask_below, own.encoder, closed_world=not self.live)
         self._resolver = resolver = self._kind(settings)
         if self.live:
-            rewriter = None if self._method == "grounded" else resolver
-            listener = load_grounded(0, encoder) if rewriter else resolver
-            self._listener, self._rewriter = listener, rewriter
-            self._manners = Manners(listener, self.settings.hazards, self._patience, rewriter)
+            rewriter = None if own.method == "grounded" else resolver
+            self._manners = Manners(
+                load_grounded(0, own.encoder) if rewriter else resolver,
+                own.hazards,
+                own.question_seconds,
+                rewriter,
+                resume_seconds=own.resume_seconds,
+                actions=own.actions,
+                vocabulary=read_vocabulary(own.vocabulary),
+            )
 
     def settings_changed(self, names: frozenset[str]) -> None:
         self._room = Scene.of_names(self.settings.objects)
         if self._manners:
-            hazards = self.settings.hazards
-            self._manners = Manners(self._listener, hazards, self._patience, self._rewriter)
+            self._manners.hazards = self.settings.hazards
+        if self._resolver and "ask_below" in names:
+            old = self._resolver.settings
+            self._resolver.settings = replace(old, ask_below=self.settings.ask_below)
 
     def clean_up(self) -> None:
         self._resolver = self._manners = None
 
     def on_deactivate(self, state: Any) -> Any:
         with self._lock:
-            for job in list(self._jobs):
-                self._give_up(job, "the node is not active")
+            for job in self._backlog.jobs:
+                self._conclude(job, Decision.refusing(INACTIVE))
             return super().on_deactivate(state)
 
-    def _hear(self, pending: Any) -> None:
-        job, said = _Job(pending), plain(pending.turn.text) if self.live else ""
+    def tick(self) -> None:
+        super().tick()
         with self._lock:
-            self._jobs.append(job)
+            self._announcer.expire()
+        if self._catch_up and self.active:
+            for pending in self._catch_up.missed():
+                self._take(Job(pending, pending.conversation, time.time(), MISSED))
+
+    def _hear(self, pending: Any) -> None:
+        if self._catch_up and not self._catch_up.is_new(pending.turn.id):
+            return
+        said_at = next(map(float, messages.extras(pending, SAID_AT)), time.time())
+        self._take(Job(pending, pending.conversation, said_at))
+
+    def _take(self, job: Job) -> None:
+        urgent = plainly_urgent(job.pending.turn.text) if self.live else None
+        with self._lock:
+            self._backlog.add(job)
             if not self.active:
-                self._give_up(job, "the node is not active")
-            elif said in (Status.STOP, Status.ALERT):
-                stop = has_stop(pending.turn.text)
-                self._conclude(job, Decision(Resolution(Status(said), confidence=1.0, stop=stop)))
+                self._conclude(job, Decision.refusing(INACTIVE))
+            elif urgent and self._manners:
+                self._conclude(job, self._manners.decide(self._heard(job), None, urgent))
+            elif self._backlog.is_full:
+                self._conclude(job, Decision.refusing(BUSY))
             else:
-                if len(self._jobs) > self._backlog:
-                    self._give_up(self._jobs[0], "turns come faster than they can be resolved")
                 self.work(self._serve, job)
 
-    def _serve(self, job: _Job) -> None:
-        if job not in self._jobs:
+    def _serve(self, job: Job) -> None:
+        if job not in self._backlog:
             return
         if self._model:
-            self._model.begin(job.pending.conversation)
+            self._model.begin(job.conversation)
         try:
-            self._conclude(job, self._decide(job) if self.live else self._guess(job.pending))
+            self._conclude(job, self._decide(job) if self.live else self._guess(job))
             self.fault = ""
         except Exception as error:
             self.report(error)
-            if isinstance(error, NoAnswerError | InputError):
-                self._give_up(job, describe(error), msg.Resolution.FAILED)
-            else:
+            foreseen = isinstance(error, NoAnswerError | InputError)
+            if not foreseen:
                 self.fault = f"the resolver broke down: {type(error).__name__}"
-                self._give_up(job, describe(error), msg.Resolution.ERROR)
+            self._conclude(job, Decision.refusing(failure(describe(error), foreseen)))
 
-    def _decide(self, job: _Job) -> Decision:
-        assert self._manners
-        scene = self._scene(job.pending)
+    def _decide(self, job: Job) -> Decision:
+        manners, heard = self._manners, self._heard(job)
+        assert manners
+        # A stop or a call for help must not wait for a scene that may never come.
+        if job.refusal or job.pending.turn.scene_revision:
+            screened = manners.screen(heard, self._scene(job, wait=False))
+            if job.refusal or (screened and screened.is_urgent):
+                return screened or Decision.nothing("")
+        scene = self._scene(job)
         faults = sound_scene(scene)[1] if scene else []
-        for fault in (*faults, *sound_turn(messages.turn_from_msg(job.pending.turn), scene)[1]):
+        for fault in (*faults, *sound_turn(heard.dialogue.pending, scene)[1]):
             self.count(f"left out: {fault.partition(':')[0]}")
-        decision = self._manners.decide(self._heard(job), scene, self._listen(job))
+        decision = manners.decide(heard, scene, manners.listen(heard, scene))
         if decision.resolution.instruction:
-            # A stop that only the model can tell may be waiting behind this turn.
-            for later in [other for other in list(self._jobs) if other is not job]:
-                with contextlib.suppress(InputError):
-                    if (found := self._listen(later)).calls_off:
-                        self._conclude(later, Decision(found))
+            self._look_ahead(job, manners)
         return decision
 
-    def _listen(self, job: _Job) -> Resolution:
-        assert self._manners
-        job.found = job.found or self._manners.listen(self._heard(job), self._scene(job.pending))
-        return job.found
+    def _look_ahead(self, job: Job, manners: Manners) -> None:
+        """A stop that only the model can tell may be waiting behind a turn."""
+        with self._lock:
+            waiting = [other for other in self._backlog.fresh if other is not job]
+        for later in waiting:
+            with contextlib.suppress(InputError):
+                if stop := manners.stop_in(self._heard(later), self._scene(later, wait=False)):
+                    self._conclude(later, stop)
 
-    def _heard(self, job: _Job) -> Any:
+    def _heard(self, job: Job) -> Heard:
         with self._lock:
             return self._announcer.heard(job.pending)
 
-    def _guess(self, pending: Any) -> Decision:
+    def _guess(self, job: Job) -> Decision:
         """The bench's way: no manners, and the best guess once the questions are used up."""
         assert self._resolver
-        found = self._resolver.resolve(messages.dialogue_from_msg(pending), self._scene(pending))
-        enough = 0 <= self._guess_after <= len(self._asked.turns(pending.conversation))
+        if job.refusal:
+            return Decision.refusing(job.refusal)
+        found = self._resolver.resolve(messages.dialogue_from_msg(job.pending), self._scene(job))
+        enough = 0 <= self.settings.guess_after <= len(self._asked.turns(job.conversation))
         if found.status is Status.CLARIFY and found.instruction and enough:
             found = Resolution(Status.RESOLVED, found.instruction, None, found.confidence)
         if found.question:
-            self._asked.add(pending.conversation, None)
+            self._asked.add(job.conversation, None)
         else:
-            self._asked.load(pending.conversation, [])
-        return Decision(found)
+            self._asked.load(job.conversation, [])
+        # The bench counts on one Cancel for each stop.
+        return Decision(replace(found, withdraws=()))
 
-    def _scene(self, pending: Any) -> Scene | None:
-        scene = self._scenes and self._scenes.current(pending.turn.scene_revision, self._timeout)
-        return scene_for(pending.conversation, scene, self._people, self._room)
+    def _scene(self, job: Job, wait: bool = True) -> Scene | None:
+        if not self._surroundings:
+            return self._room if self._room.objects else None
+        revision, timeout = job.pending.turn.scene_revision * wait, self.settings.scene_timeout
+        return self._surroundings.scene(job.conversation, revision, timeout, self._room)
 
-    def _conclude(self, job: _Job, decision: Decision) -> None:
+    def _conclude(self, job: Job, decision: Decision) -> None:
         with self._lock:
-            if job not in self._jobs:
+            if job not in self._backlog:
                 return
-            if decision.resolution.calls_off:
-                for earlier in self._jobs[: self._jobs.index(job)]:
-                    if earlier.pending.conversation == job.pending.conversation:
-                        self._give_up(earlier, "a stop overtook it")
+            refusal = job.refusal_at(time.time(), self.settings.max_turn_age * self.live)
+            if refusal and not decision.refusal:
+                decision = decision.refused(refusal)
+            if decision.cancels_all:
+                self._backlog.overtake(job)
             report = self._report(job)
             self._announcer.announce(decision, job.pending, report)
-            self._jobs.remove(job)
-            if report.detail == NOT_ENGLISH:
+            self._backlog.remove(job)
+            if report.status in set(Status):
+                self.count(report.status)
+            elif self.live and report.status != msg.Resolution.DROPPED:
+                # An error's own words could be the person's, and have no bound in number.
+                self.drop(f"its status is {report.status}")
+            if report.detail == NOT_ENGLISH or report.status == msg.Resolution.DROPPED:
                 self.drop(report.detail)
-            self.count(report.status)
-            self._announcer.report(report)
 
-    def _give_up(self, job: _Job, detail: str, status: str = msg.Resolution.DROPPED) -> None:
-        with self._lock:
-            if job in self._jobs:
-                self._jobs.remove(job)
-                report = self._report(job)
-                report.status, report.detail = status, detail
-                if self.live:
-                    # An error's own words could be the person's, and have no bound in number.
-                    self.drop(
-                        detail if status == msg.Resolution.DROPPED else f"its status is {status}"
-                    )
-                self._announcer.report(report)
-
-    def _report(self, job: _Job) -> Any:
-        report = msg.Resolution(conversation=job.pending.conversation, turn_id=job.pending.turn.id)
+    def _report(self, job: Job) -> Any:
+        report = msg.Resolution(conversation=job.conversation, turn_id=job.pending.turn.id)
         if self._model and threading.current_thread() is not threading.main_thread():
             report.usage = convert.usage_to_msg(self._model.usage)
         report.seconds = time.perf_counter() - job.began

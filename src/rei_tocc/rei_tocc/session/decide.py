@@ -11,7 +11,7 @@ from rei_tocc.defaults import ASK_BELOW
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.priors import Priors
 from rei_tocc.ground.situation import Situation
-from rei_tocc.session import goal, questions, wording
+from rei_tocc.session import goal, questions, reasons, wording
 from rei_tocc.session.order import bindings_of
 from rei_tocc.session.outcome import Draft, Outcome, nothing
 from rei_tocc.session.requests import requests_in
@@ -73,7 +73,7 @@ def decide(
     if confidence >= settings.ask_below and not faults:
         return Outcome(Status.RESOLVED, confidence, draft, instruction)
     if draft.questions >= MAX_QUESTIONS_PER_REQUEST:
-        return nothing("the answers have left it unclear")
+        return nothing(reasons.STILL_UNCLEAR)
     asking = Outcome(
         Status.CLARIFY, confidence, replace(draft, questions=draft.questions + 1), instruction
     )

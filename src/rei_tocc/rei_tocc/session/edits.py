@@ -380,16 +380,12 @@ def from_the_persons_side(clause: Clause) -> Clause:
 
 def first_alternative(order: Order) -> Order:
     """Cuts an offer off at its "or", so that an answer can take the place of what is left."""
-    clauses = takewhile(
-        lambda c: lang.word_class("alternatives").isdisjoint(w.lower for w in c.link), order
-    )
-    before = [
-        takewhile(
-            lambda p: isinstance(p, Binding) or p.lower not in lang.word_class("alternatives"),
-            c.parts,
+    alternatives, kept = lang.word_class("alternatives"), []
+    for clause in takewhile(lambda c: alternatives.isdisjoint(w.lower for w in c.link), order):
+        parts = takewhile(
+            lambda part: isinstance(part, Binding) or part.lower not in alternatives, clause.parts
         )
-        for c in order
-    ]
-    return tuple(
-        replace(clause, parts=tuple(parts)) for clause, parts in zip(clauses, before, strict=False)
-    )
+        kept.append(replace(clause, parts=tuple(parts)))
+        if len(kept[-1].parts) < len(clause.parts):
+            break
+    return tuple(kept)

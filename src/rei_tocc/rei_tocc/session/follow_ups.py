@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from rei_core import Speaker
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act
 from rei_tocc.parse.words import Word
@@ -124,3 +126,16 @@ def agreement(parse: Parse, plain_yes: bool) -> float:
     # What "yes, but" goes on to say has not been understood, or it would be a fragment.
     reserved = any(word.lower in lang.word_class("reservations") for word in parse.words)
     return min(chance, UNSURE) if reserved else chance
+
+
+def deed_as_request(history: History, number: int) -> tuple[int, Parse] | None:
+    """Finds the robot's latest report of a deed, and parses it with its verb in the plain form."""
+    for turn in reversed(range(number)):
+        words = history.words[turn]
+        lead = lang.pattern("deed").match(" ".join(word.lower for word in words))
+        if history.turns[turn].speaker is Speaker.ROBOT and lead:
+            place = len(lead[0].split())
+            if is_verb(verb := lang.plain_verb(words[place].lower)):
+                plain = replace(words[place], text=verb, lower=verb)
+                return turn, history.parse_as((*words[:place], plain, *words[place + 1 :]), place)
+    return None

@@ -18,14 +18,18 @@ from rei_tocc.lang.verbs import is_verb
 from rei_tocc.model import Model
 from rei_tocc.parse.frames import Parse, read_frames
 from rei_tocc.parse.language import is_foreign
-from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.loops import without_loops
+from rei_tocc.parse.tags import Act, Role, Tags
 from rei_tocc.parse.words import Word, split_words, text_of
+from rei_tocc.session.aloud import as_written
 from rei_tocc.session.order import Order, bindings_of
 from rei_tocc.session.questions import spelt_out
 
 _REACH = 4
 """A correction or an addition is about a request at most so many human turns back."""
 _READABLE = 0.9
+_FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
+_LONGEST_BARE_PHRASE = 4
 _LONGEST_PARSED_WORD = 30
 
 
@@ -45,7 +49,8 @@ class History:
     def add(self, turn: Turn) -> int:
         """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
         number = len(self.turns)
-        words = split_words(turn.text, number)
+        said = without_loops(turn.text) if turn.speaker is Speaker.HUMAN else as_written(turn.text)
+        turn, words = replace(turn, text=said), split_words(said, number)
         asked = turn.speaker is Speaker.HUMAN and self.question_before(number)
         if asked and (option := spelt_out(words, self.words[-1])):
             turn, words = replace(turn, text=option), split_words(option, number)
@@ -57,7 +62,7 @@ class History:
         """Parses a turn, as if it did not have its first so many words."""
         if (number, skipped) not in self._parses:
             words = self.words[number]
-            tags = self._model.tags(tuple(word.lower for word in words[skipped:]))
+            tags = self._tags(number, skipped)
             listed = (m for m in self.mentions(number) if m.thing in self.index.listed)
             names = [
                 (m.start, m.end) for m in listed if m.match is Match.NAME and m.end - m.start > 1
@@ -72,9 +77,34 @@ class History:
                 for before, w in pairwise(words)
                 if w.lower in present and (before.lower == space.say("to") or is_verb(before.lower))
             ]
-            tags = tags.after_chat(skipped).with_names_whole(names).with_people(called)
+            tags = tags.with_names_whole(names).with_people(called)
             self._parses[number, skipped] = read_frames(words, tags)
         return self._parses[number, skipped]
+
+    def _tags(self, number: int, skipped: int) -> Tags:
+        """Tags a turn. The network sees no other turn, so it may take a bare phrase for a
+        statement: "no the plate", which corrects, or "on the table" after a question.
+        """
+        said = [word.lower for word in self.words[number]]
+        tags = self._model.tags(tuple(said[skipped:])).after_chat(skipped)
+        lead = lang.pattern("bare_phrase").match(" ".join(said))
+        if skipped or not lead or self.turns[number].speaker is Speaker.ROBOT:
+            return tags
+        start, ends = len(lead[0].split()), {mention.end for mention in self.mentions(number)}
+        end = len(said) - (said[-1] in lang.word_class("polite") or said[-1] in ".!")
+        named = end in ends or said[end - 1] in lang.word_class("pro_forms")
+        if not named or end - start > _LONGEST_BARE_PHRASE or tags.shows(*_FRAGMENTS, Act.REQUEST):
+            return tags
+        if not (start or self.question_before(number)):
+            return tags
+        clear = lang.table("words")["own"]["correction_lead"].split()
+        tags = self._model.tags((*clear, *said[start:])).without_first(len(clear)).after_chat(start)
+        return tags if start else tags.with_acts_swapped(Act.CORRECTION, Act.ANSWER)
+
+    def parse_as(self, words: tuple[Word, ...], skipped: int) -> Parse:
+        """Parses words that nobody said in this form, as if the first so many were not there."""
+        tags = self._model.tags(tuple(word.lower for word in words[skipped:]))
+        return read_frames(words, tags.after_chat(skipped))
 
     def mentions(self, number: int) -> list[Mention]:
         if number not in self._mentions:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rei_core import Instruction, Question, Resolution, Status
+from rei_core import FollowUp, Instruction, Question, Resolution, Status
 from rei_tocc.check import Fault
 from rei_tocc.ground.binding import Binding
 from rei_tocc.session.goal import Task
@@ -47,6 +47,9 @@ class Outcome:
     """The phrase that the question is about. None where it asks for a yes to the instruction."""
     detail: str = ""
     stop: bool = False
+    withdraws: tuple[int, ...] = ()
+    """The turns whose instructions a stop calls off, where it does not call off all."""
+    follow_up: FollowUp | None = None
 
     def resolution(self, turn: int) -> Resolution:
         """Returns this as callers see it, given the number of its turn."""
@@ -60,6 +63,8 @@ class Outcome:
             self.detail,
             self.stop,
             turn - draft.corrects if draft and draft.corrects is not None else 0,
+            tuple(turn - earlier for earlier in self.withdraws),
+            self.follow_up,
         )
 
 

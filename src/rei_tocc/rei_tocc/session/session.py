@@ -1,28 +1,29 @@
 """One conversation, and the policy that says what comes of each of its turns."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from rei_core import InputError, Question, Status
+from rei_core import FollowUp, InputError, Progress, Question, Status
 from rei_tocc import lang
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.ground.grounder import Grounder
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
-from rei_tocc.phrases import has_stop, plain
-from rei_tocc.session import answers, edits, follow_ups
+from rei_tocc.phrases import has_stop, is_abandonment, is_pause, plain, resumption
+from rei_tocc.session import answers, edits, follow_ups, reasons
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings, decide
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Clause, Order, requests_of
+from rei_tocc.session.open_requests import EarlierRequests
+from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
-from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, forbids, read_turn
+from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, read_turn
 
 _ALERT_ABOVE = 0.5
 _STOP_ABOVE = 0.5
 _MISSED_REQUEST = 0.8
 """A turn this likely to be a request, in which none is found, gets a question."""
+_SURE_YES = 0.9
 _ORDERING = (Act.REQUEST, Act.REPLACEMENT)
 
 
@@ -44,17 +45,33 @@ class Session:
         """Returns what came of a human turn."""
         if number not in self._outcomes:
             self._outcomes[number] = (
-                self._urgent(number) or self._answer(number) or self._read(number)
+                self._urgent(number)
+                or _as(FollowUp.ANSWER, self._answer(number))
+                or self._read(number)
             )
         return self._outcomes[number]
+
+    def may_be_urgent(self, number: int) -> bool:
+        """Tells, from the turn's own words and at little cost, whether it may be a stop or a call
+        for help.
+        """
+        if urgent := self._urgent(number):
+            return urgent.status is not Status.NO_REQUEST
+        parse = self.history.parse(number)
+        calls_off = (Act.CANCEL, Act.PROHIBITION)
+        return parse.chance(*calls_off) > _STOP_ABOVE or any(
+            frame.act in calls_off for frame in parse.frames
+        )
 
     def _urgent(self, number: int) -> Outcome | None:
         """Deals with calls for help, plain stops and silence, before anything else is looked at."""
         text = self.history.turns[number].text
         said = plain(text)
         if said == "stop":
-            return Outcome(Status.STOP, 1.0)
-        if said in ("go on", "silence") or all(word.is_mark for word in self.history.words[number]):
+            return _stop(text, 1.0)
+        if said == "go on":
+            return self._resume(number)
+        if said == "silence" or all(word.is_mark for word in self.history.words[number]):
             return nothing(confidence=1.0)
         try:
             parse = self.history.parse(number)
@@ -79,19 +96,19 @@ class Session:
                 and read_back
                 and read_back[1].lower() not in asked.instruction.text.lower()
             ):
-                return nothing("what was asked about is no longer here")
+                return nothing(reasons.GONE)
             if said == "yes":
                 draft = replace(asked.draft, faults=(), confidence=1.0, decided=number)
                 return Outcome(
                     Status.RESOLVED, 1.0, draft, replace(asked.instruction, confidence=1.0)
                 )
-            return nothing("the person said no") if said == "no" else None
+            return nothing(reasons.SAID_NO) if said == "no" else None
         order = answers.narrowed(
             asked.draft.order, asked.asked_about, asked.question, self.history, number
         )
         outcome = self._decide(number, replace(asked.draft, order=order)) if order else None
         if outcome and outcome.question == asked.question and asked.question.options:
-            return nothing("it does not answer the question")
+            return nothing(reasons.NO_ANSWER)
         return outcome
 
     def _read(self, number: int) -> Outcome:
@@ -100,8 +117,12 @@ class Session:
             return nothing(NOT_ENGLISH)
         if self._settings.closed_world and parse.phrases:
             return self._task(number, parse)
-        if repeated := self._again(number, parse) or self._new_amount(number, parse):
+        if self._says_carry_on(number, parse):
+            return self._resume(number)
+        if repeated := _as(FollowUp.REPETITION, self._again(number, parse)):
             return repeated
+        if changed := _as(FollowUp.AMENDMENT, self._new_amount(number, parse)):
+            return changed
         reading = Reading()
         if any(
             f.act in (*_ORDERING, *FRAGMENTS, Act.PROHIBITION, Act.CONDITION) for f in parse.frames
@@ -113,15 +134,50 @@ class Session:
             if reading.fragments and (revised := self._follow_up(number, reading, grounder)):
                 return revised
         if reading.cancels or parse.chance(Act.CANCEL) > _STOP_ABOVE:
-            return Outcome(Status.STOP, max(parse.chance(Act.CANCEL), UNSURE))
+            return self._cancellation(number, parse, reading)
         if reading.order:
             return self._restriction(number, parse, reading.order)
         agrees = follow_ups.agreement(parse, plain(self.history.turns[number].text) == "yes")
         if agrees >= UNSURE and (offer := self._proposal(number)):
-            return self._decide(number, replace(offer, confidence=min(offer.confidence, agrees)))
+            agreed = replace(offer, confidence=min(offer.confidence, agrees))
+            return self._decide(number, agreed, FollowUp.ANSWER)
         if parse.chance(*_ORDERING) > _MISSED_REQUEST:
             return _what_to_do()
-        return nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
+        talk = nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
+        return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
+
+    def _cancellation(self, number: int, parse: Parse, reading: Reading) -> Outcome:
+        """Calls off the orders about what "never mind the tea" names, or else all orders."""
+        text, named = self.history.turns[number].text, self._grounder(number, parse).discourse
+        stop = _stop(text, max(parse.chance(Act.CANCEL), UNSURE))
+        frames = [frame for frame in parse.frames if frame.act is Act.CANCEL]
+        things = {named.named_by(phrase) for frame in frames for phrase in frame.phrases}
+        earlier = self._before(number)
+        meant = [*earlier.about(things - {""}), *earlier.forbidden_by(reading.order)]
+        if not meant or stop.follow_up or (has_stop(text) and not is_abandonment(text)):
+            return stop
+        return replace(stop, withdraws=tuple(dict.fromkeys(draft.decided for draft in meant)))
+
+    def _says_carry_on(self, number: int, parse: Parse) -> bool:
+        """Tells "the cat has gone, carry on" from "carry on to the hall" and "go on, wash it"."""
+        if not (found := resumption(parse.words)):
+            return False
+        others = (f for f in parse.frames if f.start < found.start and f.end <= found.start + 1)
+        if any(frame.act in (*_ORDERING, Act.PROHIBITION, Act.CONDITION) for frame in others):
+            return False
+        # "Go ahead" is also a yes to a question, and "carry on with the ironing" also a request.
+        if found.agrees and self.history.question_before(number):
+            return bool(self._before(number).paused()) and not self._proposal(number)
+        named = {m.thing for m in self.history.mentions(number) if m.start >= found.start}
+        paused = self._before(number).paused() if found.has_object else None
+        things = {name for b in bindings_of(paused.order) for name in b.referents} if paused else ()
+        return not found.has_object or not named.isdisjoint(things)
+
+    def _resume(self, number: int) -> Outcome:
+        """Gives anew the order that a "wait" stopped."""
+        if not (paused := self._before(number).paused()):
+            return replace(nothing(confidence=1.0), follow_up=FollowUp.RESUMPTION)
+        return self._decide(number, _anew(paused), FollowUp.RESUMPTION)
 
     def _request(self, number: int, parse: Parse, reading: Reading) -> Outcome:
         order, situation = reading.order, self.history.situation(number)
@@ -133,17 +189,16 @@ class Session:
         if not any(clause.act is Act.PROHIBITION for clause in order):
             confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._proposal(number)):
-            return self._decide(number, follow_ups.after_offer(offer, order, confidence))
+            both = follow_ups.after_offer(offer, order, confidence)
+            return self._decide(number, both, FollowUp.ANSWER)
         corrects = reading.replaces or any(p.role is Role.EXCLUDED for p in parse.phrases)
-        earlier = self._open_request(number) if corrects else None
+        earlier = self._corrected(number, parse) if corrects else None
         if earlier and (changed := edits.with_other_means(earlier.order, order)):
             confidence = parse.chance(*_ORDERING, Act.CORRECTION)
-            return self._decide(
-                number, Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
-            )
-        may_replace = reading.replaces or order[0].act is Act.PROHIBITION
-        earlier = self._open_request(number) if may_replace else None
-        if not (earlier and (reading.replaces or _forbidden(order, earlier.order))):
+            draft = Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
+            return self._decide(number, draft, FollowUp.AMENDMENT)
+        forbidden = self._before(number).forbidden_by(order[:1])
+        if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
             return self._decide(number, Draft(order, number, confidence))
         order = tuple(
             edits.completed(c, earlier.order) if c.act is Act.REQUEST else c for c in order
@@ -173,10 +228,19 @@ class Session:
         )
         if names or not lang.pattern("again").search(text_of(parse.words)):
             return None
-        earlier = self._open_request(number)
-        if not earlier or parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
+        if parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
             return None
-        return self._decide(number, replace(earlier, corrects=None, questions=0))
+        earlier = self._before(number).last_given() or self._last_deed(number)
+        return self._decide(number, _anew(earlier)) if earlier else _what_to_do()
+
+    def _last_deed(self, number: int) -> Draft | None:
+        """Reads the robot's "I watered the plant" as the order that would have it done."""
+        if not (report := follow_ups.deed_as_request(self.history, number)):
+            return None
+        turn, parse = report
+        order = read_turn(parse, self._grounder(turn, parse)).order
+        order = tuple(map(edits.from_the_persons_side, order))
+        return Draft(order, turn, 1.0, faults=()) if requests_of(order) else None
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
         """Changes the number or the time in the last order, for "make that three"."""
@@ -184,7 +248,7 @@ class Session:
         lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
         amount = said[len(lead[0].split()) :] if lead else []
         amount = [word for word in amount if word.lower not in lang.word_class("polite")]
-        if not (edits.is_amount(amount) and (earlier := self._open_request(number))):
+        if not (edits.is_amount(amount) and (earlier := self._before(number).latest())):
             return None
         order = edits.corrected(
             earlier.order, Clause(Act.CORRECTION, tuple(amount), (), 1.0, (), 0)
@@ -197,12 +261,13 @@ class Session:
 
     def _restriction(self, number: int, parse: Parse, order: Order) -> Outcome:
         """Reads a prohibition or a condition that stands alone."""
-        offer, earlier = self._proposal(number), self._open_request(number, unfinished=True)
-        if earlier and _forbidden(order, earlier.order):
-            return Outcome(Status.STOP, parse.chance(Act.PROHIBITION))
+        if forbidden := self._before(number).forbidden_by(order):
+            withdraws = tuple(draft.decided for draft in forbidden)
+            return Outcome(Status.STOP, parse.chance(Act.PROHIBITION), withdraws=withdraws)
+        offer, earlier = self._proposal(number), self._before(number).latest(unfinished=True)
         base = offer or (earlier and replace(earlier, corrects=earlier.decided))
         if base and (draft := follow_ups.with_condition(base, order, parse)):
-            return self._decide(number, draft)
+            return self._decide(number, draft, FollowUp.ANSWER if offer else FollowUp.AMENDMENT)
         return nothing(confidence=1 - parse.chance(*_ORDERING))
 
     def _follow_up(self, number: int, reading: Reading, grounder: Grounder) -> Outcome | None:
@@ -218,9 +283,10 @@ class Session:
             )
             # "In the drawer", after "where is the knife?", only informs.
             informs = first.act is Act.ANSWER and not wanted
-            earlier = (
-                None if informs and question else self._open_request(number, unfinished=informs)
-            )
+            if first.act is Act.CORRECTION:
+                earlier = self._corrected(number, parse)
+            elif not (informs and question):
+                earlier = self._before(number).latest(unfinished=informs)
             if earlier and follow_ups.asks_about_another(self.history, number, earlier.order):
                 earlier = None
             if not earlier:
@@ -235,10 +301,12 @@ class Session:
             unclear = Outcome(
                 Status.STOP,
                 parse.chance(Act.CORRECTION),
-                detail="it corrects the request, but not to anything clear",
+                detail=reasons.UNCLEAR_CORRECTION,
+                withdraws=(base.decided,),
             )
             return unclear if earlier and first.act is Act.CORRECTION else None
-        outcome, before = self._decide(number, draft), earlier and self.outcome(earlier.decided)
+        outcome = self._decide(number, draft, FollowUp.AMENDMENT if earlier else FollowUp.ANSWER)
+        before = earlier and self.outcome(earlier.decided)
         texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
         if (
             before
@@ -264,7 +332,7 @@ class Session:
             )
         return _what_to_do() if fragment.act is Act.ADDITION else None
 
-    def _decide(self, number: int, draft: Draft) -> Outcome:
+    def _decide(self, number: int, draft: Draft, follow_up: FollowUp | None = None) -> Outcome:
         history, question = self.history, self.history.question_before(number).lower()
         outcome = decide(
             draft,
@@ -276,11 +344,13 @@ class Session:
         is_answer = draft.origin < number and lang.pattern("asking_which").search(question)
         references = outcome.instruction.references if is_answer and outcome.instruction else ()
         if any(not one.in_scene and one.referent.lower() in question for one in references):
-            return nothing("what was asked about is no longer here")
-        return outcome
+            outcome = nothing(reasons.GONE)
+        return replace(outcome, follow_up=follow_up)
 
     def _earlier(self, number: int) -> Outcome:
         """An earlier turn that was past a limit was refused then, and is no obstacle now."""
+        if self.history.turns[number].progress is Progress.DECLINED:
+            return nothing()
         try:
             return self.outcome(number)
         except InputError:
@@ -302,18 +372,12 @@ class Session:
                 break
         return None
 
-    def _open_request(self, number: int, unfinished: bool = False) -> Draft | None:
-        """Returns the latest order before this turn. Unless `unfinished`, it may be done or called
-        off.
-        """
-        for earlier in self.history.human_before(number):
-            outcome = self._earlier(earlier)
-            over = outcome.status is Status.STOP or self.history.reports_done(earlier, number)
-            if outcome.status is Status.ALERT or (unfinished and over):
-                break
-            if outcome.draft:
-                return outcome.draft
-        return None
+    def _before(self, number: int) -> EarlierRequests:
+        return EarlierRequests(self.history, number, self._earlier)
+
+    def _corrected(self, number: int, parse: Parse) -> Draft | None:
+        named = self._grounder(number, parse).discourse.named_by
+        return self._before(number).corrected_by(parse, named)
 
     def _proposal(self, number: int) -> Draft | None:
         """Returns what the robot has just offered to do, or has asked for a yes to."""
@@ -360,8 +424,13 @@ def _what_to_do() -> Outcome:
     return Outcome(Status.CLARIFY, 0.0, question=Question(lang.sentence("what_to_do")))
 
 
-def _forbidden(order: Sequence[Clause], earlier: Order) -> bool:
-    prohibitions = (clause for clause in order if clause.act is Act.PROHIBITION)
-    return any(
-        forbids(clause, request) for clause in prohibitions for request in requests_of(earlier)
-    )
+def _stop(text: str, confidence: float) -> Outcome:
+    return Outcome(Status.STOP, confidence, follow_up=FollowUp.PAUSE if is_pause(text) else None)
+
+
+def _anew(draft: Draft) -> Draft:
+    return replace(draft, corrects=None, questions=0)
+
+
+def _as(follow_up: FollowUp, outcome: Outcome | None) -> Outcome | None:
+    return outcome and replace(outcome, follow_up=follow_up)

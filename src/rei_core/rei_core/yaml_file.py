@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from rei_core import InputError
-from rei_data.files import read_text
+from rei_core.errors import InputError
+from rei_core.files import read_text
 
 MAX_YAML_BYTES = 4 * 2**20
 MAX_YAML_VALUES = 500_000

@@ -1,0 +1,24 @@
+"""Reading a user's text file, with errors that name the file and the place."""
+
+import codecs
+from pathlib import Path
+
+from rei_core.errors import InputError
+
+MAX_FILE_BYTES = 512 * 2**20
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark."""
+    try:
+        if (size := path.stat().st_size) > limit:
+            raise InputError(f"{path} has {size >> 20} MiB; the limit is {limit >> 20}")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None

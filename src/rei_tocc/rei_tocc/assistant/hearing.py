@@ -1,0 +1,22 @@
+"""Which speech is fit to be handed on as a turn, and how old it is."""
+
+from rei_core import MAX_TURN_LENGTH
+from rei_tocc.parse.loops import without_loops
+from rei_tocc.phrases import plain
+
+_EARLIEST_DATE = 1e9
+"""A stamp before this, on a clock that is past it, counts from a boot or a simulation's start."""
+
+
+def shortened(text: str) -> str:
+    """Makes a stop or a call for help that loops past the limit on length fit within it."""
+    if len(text) <= MAX_TURN_LENGTH:
+        return text
+    start = without_loops(text[:MAX_TURN_LENGTH].rpartition(" ")[0])
+    return start if plain(start) in ("stop", "alert") else text
+
+
+def age_of(stamp: float, now: float) -> float:
+    """Returns the seconds since a stamp, or 0 for one that is unset or from another clock."""
+    comparable = stamp > 0 and (stamp < _EARLIEST_DATE) == (now < _EARLIEST_DATE)
+    return max(now - stamp, 0.0) if comparable else 0.0

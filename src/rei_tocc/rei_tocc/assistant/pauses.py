@@ -1,0 +1,115 @@
+"""The instructions that a "wait" has cancelled, for "carry on" to give anew."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rei_core import Instruction, Speaker, spoken
+from rei_tocc import lang
+from rei_tocc.assistant.heard import Heard, Order
+from rei_tocc.lang.verbs import action_of
+from rei_tocc.parse.words import split_words
+
+_MOST_CONVERSATIONS = 64
+
+
+class Pause(NamedTuple):
+    turn_id: str
+    """The turn that said to wait."""
+    orders: tuple[Order, ...]
+
+
+class Pauses:
+    """Keeps each conversation's latest pause for as long as the memory keeps its turn."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, Pause] = {}
+
+    def orders(self, heard: Heard) -> tuple[Order, ...]:
+        return self._latest[heard.conversation].orders if self.age(heard) is not None else ()
+
+    def age(self, heard: Heard) -> float | None:
+        """Returns the seconds since the pause began, if there is one."""
+        pause = self._latest.get(heard.conversation)
+        return next((one.age for one in heard.said if pause and one.id == pause.turn_id), None)
+
+    def begin(self, heard: Heard, earlier: Sequence[Order]) -> None:
+        """Pauses the unfinished orders at the pending turn, after some that were paused before."""
+        self.end(heard)
+        orders = (*earlier, *_unfinished(heard))
+        self._latest[heard.conversation] = Pause(heard.id_before(0), orders)
+        for conversation in list(self._latest)[:-_MOST_CONVERSATIONS]:
+            del self._latest[conversation]
+
+    def end(self, heard: Heard) -> None:
+        self._latest.pop(heard.conversation, None)
+
+    def withdraw(self, heard: Heard, turn_ids: Collection[str], new: Instruction | None) -> None:
+        """Forgets the paused orders of these turns, and those whose thing has a new instruction."""
+        taken = _targets(new) if new else set()
+        left = tuple(
+            order
+            for order in self.orders(heard)
+            if set(order.turn_ids).isdisjoint(turn_ids)
+            and not (order.instruction and taken & _targets(order.instruction))
+        )
+        if pause := self._latest.get(heard.conversation):
+            self._latest[heard.conversation] = pause._replace(orders=left)
+
+
+def joined(orders: Sequence[Order]) -> Instruction:
+    """Makes one instruction of several, since a turn gives no more than one."""
+    first, *rest = (order.instruction for order in orders if order.instruction)
+    for one in rest:
+        first = replace(
+            first,
+            text=f"{first.text} {one.text}",
+            references=first.references + one.references,
+            confidence=min(first.confidence, one.confidence),
+            goal=None,
+            requests=first.requests + one.requests,
+        )
+    return first
+
+
+def _targets(instruction: Instruction) -> set[str]:
+    return {r.object_id or r.referent for r in instruction.references if r.role == "target"}
+
+
+def _unfinished(heard: Heard) -> list[Order]:
+    """Leaves out the open orders that the robot has said, in words alone, that it has done."""
+    left, begun = [order for order in heard.orders if order.instruction], list[Order]()
+    for turn, turn_id, *_ in heard.said:
+        begun += [order for order in left if order.turn_id == turn_id]
+        if turn.speaker is Speaker.ROBOT:
+            done = [order for order in begun if _reports(turn.text, order)][:1]
+            finished = lang.pattern("finished").search(turn.text) and not _denies(turn.text)
+            for order in done or (begun[:1] if finished else []):
+                begun.remove(order)
+                left.remove(order)
+    return left
+
+
+def _reports(text: str, order: Order) -> bool:
+    """Tells "I put the mug in the sink" from "I picked up the mug", for an order to move it."""
+    assert order.instruction
+    words = [word.lower for word in split_words(text)]
+    if not lang.pattern("report").search(" ".join(words)) or _denies(text):
+        return False
+    stems, references = set(map(lang.noun_stem, words)), order.instruction.references
+    things = [r for r in references if r.role in ("target", "destination")]
+    if not things or any(
+        lang.noun_stem(spoken(r.referent).split()[-1]) not in stems for r in things
+    ):
+        return False
+    told = {action_of(words[n : n + size]) for n in range(len(words)) for size in (1, 2)}
+    wanted = [request.action for request in order.instruction.requests[-1:]]
+    return any(r.role == "destination" for r in things) or not told.isdisjoint(
+        set(wanted) - {"other"}
+    )
+
+
+def _denies(text: str) -> bool:
+    return any(lang.is_negation(word.lower) for word in split_words(text)) or bool(
+        lang.pattern("not_yet").search(text)
+    )

@@ -1,0 +1,60 @@
+"""Finding the turns that were spoken while the TOCC node was down."""
+
+from typing import Any
+
+from rclpy.serialization import deserialize_message
+
+from rei_core import Speaker, messages
+from rei_core.ros import topics
+from rei_core.ros.node import ReiNode
+from rei_interfaces.msg import DialogueContext, PendingTurn
+from rei_tocc.assistant.heard import FATE
+
+_OLDEST_SECONDS = 60.0
+_DISCOVERY_SECONDS = 5.0
+"""For so long after the node starts, the memory may not have found it yet."""
+_DELIVERY_SECONDS = 1.5
+"""A turn that has not come after so long is not on its way."""
+
+
+class CatchUp:
+    """The memory's latest context shows which turns have had no Resolution."""
+
+    def __init__(self, node: ReiNode) -> None:
+        self._node, self._started = node, messages.seconds(node.now())
+        self._latest, self._is_over = b"", False
+        self._heard: set[str] = set()
+        self._missed: set[str] = set()
+        node.hear(topics.DIALOGUE_CONTEXT, lambda data: setattr(self, "_latest", data), raw=True)
+
+    def is_new(self, turn_id: str) -> bool:
+        """Notes a turn that has come the usual way. It is not new if it was given up as missed."""
+        if not self._is_over:
+            self._heard.add(turn_id)
+        return turn_id not in self._missed
+
+    def missed(self) -> list[Any]:
+        """Returns a PendingTurn for each such turn, once."""
+        now = messages.seconds(self._node.now())
+        self._is_over = self._is_over or now > self._started + _OLDEST_SECONDS
+        if self._is_over:
+            self._latest, self._heard, self._missed = b"", set(), set()
+        if not self._latest:
+            return []
+        context = deserialize_message(self._latest, DialogueContext)
+        newest = min(now - _DELIVERY_SECONDS, self._started + _DISCOVERY_SECONDS)
+        found = [
+            PendingTurn(
+                conversation=context.conversation,
+                turn=turn,
+                context=context.turns[:place],
+                open_instructions=context.open_instructions,
+            )
+            for place, turn in enumerate(context.turns)
+            if turn.speaker == Speaker.HUMAN
+            and now - _OLDEST_SECONDS < messages.seconds(turn.stamp) < newest
+            and not (turn.id in self._heard or messages.extras(turn, FATE))
+        ]
+        self._missed |= {pending.turn.id for pending in found}
+        self._heard |= self._missed
+        return found

@@ -1,0 +1,113 @@
+"""A conversation's earlier requests, and which of them a correction or a prohibition is about."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from rei_core import FollowUp, Progress, Status
+from rei_tocc.parse.frames import Parse
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.session.history import History
+from rei_tocc.session.order import Clause, bindings_of, requests_of
+from rei_tocc.session.outcome import Draft, Outcome
+from rei_tocc.session.reading import forbids
+
+
+class EarlierRequests:
+    """The requests that came before one turn. `outcome` tells what came of any earlier turn."""
+
+    def __init__(self, history: History, number: int, outcome: Callable[[int], Outcome]) -> None:
+        self._history, self._number, self._outcome = history, number, outcome
+
+    def latest(self, unfinished: bool = False) -> Draft | None:
+        """Returns the latest order. Unless `unfinished`, it may be done or called off."""
+        return next(self._drafts(unfinished), None)
+
+    def corrected_by(self, parse: Parse, named: Callable[..., str]) -> Draft | None:
+        """Returns the order that a correction is about, which is the latest unless it names a thing
+        of another that is still open. `named` gives the thing that a phrase names.
+        """
+        latest = self.latest()
+        for role in (Role.EXCLUDED, Role.TARGET):
+            things = {named(phrase) for phrase in parse.phrases if phrase.role is role} - {""}
+            if not (things and latest) or _is_about(latest, things):
+                continue
+            if found := next(self.about(things), None):
+                return found
+        return latest
+
+    def about(self, things: Collection[str]) -> Iterator[Draft]:
+        """Yields the unfinished orders that involve any of these things."""
+        return (draft for draft in self._drafts(True) if _is_about(draft, things))
+
+    def forbidden_by(self, order: Sequence[Clause]) -> list[Draft]:
+        """Returns the unfinished orders that an order's prohibitions forbid. One that names
+        nothing, as "don't wash it" does, forbids a single order at most.
+        """
+        found: dict[int, Draft] = {}
+        for ban in (clause for clause in order if clause.act is Act.PROHIBITION):
+            hit = [
+                draft
+                for draft in self._drafts(True)
+                if any(forbids(ban, request) for request in requests_of(draft.order))
+            ]
+            if not any(binding.naming for binding in ban.bindings):
+                meant = {name for binding in ban.bindings for name in binding.referents}
+                hit = ([draft for draft in hit if _is_about(draft, meant)] or hit)[:1]
+            found |= {draft.decided: draft for draft in hit}
+        return list(found.values())
+
+    def last_given(self) -> Draft | None:
+        """Returns the latest order that was given to the robot, however long ago that is known."""
+        for turn in self._turns(Progress.OPEN, Progress.OVER):
+            outcome = self._outcome(turn)
+            if outcome.status is Status.ALERT:
+                break
+            if outcome.status is Status.RESOLVED:
+                return outcome.draft
+        return None
+
+    def paused(self) -> Draft | None:
+        """Returns the order that a "wait" stopped, if nothing but talk has come since."""
+        for turn in self._turns():
+            outcome = self._outcome(turn)
+            if outcome.follow_up is FollowUp.PAUSE:
+                before = EarlierRequests(self._history, turn, self._outcome)
+                draft = before.latest(unfinished=True)
+                given = draft and self._outcome(draft.decided).status is Status.RESOLVED
+                return draft if given else None
+            if outcome.status is not Status.NO_REQUEST:
+                break
+        return None
+
+    def _drafts(self, unfinished: bool) -> Iterator[Draft]:
+        """Yields the orders, the latest first, without those that later ones have replaced."""
+        gone, stopped = set[int](), False
+        # Progress is as of the last turn. What is over now may have been open at an earlier one.
+        is_last = self._number == len(self._history.turns) - 1
+        for turn in self._turns(Progress.OPEN, *([] if is_last else [Progress.OVER])):
+            outcome, progress = self._outcome(turn), self._history.turns[turn].progress
+            known_open = progress is Progress.OPEN
+            if outcome.status is Status.ALERT and not unfinished:
+                return
+            # What a "wait" has paused can still be called off or changed.
+            ends_all = outcome.status in (Status.STOP, Status.ALERT) and not outcome.withdraws
+            stopped = stopped or (ends_all and outcome.follow_up is not FollowUp.PAUSE)
+            gone |= set(outcome.withdraws if unfinished else ())
+            if not (draft := outcome.draft):
+                continue
+            over = stopped or (is_last and progress is Progress.OVER)
+            over = over or self._history.reports_done(turn, self._number)
+            superseded = turn in gone
+            gone |= {turn if draft.corrects is None else draft.corrects}
+            gone |= {draft.origin} if outcome.follow_up is FollowUp.ANSWER else set()
+            if known_open or not (superseded or (unfinished and over)):
+                yield draft
+
+    def _turns(self, *kinds: Progress) -> list[int]:
+        """Lists the latest few human turns, and all older ones that are of these kinds."""
+        turns = self._history.turns[: self._number]
+        older = {number for number, turn in enumerate(turns) if turn.progress in kinds}
+        return sorted({*self._history.human_before(self._number), *older}, reverse=True)
+
+
+def _is_about(draft: Draft, things: Collection[str]) -> bool:
+    return any(name in things for b in bindings_of(draft.order) for name in b.referents)

@@ -1,0 +1,7 @@
+"""Why a request came to nothing, in the words of a resolution's `detail`."""
+
+GONE = "what was asked about is no longer here"
+NO_ANSWER = "it does not answer the question"
+SAID_NO = "the person said no"
+STILL_UNCLEAR = "the answers have left it unclear"
+UNCLEAR_CORRECTION = "it corrects the request, but not to anything clear"
