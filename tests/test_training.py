@@ -148,7 +148,7 @@ def test_fitting_learns_and_what_is_exported_loads(tmp_path):
     sources["dialogues"] = written("dialogues-reference.txt")[:120]
     (seed,) = seeds_of([read_turn(MARKED)], [TASK])
     # Seeds are held out by their wording, and both parts need some.
-    seeds = [replace(seed, words=[*seed.words, *[LabelledWord(".")] * n]) for n in range(40)]
+    seeds = [replace(seed, words=[*seed.words, LabelledWord("o" * n + "k")]) for n in range(64)]
     corpus = Corpus(sources, [TASK] * 10, seeds, read_histories())
     recipe = Recipe(parser_steps=45, task_dialogues=10, dialogue_rounds=1)
     assert "labelled dialogues" in train_ranker(corpus, folder, recipe)
