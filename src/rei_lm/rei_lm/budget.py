@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from rei_core import BadAnswerError, NoAnswerError, Usage
 from rei_lm.protocol import Choice, Completion, LanguageModel, Prompt
+from rei_lm.tasks import PerThread
 
 _Reply = TypeVar("_Reply", Completion, Choice)
 
@@ -19,21 +20,30 @@ class Caps:
     seconds: float = 900.0
 
 
+@dataclass
+class _Task:
+    spent: Usage = field(default_factory=Usage)
+    began: float = field(default_factory=time.monotonic)
+
+
 class CappedModel:
-    """Raises `NoAnswerError` in place of a call that comes after a cap has been reached."""
+    """Raises `NoAnswerError` in place of a call that comes after a cap has been reached.
+
+    Several threads may share it, and each has its own task.
+    """
 
     def __init__(self, model: LanguageModel, caps: Caps) -> None:
         self._model, self._caps = model, caps
-        self.begin()
+        self._tasks = PerThread(_Task())
 
     def begin(self) -> None:
-        """Starts a task."""
-        self._spent, self._began = Usage(), time.monotonic()
+        """Starts a task on this thread."""
+        self._tasks.begin(_Task())
 
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
     ) -> Completion:
-        room = min(max_tokens, self._caps.tokens - self._spent.completion_tokens)
+        room = min(max_tokens, self._caps.tokens - self._tasks.current.spent.completion_tokens)
         return self._pay(lambda: self._model.generate(prompt, room, stop, grammar))
 
     def choose(
@@ -42,17 +52,18 @@ class CappedModel:
         return self._pay(lambda: self._model.choose(prompt, options, log_weights))
 
     def _pay(self, call: Callable[[], _Reply]) -> _Reply:
+        task = self._tasks.current
         for spent, cap, unit in (
-            (self._spent.calls, self._caps.calls, "model calls"),
-            (self._spent.completion_tokens, self._caps.tokens, "tokens"),
-            (time.monotonic() - self._began, self._caps.seconds, "seconds"),
+            (task.spent.calls, self._caps.calls, "model calls"),
+            (task.spent.completion_tokens, self._caps.tokens, "tokens"),
+            (time.monotonic() - task.began, self._caps.seconds, "seconds"),
         ):
             if spent >= cap:
                 raise NoAnswerError(f"the task reached its cap of {cap:g} {unit}")
         try:
             reply = call()
         except BadAnswerError as error:
-            self._spent += error.usage
+            task.spent += error.usage
             raise
-        self._spent += reply.usage
+        task.spent += reply.usage
         return reply

@@ -16,6 +16,9 @@ class ModelParameters(Parameters):
     request_timeout: float = parameter(
         REQUEST_TIMEOUT, "Seconds for a server's reply.", within=POSITIVE
     )
+    concurrency: int = parameter(
+        1, "Calls that a server is given at once. A local model takes turns.", within=(1, 1024)
+    )
 
 
 PARAMETERS = {"model": ModelParameters}

@@ -58,7 +58,7 @@ class Server:
             raise_on_status=False,
         )
         self._session = requests.Session()
-        self._session.mount(url, HTTPAdapter(max_retries=retry))
+        self._session.mount(url, HTTPAdapter(max_retries=retry, pool_maxsize=1024))
 
     def request(self, route: str, body: Any = None) -> Any:
         """The reply's JSON. With a body it is a POST."""

@@ -1,6 +1,7 @@
 """The model node as a `LanguageModel`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from rei_core import BadAnswerError, NoAnswerError, Usage, messages
@@ -8,21 +9,33 @@ from rei_core.ros.node import ReiNode
 from rei_interfaces import msg
 from rei_interfaces.srv import Choose, Generate
 from rei_lm import Choice, Completion, Prompt
+from rei_lm.tasks import PerThread
+
+
+@dataclass
+class _Task:
+    conversation: str = ""
+    usage: Usage = field(default_factory=Usage)
 
 
 class ModelClient:
-    """For use on a node's worker thread. It adds up what the work since `begin` has cost."""
+    """For use on a node's worker threads, each of which has its own conversation and usage."""
 
     def __init__(self, node: ReiNode) -> None:
         self._node = node
         self._timeout = node.parameter("model_timeout", 600.0, "Seconds to wait for the model.")
         self._generate = node.need_service(Generate, "generate")
         self._choose = node.need_service(Choose, "choose")
-        self.begin("")
+        self._tasks = PerThread(_Task())
 
     def begin(self, conversation: str) -> None:
-        self._conversation = conversation
-        self.usage = Usage()
+        """Starts a task on this thread."""
+        self._tasks.begin(_Task(conversation))
+
+    @property
+    def usage(self) -> Usage:
+        """What this thread's calls have cost since `begin`."""
+        return self._tasks.current.usage
 
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
@@ -41,7 +54,8 @@ class ModelClient:
         return Choice(response.index, tuple(response.log_likelihoods), tuple(response.exact), usage)
 
     def _call(self, client: Any, request: Any, prompt: Prompt) -> tuple[Any, Usage]:
-        request.conversation, request.caller = self._conversation, self._node.get_name()
+        task = self._tasks.current
+        request.conversation, request.caller = task.conversation, self._node.get_name()
         request.prompt = msg.Prompt(
             messages=[msg.ChatMessage(role=m.role, content=m.content) for m in prompt.messages],
             reply_start=prompt.reply_start,
@@ -49,7 +63,7 @@ class ModelClient:
         )
         response = self._node.call(client, request, self._timeout)
         usage = messages.usage_from_msg(response.usage)
-        self.usage += usage
+        task.usage += usage
         if response.refusal:
             raise NoAnswerError(response.refusal)
         return response, usage

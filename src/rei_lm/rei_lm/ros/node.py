@@ -1,16 +1,18 @@
 """The model node: the graph's one copy of the weights, behind two services."""
 
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from rei_core import BadAnswerError, NoAnswerError, Usage, describe
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_interfaces.msg import ModelCall
 from rei_interfaces.srv import Choose, Generate
-from rei_lm import BackEnd, Message, Prompt, load_model
+from rei_lm import BackEnd, Message, Prompt, load_model, server_url
 from rei_lm.parameters import ModelParameters
 
+T = TypeVar("T")
 _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
 
 
@@ -23,10 +25,16 @@ class ModelNode(ReiNode):
         self.check_parameter_names()
         given = self.settings
         self._model = load(given.model, given.device, given.model_name, given.request_timeout)
+        at_once = given.concurrency if server_url(given.model) else 1
+        self._callers = ThreadPoolExecutor(at_once, thread_name_prefix="call")
         self.offer_facts(self._model.facts)
         self._calls = self.send(topics.MODEL_CALL)
         self.serve(Generate, "generate", self._mirrored(self._generate))
         self.serve(Choose, "choose", self._mirrored(self._choose))
+
+    def work(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Queues a call. Calls start in order, up to `concurrency` of them at once."""
+        return self._callers.submit(job, *arguments)
 
     def _generate(self, prompt: Prompt, request: Any, response: Any) -> tuple[str, Usage]:
         completion = self._model.generate(prompt, request.max_tokens, request.stop, request.grammar)
