@@ -12,7 +12,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from std_msgs.msg import Char, String
 
 from harness import ROOT, rei
-from rei_core import InputError, Scene
+from rei_core import InputError, Scene, SceneObject
 from rei_core.bag import installed_type
 from rei_core.ros import convert
 from rei_interfaces import msg
@@ -222,3 +222,25 @@ def test_the_command_prints_what_would_change_and_names_the_assistant(tmp_path):
     ]
     lines = map(json.loads, rei("replay", bag, "--json").stdout.splitlines())
     assert [(line["namespace"], line["changed"]) for line in lines] == [("/a", False), ("/b", True)]
+
+
+def test_put_it_back_knows_the_scenes_that_came_between_turns(replay, tmp_path):
+    def mug_in(place):
+        room = [SceneObject(name, name) for name in ("shelf", "table", "sink")]
+        return "/scene", convert.scene_to_msg(Scene((*room, SceneObject("m", "mug", parent=place))))
+
+    day = [mug_in("shelf"), mug_in("table"), *turn("Put the mug back.", "1")]
+    (found,) = replay(write_bag(tmp_path / "day", day))
+    assert (found.now.status, "shelf" in found.now.text) == ("resolved", True)
+
+
+def test_the_robots_actions_and_the_households_names_apply(tmp_path):
+    (tmp_path / "home.yaml").write_text("names:\n  my teeth: denture box\n")
+    day = [*turn("Bring me my teeth.", "1"), *turn("Wash the mug.", "2")]
+    arguments = ["replay", write_bag(tmp_path / "day", day), "--objects", "denture box,mug,sink"]
+    result = rei(*arguments, "--json", "--actions", "bring", "--vocabulary", tmp_path / "home.yaml")
+    brought, washed = map(json.loads, result.stdout.splitlines())
+    assert (brought["now"]["status"], "denture box" in brought["now"]["text"]) == ("resolved", True)
+    assert (washed["now"]["status"], "wash" in washed["reply"]) == ("no_request", True)
+    misspelt = rei(*arguments, "--actions", "brnig")
+    assert (misspelt.returncode, "did you mean 'bring'?" in misspelt.stderr) == (2, True)

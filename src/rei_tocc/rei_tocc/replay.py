@@ -1,8 +1,8 @@
 """Resolving the turns of a live assistant's bag again. It has no ROS, so it can publish nothing."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from rei_core import InputError, NoAnswerError, Scene
 from rei_core.bag import Codec, Stored, bag_errors, read_stored
 from rei_tocc.assistant.heard import Heard, scene_for
 from rei_tocc.assistant.manners import Manners
+from rei_tocc.assistant.whereabouts import Whereabouts
 
 _TYPES = {
     "episode_outcome": "rei_interfaces/msg/EpisodeOutcome",
@@ -19,6 +20,7 @@ _TYPES = {
     "scene": "rei_interfaces/msg/Scene",
 }
 """A topic is ours only if it has both the name and the type."""
+_WHAT_TO_RECORD = "record pending_turn, resolution, scene and people"
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,56 @@ class ReplayedTurn:
     said: str
     then: Outcome
     now: Outcome
+    reply: str
+    """What the assistant would now say, where it gives neither an instruction nor a question."""
     namespace: str
+
+
+class _Assistant:
+    """One namespace of a bag, with what its assistant knew at the place that has been read."""
+
+    def __init__(self, manners: Manners, room: Scene) -> None:
+        self._manners, self._room = manners, room
+        self._scene: Any = None
+        self._people: Any = None
+        self._whereabouts = Whereabouts()
+        self.waiting: deque[Any] = deque()
+
+    def hear(self, topic: str, message: Any) -> Iterator[Any]:
+        """Takes the bag's next message, and yields the turns that can now be answered.
+
+        Topics have no order between them, so the scene that a turn names may follow it. The turn
+        then waits for that scene, or for its own resolution.
+        """
+        if topic == "pending_turn":
+            self.waiting.append(message)
+        elif topic == "people":
+            self._people = message
+        elif topic == "scene":
+            self._scene = message
+            self._whereabouts.see((thing.id, thing.parent) for thing in message.objects)
+        revision = self._scene.revision if self._scene else 0
+        while self.waiting:
+            turn = self.waiting[0].turn
+            resolved = topic == "resolution" and message.turn_id == turn.id
+            if turn.scene_revision > revision and not resolved:
+                return
+            yield self.waiting.popleft()
+
+    def answer(self, pending: Any) -> tuple[Outcome, str]:
+        """Returns what would now come of a turn, and the reply to it."""
+        try:
+            scene = scene_for(pending.conversation, self._scene, self._people, self._room)
+            if scene:
+                scene = replace(scene, origins=self._whereabouts.origins)
+            heard = Heard.from_msg(pending, pending.open_question, pending.open_instructions)
+            decision = self._manners.decide(heard, scene, self._manners.listen(heard, scene))
+        except (InputError, NoAnswerError):
+            return Outcome("failed", ""), ""
+        found = decision.resolution
+        shown = found.question or found.instruction
+        reply = decision.reply.text if decision.reply else ""
+        return Outcome(found.status, shown.text if shown else ""), reply
 
 
 class Recording:
@@ -59,61 +110,35 @@ class Recording:
                 f"{bag} is a bench run; run it again with rei eval, and use rei compare"
             )
         if not self.namespaces:
-            raise InputError(f"{bag} has no resolution; record pending_turn, resolution and scene")
+            raise InputError(f"{bag} has no resolution; {_WHAT_TO_RECORD}")
 
     def replay(self, new_manners: Callable[[], Manners], room: Scene) -> Iterator[ReplayedTurn]:
         """Resolves each turn in the context that it had, with one `Manners` for each assistant.
 
         `room` stands in where the bag has no scene.
         """
-        manners = {namespace: new_manners() for namespace in self.namespaces}
+        assistants = {name: _Assistant(new_manners(), room) for name in self.namespaces}
         unmatched = {key: deque(outcomes) for key, outcomes in self._outcomes.items()}
-        for namespace, pending, seen, people in self._turns():
+        for namespace, pending in self._turns(assistants):
             turn = pending.turn
             outcomes = unmatched.get((namespace, pending.conversation, turn.id))
             if outcomes and (then := outcomes.popleft()).status != "dropped":
-                scene = scene_for(pending.conversation, seen, people, room)
-                now = _outcome(manners[namespace], pending, scene)
-                yield ReplayedTurn(turn.id, turn.text, then, now, namespace)
+                now, reply = assistants[namespace].answer(pending)
+                yield ReplayedTurn(turn.id, turn.text, then, now, reply, namespace)
 
-    def _turns(self) -> Iterator[tuple[str, Any, Any, Any]]:
-        """Yields each PendingTurn with its namespace and the Scene and People that it had."""
-        # Scenes can far outnumber turns, so they are decoded only for a turn.
-        latest: dict[tuple[str, str], Stored] = {}
-        waiting: dict[str, deque[Any]] = {namespace: deque() for namespace in self.namespaces}
+    def _turns(self, assistants: Mapping[str, _Assistant]) -> Iterator[tuple[str, Any]]:
+        """Yields each PendingTurn once its assistant has heard all that the live one had."""
         found_turns = False
-
-        def current(namespace: str, name: str) -> Any:
-            return self._decode(stored) if (stored := latest.get((namespace, name))) else None
-
-        def release(namespace: str, resolved: str | None) -> Iterator[tuple[str, Any, Any, Any]]:
-            """A turn waits for its scene until it is the one `resolved`. None ends all waiting."""
-            while turns := waiting[namespace]:
-                scene = current(namespace, "scene")
-                # Topics have no order between them, so the scene that a turn names may follow it.
-                early = turns[0].turn.scene_revision > (scene.revision if scene else 0)
-                if early and resolved not in (None, turns[0].turn.id):
-                    return
-                yield namespace, turns.popleft(), scene, current(namespace, "people")
-
         for namespace, name, stored in self._read("scene", "people", "pending_turn", "resolution"):
-            if namespace not in waiting:
-                continue
-            resolved = ""
-            if name == "pending_turn":
-                waiting[namespace].append(self._decode(stored))
-                found_turns = True
-            elif name == "resolution":
-                resolved = self._decode(stored).turn_id
-            else:
-                latest[namespace, name] = stored
-            yield from release(namespace, resolved)
-        for namespace in waiting:
-            yield from release(namespace, None)
+            if assistant := assistants.get(namespace):
+                found_turns |= name == "pending_turn"
+                for pending in assistant.hear(name, self._decode(stored)):
+                    yield namespace, pending
         if not found_turns:
-            raise InputError(
-                f"{self._bag} has no pending_turn; record pending_turn, resolution and scene"
-            )
+            raise InputError(f"{self._bag} has no pending_turn; {_WHAT_TO_RECORD}")
+        for namespace, assistant in assistants.items():
+            for pending in assistant.waiting:
+                yield namespace, pending
 
     def _read(self, *names: str) -> Iterator[tuple[str, str, Stored]]:
         wanted = {(name, _TYPES[name]) for name in names}
@@ -126,13 +151,3 @@ class Recording:
     def _decode(self, stored: Stored) -> Any:
         with bag_errors(self._bag):
             return self._codec.decode(stored)
-
-
-def _outcome(manners: Manners, pending: Any, scene: Scene | None) -> Outcome:
-    heard = Heard.from_msg(pending, pending.open_question, pending.open_instructions)
-    try:
-        found = manners.decide(heard, scene, manners.listen(heard, scene)).resolution
-    except (InputError, NoAnswerError):
-        return Outcome("failed", "")
-    shown = found.question or found.instruction
-    return Outcome(found.status, shown.text if shown else "")

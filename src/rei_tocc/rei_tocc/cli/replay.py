@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from rei_core import Scene
 from rei_core.cli import Parser, mutter, say
@@ -17,30 +18,39 @@ def add_command(parser: Parser) -> None:
     add("bag", metavar="BAG")
     add("--objects", default="", metavar="NAME,...", help="If it has no scene.")
     add("--hazards", metavar="WORD,...", help="In place of the built-in list.")
+    add("--actions", metavar="NAME,...", help="The actions that the robot has. Without it, all.")
+    add("--vocabulary", default="", metavar="FILE", help="The household's own names and hazards.")
     add("--json", dest="as_json", action="store_true", help="A line for every turn.")
     add_ask_below(command)
     add_encoder(command)
 
 
 def _replay(
-    bag: str, objects: str, hazards: str | None, as_json: bool, ask_below: float, encoder: str
+    bag: str, as_json: bool, ask_below: float, encoder: str, vocabulary: str, **lists: str | None
 ) -> int:
-    from rei_tocc.assistant.hazards import default_hazards
     from rei_tocc.assistant.manners import Manners
+    from rei_tocc.assistant.parameters import ToccParameters
+    from rei_tocc.assistant.vocabulary import read_vocabulary
     from rei_tocc.replay import Recording
 
+    # The node's own table reads the lists, so that they mean here what they mean there.
+    given: dict[str, Any] = {name: (text,) for name, text in lists.items() if text is not None}
+    settings = ToccParameters(vocabulary=vocabulary, **given)
+    own_words = read_vocabulary(vocabulary)
     recording = Recording(Path(bag).expanduser())
-    words = default_hazards() if hazards is None else list(filter(str.strip, hazards.split(",")))
     listener = load_grounded(ask_below, encoder)
-    room = Scene.of_names(map(str.strip, objects.split(",")))
+
+    def new_manners() -> Manners:
+        return Manners(listener, settings.hazards, actions=settings.actions, vocabulary=own_words)
+
     turns = changed = 0
-    for turn in recording.replay(lambda: Manners(listener, words), room):
+    for turn in recording.replay(new_manners, Scene.of_names(settings.objects)):
         turns, changed = turns + 1, changed + (turn.then != turn.now)
         if as_json:
             print(json.dumps(asdict(turn) | {"changed": turn.then != turn.now}))
         elif turn.then != turn.now:
             say(f"{turn.namespace}: {turn.said}" if len(recording.namespaces) > 1 else turn.said)
             say(f"  then: {turn.then.status} {turn.then.text}")
-            say(f"  now:  {turn.now.status} {turn.now.text}")
+            say(f"  now:  {turn.now.status} {turn.now.text or turn.reply}")
     (mutter if as_json else say)(f"{changed} of {turns} turns would change.")
     return 0
