@@ -15,7 +15,7 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers; for bags, mcap and rosbags. See docs/robot.md. -->
+  <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers before 1.0; for bags, mcap and rosbags. See docs/robot.md. -->
 
   <export>
     <build_type>ament_python</build_type>

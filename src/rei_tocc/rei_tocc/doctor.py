@@ -43,7 +43,7 @@ def examine(model: str, dataset: str, encoder: str) -> Iterator[Finding]:
     yield check(
         "resolver",
         lambda: _resolver(encoder),
-        "pip install onnxruntime tokenizers, and leave out --encoder to use the shipped model",
+        'pip install onnxruntime "tokenizers<1", and leave out --encoder to use the shipped model',
     )
     if model:
         yield check(
