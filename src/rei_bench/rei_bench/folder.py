@@ -14,7 +14,8 @@ from rei_core.bag import BAG_FOLDER
 BAG = BAG_FOLDER
 MANIFEST_FILE = "manifest.json"
 FREE_OPTIONS = frozenset(
-    "out resume namespace discovery timeout thor_timeout thor_build request_timeout dataset".split()
+    {"out", "resume", "namespace", "discovery", "dataset", "thor_build", "concurrency"}
+    | {"timeout", "thor_timeout", "request_timeout"}
 )
 """What a resumed run may change. The data set may move, since it is known by its hash."""
 

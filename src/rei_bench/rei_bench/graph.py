@@ -17,30 +17,38 @@ def graph_for(options: EvalOptions) -> Graph:
     def given(*names: str, **more: Value) -> dict[str, Value]:
         return {name: getattr(options, name) for name in names} | more
 
-    deadline = options.timeout
+    deadline, at_once = options.timeout, options.concurrency
     planner = given(
-        *("planner", "affordances", "max_calls", "max_tokens", "max_seconds"),
+        *("planner", "affordances", "max_calls", "max_tokens", "max_seconds", "concurrency"),
         method="oracle" if options.is_oracle else options.method,
         skill_timeout=deadline,
         model_timeout=deadline,
     )
-    memory = given(live=False, max_turns=MAX_TURNS - 1, max_age=0.0)
+    memory = given(
+        "concurrency",
+        live=False,
+        max_turns=MAX_TURNS - 1,
+        max_age=0.0,
+        max_conversations=16 * at_once,
+    )
+    sim = given("sim", "thor_build", "thor_timeout", "concurrency")
     peers = [
         NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node", memory),
         NodeSpec("planner", "rei_planner", "rei_planner.ros.node", planner),
-        NodeSpec("sim", "rei_sim", "rei_sim.ros.node", given("sim", "thor_build", "thor_timeout")),
+        NodeSpec("sim", "rei_sim", "rei_sim.ros.node", sim),
     ]
     if options.uses_resolver:
         resolver = given(
-            "method",
+            *("method", "concurrency"),
             live=False,
+            max_backlog=8 * at_once,
             guess_after=int(options.ask),
             scene_timeout=deadline,
             model_timeout=deadline,
         )
         peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver))
     if options.uses_model:
-        model = given("model", "model_name", "device", "request_timeout")
+        model = given("model", "model_name", "device", "request_timeout", "concurrency")
         peers.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", model))
     bench = asdict(options) | {"peers": ",".join(peer.name for peer in peers)}
     # An evaluation must not be able to move a real robot.

@@ -10,11 +10,12 @@ from typing import Any, Self
 
 from rei_bench import folder
 from rei_core import InputError
+from rei_core.concurrency import check_concurrency
 from rei_core.options import Options, checked_namespace, option
 from rei_data import Dataset, Episode, condition_named
 from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, Caps, server_url
 from rei_planner import DIALOGUE_METHODS, Planner, planner_class
-from rei_sim import SIMULATORS, THOR_TIMEOUT
+from rei_sim import SIMULATORS, THOR_TIMEOUT, check_concurrent
 from rei_tocc import resolver_class, resolver_names
 
 _SHARD = re.compile(r"(\d{1,6})/(\d{1,6})", re.ASCII)
@@ -70,6 +71,9 @@ class EvalOptions(Options):
     )
     seed: int = option(0, "The seed of that draw.", metavar="N")
     robot_turns: bool = option(False, "Keep the robot's lines of REI-Bench's dialogues.")
+    concurrency: int = option(
+        1, "Episodes to play at once, which keeps a model's server busy.", metavar="N"
+    )
     timeout: float = option(1800.0, "The deadline of one episode.", metavar="SECONDS")
     out: str = option("", "A new folder for the run. Without it, one under ./runs.", metavar="DIR")
     resume: bool = option(False, "Carry on the run in that folder, with the options that it has.")
@@ -87,6 +91,7 @@ class EvalOptions(Options):
         for name in ("timeout", "thor_timeout", "request_timeout", "max_seconds"):
             if not 0 < (seconds := getattr(self, name)) < math.inf:
                 raise InputError(f"{name} must be a positive number of seconds, not {seconds}")
+        check_concurrent(self.sim, check_concurrency(self.concurrency))
         if self.sim != "thor" and (self.frames or self.thor_build):
             raise InputError(f"frames and thor_build are for the thor simulator, not {self.sim}")
         if self.conditions and not self.condition_list:
@@ -162,6 +167,11 @@ class EvalOptions(Options):
             return False
         rewrites = self.uses_resolver and resolver_class(self.method).uses_model
         return rewrites or self.method == "cot" or planner_class(self.planner).uses_model
+
+    @property
+    def uses_local_model(self) -> bool:
+        """Whether the graph itself holds the weights, which then serve one episode at a time."""
+        return self.uses_model and not server_url(self.model)
 
     def with_out(self) -> Self:
         """The same options, with a folder that holds nothing yet, or the run to be resumed."""

@@ -1,6 +1,7 @@
 """How far a run has got, and how long is left."""
 
 import sys
+import threading
 import time
 from collections.abc import Sequence
 
@@ -11,11 +12,11 @@ _LOG_SECONDS = 10.0
 
 
 class Progress:
-    """A bar on a terminal. In a log, a line now and then."""
+    """A bar on a terminal. In a log, a line now and then. Threads may share it."""
 
     def __init__(self, total: int, earlier: Sequence[bool] = ()) -> None:
         """`earlier` says of each episode that is done already whether it succeeded."""
-        self._total = total
+        self._total, self._lock = total, threading.Lock()
         self._done = self._earlier = len(earlier)
         self._successes = sum(earlier)
         self._began = self._logged = time.monotonic()
@@ -25,6 +26,10 @@ class Progress:
         )
 
     def advance(self, success: bool) -> None:
+        with self._lock:
+            self._advance(success)
+
+    def _advance(self, success: bool) -> None:
         self._done += 1
         self._successes += success
         score = f"{self._successes} succeeded"

@@ -39,6 +39,7 @@ def carry_over(
             "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "kept": len(kept),
             "played_again": broken,
+            "concurrency": now["options"]["concurrency"],
             **{
                 key: now[key]
                 for key in ("code", "versions", "hardware")
@@ -53,3 +54,9 @@ def carry_over(
                 writer.write(*stored)
             writer.end_chunk()
     return old.manifest, kept
+
+
+def was_concurrent(manifest: dict[str, Any]) -> bool:
+    """Returns whether any part of a run has been played with several episodes at once."""
+    parts = (manifest["options"], *manifest["resumes"])
+    return any(part.get("concurrency", 1) > 1 for part in parts)

@@ -1,8 +1,10 @@
 """Fast Downward, run as a separate program: it is under the GPL, so nothing of it is imported."""
 
+import os
 import subprocess
 import sys
 import tempfile
+import threading
 from functools import lru_cache
 from importlib import metadata
 from importlib.resources import files
@@ -15,6 +17,10 @@ Plan = tuple[tuple[str, ...], ...]
 
 TIME_LIMIT_SECONDS = 60
 _UNSOLVABLE = (10, 11, 12)
+_CACHED_PLANS = 4096
+_LOCKS_LOCK = threading.Lock()
+_CORES = threading.Semaphore(len(os.sched_getaffinity(0)))
+"""More searches than cores would slow one another down, and run into the time limit."""
 
 
 def driver() -> Path:
@@ -26,10 +32,25 @@ def driver() -> Path:
     return Path(str(package.locate_file("up_fast_downward/downward/fast-downward.py")))
 
 
-@lru_cache(maxsize=4096)
 def solve(problem: str) -> Plan | None:
-    """A shortest plan for a problem in the household domain, or None if there is none."""
-    with tempfile.TemporaryDirectory(prefix="rei-pddl-") as name:
+    """A shortest plan for a problem in the household domain, or None if there is none.
+
+    Plans are cached, and threads that have the same problem share one search.
+    """
+    with _LOCKS_LOCK:
+        lock = _lock_for(problem)
+    with lock:
+        return _search(problem)
+
+
+@lru_cache(maxsize=_CACHED_PLANS)
+def _lock_for(problem: str) -> threading.Lock:
+    return threading.Lock()
+
+
+@lru_cache(maxsize=_CACHED_PLANS)
+def _search(problem: str) -> Plan | None:
+    with _CORES, tempfile.TemporaryDirectory(prefix="rei-pddl-") as name:
         folder = Path(name)
         (folder / "domain.pddl").write_bytes(
             (files("rei_planner") / "data/domain.pddl").read_bytes()

@@ -2,7 +2,7 @@
 
 from rei_sim.embedded import EmbeddedSimulator
 from rei_sim.protocol import Frame, Simulator
-from rei_sim.registry import SIMULATORS, THOR_TIMEOUT, open_simulator
+from rei_sim.registry import SIMULATORS, THOR_TIMEOUT, check_concurrent, open_simulator
 
 __all__ = [
     "SIMULATORS",
@@ -10,5 +10,6 @@ __all__ = [
     "EmbeddedSimulator",
     "Frame",
     "Simulator",
+    "check_concurrent",
     "open_simulator",
 ]

@@ -8,6 +8,18 @@ from rei_sim.thor.checks import checked_build
 SIMULATORS = ("embedded", "thor")
 THOR_TIMEOUT = 60.0
 
+_CONCURRENT = ("embedded",)
+"""The simulators of which one process can have many, each with its own episode."""
+
+
+def check_concurrent(name: str, concurrency: int) -> None:
+    """Raises `InputError` unless the simulator can play so many episodes at once."""
+    if concurrency > 1 and name not in _CONCURRENT:
+        raise InputError(
+            f"the {name} simulator plays one episode at a time, so concurrency must be 1, not "
+            f"{concurrency}; a sweep can run several graphs side by side"
+        )
+
 
 def open_simulator(
     name: str, thor_build: str = "", thor_timeout: float = THOR_TIMEOUT

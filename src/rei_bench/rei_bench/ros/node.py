@@ -3,8 +3,11 @@
 import json
 import signal
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +15,15 @@ from rclpy.serialization import serialize_message
 
 from rei_bench import folder
 from rei_bench.bag import BagWriter
+from rei_bench.bag.ordering import sort_episodes
 from rei_bench.graph import BENCH
 from rei_bench.manifest import FORMAT_VERSION, manifest_for
 from rei_bench.options import EvalOptions
 from rei_bench.progress import Progress
 from rei_bench.report import render, summarise
-from rei_bench.resume import carry_over
-from rei_bench.ros.replay import Replayer
+from rei_bench.resume import carry_over, was_concurrent
+from rei_bench.ros.replay import MAX_RESTARTS, Ends, Replayer
+from rei_bench.schedule import Schedule
 from rei_bench.verdict import Verdict
 from rei_core import InfrastructureError, InputError, describe, process
 from rei_core.bag import STORAGE_FILE
@@ -28,12 +33,10 @@ from rei_core.ros.channels import channel_for
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.ros.readiness import await_graph
 from rei_core.ros.recorder import Recorder
-from rei_data import STARTER, load_dataset
+from rei_data import STARTER, Episode, load_dataset
 from rei_interfaces.msg import RunManifest
 from rei_interfaces.srv import GetFacts, GetLinks
 
-MAX_ERRORS_IN_A_ROW = 5
-"""So many infrastructure errors in a row stop the run, rather than fill it with zeros."""
 _START_SECONDS = 4 * 3600.0
 """Long, since the model node may have gigabytes to download."""
 _ECHO_SECONDS = 60.0
@@ -41,7 +44,8 @@ _ECHO_SECONDS = 60.0
 
 class BenchNode(ReiNode):
     def __init__(self) -> None:
-        self._peer_died = self._recording = False
+        self._peer_died = False
+        self._recording: set[int] = set()
         signal.signal(PEER_DIED, self._note_death)
         super().__init__(BENCH)
         self.exit_code = process.EXIT_INTERRUPTED
@@ -50,6 +54,7 @@ class BenchNode(ReiNode):
             for option in fields(EvalOptions)
         }
         self._options = options = EvalOptions(**given).with_out()  # type: ignore[arg-type]
+        self.concurrency = options.concurrency
         peers = self.parameter("peers", "", "The other nodes of the graph, with commas between.")
         self._dataset = load_dataset(options.dataset or STARTER, robot_turns=options.robot_turns)
         self._episodes = options.episodes_of(self._dataset)
@@ -60,10 +65,12 @@ class BenchNode(ReiNode):
         self._facts = self.need_service(GetFacts, "model/get_facts") if options.uses_model else None
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
-        self._replayer = Replayer(self, self._recorder, options)
+        self._ends = Ends(self, options)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
+        self._channels = [channel_for(topics.MANIFEST), *self._recorder.channels.values()]
         self._progress: Progress | None = None
+        self._takes_turns, self._to_sort = options.uses_local_model, False
 
     def start(self) -> None:
         self.work(self._run)
@@ -72,6 +79,8 @@ class BenchNode(ReiNode):
         if self._progress:
             self._progress.close()
         if self._recorder.close():
+            if self._to_sort and self.exit_code == 0:
+                self._sort()
             print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}")
         elif self.exit_code == 0:
             print(f"error: cannot close the bag in {self._out}", file=sys.stderr)
@@ -81,7 +90,7 @@ class BenchNode(ReiNode):
 
     def check_running(self) -> None:
         super().check_running()
-        if self._peer_died and not self._recording:
+        if self._peer_died and threading.get_ident() not in self._recording:
             raise InfrastructureError("a node of the graph has died")
 
     def _note_death(self, *_: object) -> None:
@@ -116,9 +125,9 @@ class BenchNode(ReiNode):
         """Starts the bag. Returns the episodes in it already, and whether each succeeded."""
         folder.lock(self._out)
         folder.check_free(self._out, self._options.resume)
-        bag, channel = self._out / folder.BAG, channel_for(topics.MANIFEST)
+        bag, channel = self._out / folder.BAG, self._channels[0]
         done: dict[str, bool] = {}
-        writer = BagWriter(bag, [channel, *self._recorder.channels.values()])
+        writer = BagWriter(bag, self._channels)
         with writer.draft():
             if resumed := (bag / STORAGE_FILE).exists():
                 manifest, done = carry_over(self._out, manifest, writer)
@@ -127,38 +136,64 @@ class BenchNode(ReiNode):
             if not resumed:
                 writer.write(channel, time.time_ns(), serialize_message(message))
             folder.write_manifest(self._out, manifest)
+        self._to_sort = was_concurrent(manifest)
         self._recorder.open(writer)
         self._manifests.publish(message)
         return done
 
     def _play_all(self, done: dict[str, bool]) -> None:
+        """Returns when every episode has been played, and raises as soon as any slot does."""
         self._progress = progress = Progress(len(self._episodes), list(done.values()))
-        left, errors = [episode for episode in self._episodes if episode.id not in done], 0
-        for episode in left:
+        left = [episode for episode in self._episodes if episode.id not in done]
+        schedule = Schedule(len(left))
+        threads = ThreadPoolExecutor(self.concurrency, thread_name_prefix="slot")
+        play = partial(self._play_slot, left, schedule, progress)
+        for slot in as_completed([threads.submit(play, n) for n in range(self.concurrency)]):
+            slot.result()
+        if schedule.errors == len(self._episodes):
+            raise InfrastructureError("every episode ended in an infrastructure error")
+
+    def _play_slot(
+        self, episodes: list[Episode], schedule: Schedule, progress: Progress, slot: int
+    ) -> None:
+        replayer = Replayer(self, self._ends, self._recorder, self._options, slot)
+        while (number := schedule.take()) is not None:
             self.check_running()
-            outcome = self._replayer.play(episode)
+            episode = episodes[number]
+            outcome = replayer.play(episode, partial(self._await_turn, schedule, number))
             self._commit(outcome)
             broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
-            errors = errors + 1 if broke else 0
             for cause in outcome.restarts:
                 progress.say(f"restarted the simulator in {episode.id}: {cause}")
             if broke:
                 progress.say(f"infrastructure error in {episode.id}: {outcome.detail}")
             progress.advance(outcome.verdict == Verdict.SUCCESS)
-            if errors == MAX_ERRORS_IN_A_ROW:
-                raise InfrastructureError(f"stopped after {errors} infrastructure errors in a row")
-        if errors == len(self._episodes):
-            raise InfrastructureError("every episode ended in an infrastructure error")
+            schedule.end(number, broke)
+            self.notify()
+
+    def _await_turn(self, schedule: Schedule, number: int) -> None:
+        """A local model serves whole episodes in order, so its caches stay as with one slot."""
+        while self._takes_turns and (oldest := schedule.oldest) < number:
+            patience = (1 + MAX_RESTARTS) * (self._options.timeout + _ECHO_SECONDS)
+            self.wait_until(lambda: schedule.oldest > oldest, patience, "a turn at the model")
 
     def _commit(self, outcome: Any) -> None:
         """Publish, and return once the outcome and all before it are safely on disk."""
         # An episode that a dead peer has cost must still be recorded.
-        self._recording = True
+        self._recording.add(threading.get_ident())
         self._outcomes.publish(outcome)
-        heard = self._recorder.heard
-        self.wait_until(lambda: heard(topics.EPISODE_OUTCOME), _ECHO_SECONDS, "episode_outcome")
+        echo = partial(self._recorder.heard, outcome.conversation, topics.EPISODE_OUTCOME)
+        self.wait_until(echo, _ECHO_SECONDS, "episode_outcome")
+        self._recorder.unfollow(outcome.conversation)
         self._recorder.flush()
-        self._recording = False
+        self._recording.remove(threading.get_ident())
+
+    def _sort(self) -> None:
+        order = [episode.id for episode in self._episodes]
+        try:
+            sort_episodes(self._out / folder.BAG, order, self._channels)
+        except OSError as error:
+            print(f"warning: cannot sort the bag's episodes: {error.strerror}", file=sys.stderr)
 
 
 def main() -> None:

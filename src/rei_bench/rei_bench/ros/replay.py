@@ -28,45 +28,59 @@ _ANNOUNCED = {
 }
 
 
-class Replayer:
-    """For the worker thread. One deadline covers all the waits of an attempt."""
+class Ends:
+    """The bench's clients and publishers, which all the replayers share."""
 
-    def __init__(self, node: ReiNode, recorder: Recorder, options: EvalOptions) -> None:
+    def __init__(self, node: ReiNode, options: EvalOptions) -> None:
+        self.reset = node.need_service(ResetEpisode, "reset_episode")
+        self.check = node.need_service(CheckGoal, "check_goal")
+        self.load = node.need_service(LoadDialogue, "load_dialogue")
+        self.utterances = node.send(topics.UTTERANCE)
+        self.cancels = node.send(topics.CANCEL)
+        # Only an oracle run has a publisher that could hand a planner the true goal.
+        self.oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.is_oracle else None
+
+
+class Replayer:
+    """Plays the episodes of one slot, on one thread. One deadline covers an attempt's waits."""
+
+    def __init__(
+        self, node: ReiNode, ends: Ends, recorder: Recorder, options: EvalOptions, slot: int
+    ) -> None:
         self._node = node
+        self._ends = ends
         self._recorder = recorder
         self._options = options
-        self._deadline = 0.0
+        self._slot = slot
+        self._conversation = ""
+        self._began = self._deadline = 0.0
         self._said: list[Any] = []
-        self._reset = node.need_service(ResetEpisode, "reset_episode")
-        self._check = node.need_service(CheckGoal, "check_goal")
-        self._load = node.need_service(LoadDialogue, "load_dialogue")
-        self._utterances = node.send(topics.UTTERANCE)
-        self._cancels = node.send(topics.CANCEL)
-        # Only an oracle run has a publisher that could hand a planner the true goal.
-        self._oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.is_oracle else None
 
-    def play(self, episode: Episode) -> Any:
-        """The EpisodeOutcome. If the simulator loses the episode, it is played again."""
-        began, restarts = time.monotonic(), list[str]()
+    def play(self, episode: Episode, await_turn: Callable[[], object]) -> Any:
+        """The EpisodeOutcome. If the simulator loses the episode, it is played again.
+
+        `await_turn` returns when the dialogue may begin. No clock of the episode runs meanwhile.
+        """
+        self._conversation, self._began, restarts = episode.id, time.monotonic(), list[str]()
         while True:
-            outcome = self._play_once(episode)
+            outcome = self._play_once(episode, await_turn)
             broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
             if not broke or len(restarts) == MAX_RESTARTS or not (cause := self._lost(outcome)):
                 break
             restarts.append(cause)
         outcome.restarts = restarts
-        outcome.seconds = time.monotonic() - began
+        outcome.seconds = time.monotonic() - self._began
         outcome.stamp = self._node.now()
         return outcome
 
     def _lost(self, outcome: Any) -> str:
         check = CheckGoal.Request(conversation=outcome.conversation, goal=outcome.goal)
         try:
-            return str(self._node.call(self._check, check, _CANCEL_SECONDS).lost)
+            return str(self._node.call(self._ends.check, check, _CANCEL_SECONDS).lost)
         except InfrastructureError:
             return ""
 
-    def _play_once(self, episode: Episode) -> Any:
+    def _play_once(self, episode: Episode, await_turn: Callable[[], object]) -> Any:
         """Whatever goes wrong becomes an infrastructure error in the outcome."""
         self._deadline = time.monotonic() + self._options.timeout
         self._recorder.follow(episode.id)
@@ -78,26 +92,26 @@ class Replayer:
             goal=convert.goal_to_msg(episode.task.goal),
         )
         try:
-            outcome.verdict = self._attempt(episode, outcome).value
+            outcome.verdict = self._attempt(episode, outcome, await_turn).value
         except Exception as error:
             self._node.report(error)
             outcome.verdict, outcome.detail = Verdict.INFRASTRUCTURE_ERROR.value, describe(error)
             self._call_off(episode)
-        outcome.steps = len(self._recorder.heard(topics.SKILL_RESULT))
-        outcome.resolver_seconds = float(
-            sum(m.seconds for m in self._recorder.heard(topics.RESOLUTION))
-        )
+        outcome.steps = len(self._heard(topics.SKILL_RESULT))
+        outcome.resolver_seconds = float(sum(m.seconds for m in self._heard(topics.RESOLUTION)))
         outcome.links = len(episode.request_links)
         outcome.usage = convert.usage_to_msg(self._usage())
         return outcome
 
-    def _attempt(self, episode: Episode, outcome: Any) -> Verdict:
+    def _attempt(self, episode: Episode, outcome: Any, await_turn: Callable[[], object]) -> Verdict:
         goal = episode.task.goal
         scene = convert.scene_to_msg(episode.task.scene, conversation=episode.id)
+        scene.extras = convert.slot_extras(self._slot)
         reset = ResetEpisode.Request(scene=scene, thor_json=episode.task.thor_json)
-        revision = self._call(self._reset, reset).revision
+        revision = self._call(self._ends.reset, reset).revision
         check = CheckGoal.Request(conversation=episode.id, goal=outcome.goal)
-        outcome.held_at_start = self._call(self._check, check).holds
+        outcome.held_at_start = self._call(self._ends.check, check).holds
+        self._pause(await_turn)
         turn = self._open_dialogue(episode, revision)
 
         instruction = Instruction(episode.dialogue.pending.text)
@@ -116,7 +130,7 @@ class Replayer:
                 if resolution.status == Resolution.ERROR:
                     raise InfrastructureError(f"the resolver broke down: {resolution.detail}")
                 return judge(goal, False, ())
-        if self._options.uses_resolver or self._oracle:
+        if self._options.uses_resolver or self._ends.oracle:
             instruction = messages.instruction_from_msg(self._first(topics.RESOLVED_INSTRUCTION))
         outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
         outcome.names_target = scoring.names(instruction, goal.target, episode.task)
@@ -125,7 +139,7 @@ class Replayer:
         )
 
         result = self._first(topics.PLAN_RESULT)
-        final = self._call(self._check, check)
+        final = self._call(self._ends.check, check)
         self._settle(final.revision or revision)
         if final.lost:
             raise InfrastructureError(final.lost)
@@ -136,6 +150,12 @@ class Replayer:
         outcome.taken_for_target = scoring.taken_for_target(instruction, plan, episode.task)
         return judge(goal, final.holds and result.status != PlanResult.FAILED, plan)
 
+    def _pause(self, wait: Callable[[], object]) -> None:
+        began = time.monotonic()
+        wait()
+        paused = time.monotonic() - began
+        self._began, self._deadline = self._began + paused, self._deadline + paused
+
     def _utterance(self, episode: Episode, turn: Turn) -> Any:
         envelope = {"stamp": self._node.now(), "id": uuid.uuid4().hex, "conversation": episode.id}
         return convert.turn_to_msg(turn, **envelope)
@@ -143,18 +163,19 @@ class Replayer:
     def _say(self, episode: Episode, turn: Turn, revision: int) -> Any:
         utterance = self._utterance(episode, turn)
         utterance.scene_revision = revision
+        utterance.extras += convert.slot_extras(self._slot)
         self._said.append(utterance)
-        self._utterances.publish(utterance)
+        self._ends.utterances.publish(utterance)
         return utterance
 
     def _open_dialogue(self, episode: Episode, revision: int) -> Any:
         """Load the earlier turns, and say the last."""
         context = [self._utterance(episode, turn) for turn in episode.dialogue.context]
-        self._call(self._load, LoadDialogue.Request(conversation=episode.id, turns=context))
+        self._call(self._ends.load, LoadDialogue.Request(conversation=episode.id, turns=context))
         self._said = []
         pending = self._say(episode, episode.dialogue.pending, revision)
-        if self._oracle:
-            self._oracle.publish(
+        if self._ends.oracle:
+            self._ends.oracle.publish(
                 convert.instruction_to_msg(
                     Instruction(episode.task.goal.sentence, confidence=1.0, goal=episode.task.goal),
                     stamp=self._node.now(),
@@ -173,7 +194,7 @@ class Replayer:
 
     def _settle(self, scene_revision: int) -> None:
         """Topics have no order between them, so wait until the bag has the whole episode."""
-        heard = self._recorder.heard
+        heard = self._heard
 
         def reached(topic: Topic, revision: int) -> None:
             self._wait(topic, lambda: any(m.revision >= revision for m in heard(topic)))
@@ -195,12 +216,12 @@ class Replayer:
 
     def _call_off(self, episode: Episode) -> None:
         """Free the planner for the next episode, if it is still at work on this one."""
-        heard = self._recorder.heard
-        resolved = self._options.uses_resolver or self._oracle
+        heard = self._heard
+        resolved = self._options.uses_resolver or self._ends.oracle
         orders = heard(topics.RESOLVED_INSTRUCTION if resolved else topics.UTTERANCE)
         if not orders or heard(topics.PLAN_RESULT):
             return
-        self._cancels.publish(
+        self._ends.cancels.publish(
             Cancel(
                 stamp=self._node.now(),
                 conversation=episode.id,
@@ -212,12 +233,15 @@ class Replayer:
             self._node.wait_until(lambda: heard(topics.PLAN_RESULT), _CANCEL_SECONDS, "the planner")
 
     def _usage(self) -> Usage:
-        heard = self._recorder.heard
+        heard = self._heard
         spent = (*heard(topics.RESOLUTION), *heard(topics.PLAN_RESULT))
         return sum((messages.usage_from_msg(message.usage) for message in spent), Usage())
 
+    def _heard(self, topic: Topic) -> list[Any]:
+        return self._recorder.heard(self._conversation, topic)
+
     def _first(self, topic: Topic, fits: Callable[[Any], bool] = lambda _: True) -> Any:
-        return self._wait(topic, lambda: next(filter(fits, self._recorder.heard(topic)), None))
+        return self._wait(topic, lambda: next(filter(fits, self._heard(topic)), None))
 
     def _wait(self, topic: Topic, ready: Callable[[], Any]) -> Any:
         return self._node.wait_until(ready, self._left(), topic.name)

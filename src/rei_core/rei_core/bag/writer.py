@@ -60,6 +60,10 @@ class BagWriter:
     def flush(self) -> None:
         """What has been written so far will outlive a crash."""
         self.end_chunk()
+        self.sync()
+
+    def sync(self) -> None:
+        """Makes the chunks that have been ended outlive a crash. Others may write meanwhile."""
         os.fsync(self._file.fileno())
 
     def abandon(self) -> None:

@@ -18,6 +18,7 @@ from rei_core import (
     Turn,
     Usage,
 )
+from rei_core.concurrency import SLOT
 from rei_core.messages import OBJECT_FIELDS
 from rei_interfaces import msg
 
@@ -40,6 +41,11 @@ def ray_to_extra(ray: Ray) -> Any:
 def extras(key: str, values: Iterable[str]) -> list[Any]:
     """Returns an Extra with this key for each value."""
     return [msg.Extra(key=key, value=value) for value in values]
+
+
+def slot_extras(slot: int) -> list[Any]:
+    """Returns the extras that name an episode's slot. The first slot goes without saying."""
+    return extras(SLOT, [str(slot)] if slot else ())
 
 
 def goal_to_msg(goal: Goal) -> Any:

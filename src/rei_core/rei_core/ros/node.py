@@ -1,10 +1,12 @@
 """The base of every rei node, and the `main` that runs one.
 
 Callbacks run on one single-threaded executor and return quickly. Whatever takes time or waits for a
-peer runs on the node's one worker thread. On Jazzy the multi-threaded executors lose replies, and
-`spin_until_future_complete` slows down as its callbacks pile up.
+peer runs on a worker thread, of which a node has one unless it serves several episodes at once. On
+Jazzy the multi-threaded executors lose replies, and `spin_until_future_complete` slows down as its
+callbacks pile up.
 """
 
+import copy
 import os
 import select
 import signal
@@ -14,6 +16,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property, partial
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -25,6 +28,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile, qos_profile_services_default
 from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 from rclpy.task import Future as RosFuture
@@ -32,10 +36,11 @@ from rclpy.time import Time
 
 from rei_core import InfrastructureError, InputError, ReiError, describe, process
 from rei_core.claims import Role
+from rei_core.concurrency import ConversationPool, check_concurrency
 from rei_core.parameters import Parameters
 from rei_core.ros.claimant import FULL_DISCOVERY_SECONDS, Claimant, inherited_claim
 from rei_core.ros.settings import changed, check_names, declared_value, descriptor_of
-from rei_core.ros.topics import Topic
+from rei_core.ros.topics import BURST, Topic
 from rei_core.spelling import nearest
 from rei_interfaces.msg import Extra, Link
 from rei_interfaces.srv import GetFacts, GetLinks
@@ -64,7 +69,10 @@ class ReiNode(Node):
             Claimant(self, claim).await_rivals(FULL_DISCOVERY_SECONDS)
         self.exit_code = 0
         self.stopping = False
-        self._changed = threading.Condition()
+        self.concurrency: int = getattr(self.settings, "concurrency", 1)
+        """How many conversations it serves at once. Set it before the node has any topic."""
+        self._changed = threading.RLock()
+        self._waits: dict[threading.Event, Callable[[], object]] = {}
         self._worker = ThreadPoolExecutor(1, thread_name_prefix=name)
         self._sends: list[Publisher] = []
         self._hears: list[Subscription] = []
@@ -133,6 +141,11 @@ class ReiNode(Node):
             raise InputError(f"parameter {name} must be a {type(default).__name__}, not {value!r}")
         return value
 
+    def declare_concurrency(self) -> None:
+        """Takes `concurrency` from a parameter, in a node that has no table."""
+        given = self.parameter("concurrency", 1, "Episodes that are played at once.")
+        self.concurrency = check_concurrency(given)
+
     def words(self, name: str, default: Sequence[str], description: str) -> list[str]:
         """A parameter that is a list of strings, or one string with commas between."""
         value = self._declare(name, ", ".join(default), description) or ""
@@ -148,8 +161,25 @@ class ReiNode(Node):
         descriptor = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
         return self.declare_parameter(name, default, descriptor).value
 
+    def deepened(self, qos: QoSProfile) -> QoSProfile:
+        """Returns the profile with a queue for all the conversations that are served at once."""
+        deep = copy.copy(qos)
+        deep.depth = max(qos.depth, min(qos.depth * self.concurrency, BURST.depth))
+        return deep
+
+    @property
+    def service_qos(self) -> QoSProfile:
+        """The profile of a service that every conversation may call at the same moment."""
+        return self.deepened(qos_profile_services_default)
+
+    @property
+    def action_qos(self) -> dict[str, Any]:
+        """The same for the services of an action, as arguments of its client or its server."""
+        parts = ("goal", "result", "cancel")
+        return {f"{part}_service_qos_profile": self.service_qos for part in parts}
+
     def send(self, topic: Topic) -> Publisher:
-        self._sends.append(self.create_publisher(topic.type, topic.name, topic.qos))
+        self._sends.append(self.create_publisher(topic.type, topic.name, self.deepened(topic.qos)))
         return self._sends[-1]
 
     def hear(self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False) -> None:
@@ -159,9 +189,8 @@ class ReiNode(Node):
             callback(message)
             self.notify()
 
-        self._hears.append(
-            self.create_subscription(topic.type, topic.name, handle, topic.qos, raw=raw)
-        )
+        qos = self.deepened(topic.qos)
+        self._hears.append(self.create_subscription(topic.type, topic.name, handle, qos, raw=raw))
 
     def hear_dated(self, topic: Topic, callback: Callable[[Any, float], object]) -> None:
         """Subscribe, and get with each message the time at which its sender published it.
@@ -172,15 +201,16 @@ class ReiNode(Node):
         def handle(message: Any, info: Mapping[str, int]) -> None:
             callback(message, (info["source_timestamp"] or 0) / 1e9)
 
-        self._hears.append(self.create_subscription(topic.type, topic.name, handle, topic.qos))  # type: ignore[arg-type]
+        qos = self.deepened(topic.qos)
+        self._hears.append(self.create_subscription(topic.type, topic.name, handle, qos))  # type: ignore[arg-type]
 
     def need_service(self, service_type: Any, name: str) -> Client:
-        client = self.create_client(service_type, name)
+        client = self.create_client(service_type, name, qos_profile=self.service_qos)
         self._needs[name] = client.service_is_ready
         return client
 
     def need_action(self, action_type: Any, name: str) -> ActionClient:
-        client = ActionClient(self, action_type, name)
+        client = ActionClient(self, action_type, name, **self.action_qos)
         self._needs[name] = client.server_is_ready
         return client
 
@@ -214,6 +244,17 @@ class ReiNode(Node):
         """Queue a job for the worker thread, which takes them in order."""
         return self._worker.submit(job, *arguments)
 
+    def work_for(self, conversation: str, job: Callable[..., object], *arguments: Any) -> None:
+        """Queue a job behind its conversation's others. Up to `concurrency` jobs run at once."""
+        if self.concurrency == 1:
+            self.work(job, *arguments)
+        else:
+            self._pool.submit(conversation, partial(job, *arguments))
+
+    @cached_property
+    def _pool(self) -> ConversationPool:
+        return ConversationPool(self.concurrency, self.get_name())
+
     async def offload(self, job: Callable[[Any, T], None], request: Any, reply: T) -> T:
         """In a callback: have the worker fill in a reply. What it raises becomes `error_msg`."""
         done = RosFuture()
@@ -239,11 +280,17 @@ class ReiNode(Node):
             return await self.offload(job, request, response)
 
         # In the default group, a call in progress would hold up every other callback.
-        self.create_service(service_type, name, handle, callback_group=ReentrantCallbackGroup())
+        group, qos = ReentrantCallbackGroup(), self.service_qos
+        self.create_service(service_type, name, handle, qos_profile=qos, callback_group=group)
 
     def notify(self) -> None:
-        with self._changed:
-            self._changed.notify_all()
+        """Wakes the threads whose wait is over. Waking all of them would cost far more."""
+        for woken, ready in self._waits.copy().items():
+            try:
+                if not woken.is_set() and ready():
+                    woken.set()
+            except Exception:
+                woken.set()  # The thread that waits will meet the error itself.
 
     def check_running(self) -> None:
         """Raises if waiting any longer is pointless."""
@@ -251,15 +298,24 @@ class ReiNode(Node):
             raise StoppedError
 
     def wait_until(self, ready: Callable[[], T | None], timeout: float, what: str) -> T:
-        """On the worker thread: wait until `ready` gives something true, and return that."""
-        deadline = time.monotonic() + timeout
-        with self._changed:
+        """On a worker thread: wait until `ready` gives something true, and return that.
+
+        Other threads call `ready` too, so it must be quick and change nothing.
+        """
+        if value := ready():
+            return value
+        deadline, woken = time.monotonic() + timeout, threading.Event()
+        self._waits[woken] = ready
+        try:
             while not (value := ready()):
                 self.check_running()
                 left = deadline - time.monotonic()
                 if left <= 0:
                     raise InfrastructureError(f"waited {timeout:g} s for {what}")
-                self._changed.wait(min(left, _POLL_SECONDS))
+                woken.wait(min(left, _POLL_SECONDS))
+                woken.clear()
+        finally:
+            del self._waits[woken]
         return value
 
     def begin(self, start: Callable[[], Any]) -> Future[Any]:

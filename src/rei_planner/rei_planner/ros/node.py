@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from rei_core import NoAnswerError, describe, messages
+from rei_core.concurrency import InstancePool
 from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode, run_node
 from rei_core.ros.scenes import SceneWatch
@@ -26,10 +27,14 @@ from rei_planner.ros.skills import CancelledError, SkillRunner
 
 
 class PlannerNode(ReiNode):
-    """Takes tasks one at a time, in the order in which they came."""
+    """Takes a conversation's tasks in order, and `concurrency` conversations at once.
+
+    Each task in progress has a planner of its own, so a plug-in need not be thread-safe.
+    """
 
     def __init__(self) -> None:
         super().__init__("planner")
+        self.declare_concurrency()
         self._name = self.parameter("planner", "saycan", "The planner.")
         self._method = self.parameter(
             "method", "tocc", "With a prompting method it hears turns, else resolved instructions."
@@ -48,13 +53,14 @@ class PlannerNode(ReiNode):
         )
         self._model = ModelClient(self) if kind.uses_model or self._method == "cot" else None
         self._capped = CappedModel(self._model, caps) if self._model else None
-        self._planner = kind(Settings(self._capped, affordances))
+        settings = Settings(self._capped, affordances)
+        self._planners = InstancePool(lambda: kind(settings), self.concurrency)
         self._scenes = SceneWatch(self)
         self._action = self.need_action(ExecuteSkills, "execute_skills")
         self._results = self.send(topics.PLAN_RESULT)
-        self._runner: SkillRunner | None = None
+        self._runners: dict[str, SkillRunner] = {}
         # A cancel may overtake the instruction that it names.
-        self._cancelled: deque[str] = deque(maxlen=256)
+        self._cancelled: deque[str] = deque(maxlen=256 * self.concurrency)
         self.hear(topics.CANCEL, self._cancel)
         if self._method in DIALOGUE_METHODS:
             self.hear(topics.PENDING_TURN, self._hear_turn)
@@ -65,29 +71,28 @@ class PlannerNode(ReiNode):
         def request() -> Request:
             return request_from(messages.dialogue_from_msg(pending), self._method, self._capped)
 
-        self.work(self._serve, pending.turn, request)
+        self.work_for(pending.conversation, self._serve, pending.turn, request)
 
     def _hear_instruction(self, message: Any) -> None:
         def request() -> Request:
             instruction = messages.instruction_from_msg(message)
             return Request(instruction.text, goal=instruction.goal, requests=instruction.requests)
 
-        self.work(self._serve, message, request)
+        self.work_for(message.conversation, self._serve, message, request)
 
     def _cancel(self, message: Any) -> None:
         if message.instruction_id:
             self._cancelled.append(message.instruction_id)
-        runner = self._runner
-        if runner and runner.conversation == message.conversation and not message.instruction_id:
-            runner.cancel()
-        if runner and runner.task == message.instruction_id:
-            runner.cancel()
+        for runner in self._runners.copy().values():
+            all_of_it = runner.conversation == message.conversation and not message.instruction_id
+            if all_of_it or runner.task == message.instruction_id:
+                runner.cancel()
 
     def _serve(self, order: Any, request: Any) -> None:
         """`order` is an Utterance or a ResolvedInstruction; `request` reads it."""
         began = time.perf_counter()
         runner = SkillRunner(self, self._action, order.conversation, order.id, self._timeout)
-        self._runner = runner
+        self._runners[order.conversation] = runner
         if self._model and self._capped:
             self._model.begin(order.conversation)
             self._capped.begin()
@@ -101,17 +106,19 @@ class PlannerNode(ReiNode):
         try:
             if order.id in self._cancelled:
                 raise CancelledError
-            scene = self._scenes.wait_for(order.scene_revision, self._timeout)
+            scene = self._scenes.wait_for(order.scene_revision, self._timeout, order.conversation)
             if scene.conversation not in ("", order.conversation):
                 raise CancelledError
             runner.scene_revision = scene.revision
             robot = Robot(messages.scene_from_msg(scene), runner)
-            self._planner.run(request(), robot)
+            with self._planners.borrow() as planner:
+                planner.run(request(), robot)
         except CancelledError:
             result.status, result.detail = PlanResult.CANCELLED, "the task was called off"
         except Exception as error:
             self.report(error)
             result.status, result.detail = _status(error), describe(error)
+        del self._runners[order.conversation]
         result.stamp = self.now()
         result.steps = runner.results
         result.bad_answers = robot.bad_answers if robot else 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rei_core import MAX_TURNS, InputError, Scene, known_types, type_key
+from rei_core.concurrency import MAX_CONCURRENCY
 from rei_core.parameters import (
     AT_LEAST_ONE,
     NOT_NEGATIVE,
@@ -66,7 +67,19 @@ def _check_vocabulary(path: str) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MemoryParameters(ManagedParameters):
+class _ConcurrentParameters(ManagedParameters):
+    concurrency: int = parameter(
+        1, "In a bench run, the episodes that are played at once.", within=(1, MAX_CONCURRENCY)
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.live and self.concurrency > 1:
+            raise InputError("concurrency is for bench runs: a live assistant takes turns in order")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryParameters(_ConcurrentParameters):
     max_turns: int = parameter(
         30,
         f"Earlier turns kept of a conversation; on a robot, at most {MAX_TURNS - 2}.",
@@ -95,7 +108,7 @@ class MemoryParameters(ManagedParameters):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ToccParameters(ManagedParameters):
+class ToccParameters(_ConcurrentParameters):
     method: str = parameter("grounded", "grounded, tocc or a plug-in.", check=resolver_class)
     encoder: str = parameter(ENCODER, "The model: the shipped one, or a folder.")
     objects: tuple[str, ...] = parameter(

@@ -11,6 +11,7 @@ from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
 from rei_core import MAX_TURN_LENGTH, Action, InputError, Point, Ray, Speaker, Turn, messages
+from rei_core.concurrency import slot_of
 from rei_core.ros import convert, topics
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
@@ -39,6 +40,7 @@ class MemoryNode(ManagedNode):
         self._spoken: Memory[tuple[str, float]] = Memory(8, 1, own.echo_seconds or 1e-9)
         self._rays: Memory[Any] = Memory(8, own.max_conversations, own.pointing_seconds or 1e-9)
         self._ids: deque[str] = deque(maxlen=1024)
+        self._slots: dict[int, str] = {}
         self._narrator = Narrator()
         self._pending = self.send(topics.for_bursts(topics.PENDING_TURN))
         self._replier = Replier(self) if self.live else None
@@ -49,7 +51,7 @@ class MemoryNode(ManagedNode):
         else:
             self._contexts = self.send(topics.DIALOGUE_CONTEXT)
         self.hear_dated(topics.for_bursts(topics.UTTERANCE), self._hear)
-        self.create_service(LoadDialogue, "load_dialogue", self._load)
+        self.create_service(LoadDialogue, "load_dialogue", self._load, qos_profile=self.service_qos)
 
     def _wire_for_a_robot(self) -> None:
         # With a longer history, a late joiner would still be sent what has been forgotten.
@@ -93,6 +95,8 @@ class MemoryNode(ManagedNode):
             self.drop(str(error))
             return
         self.count("turns")
+        if self.concurrency > 1:
+            self._take_slot(utterance)
         if self.settings.log_speech:
             self.get_logger().info(f"{utterance.speaker}: {utterance.text!r}")
         if utterance.speaker == Speaker.ROBOT:
@@ -103,6 +107,13 @@ class MemoryNode(ManagedNode):
         else:
             self._hand_on(utterance, age, echo)
         self._publish(utterance.conversation)
+
+    def _take_slot(self, utterance: Any) -> None:
+        """Forgets the slot's last episode, so that finished ones never crowd out a slow one."""
+        slot, conversation = slot_of(utterance, self.concurrency), utterance.conversation
+        if (last := self._slots.get(slot, conversation)) != conversation:
+            self._ledger.replace(last, [])
+        self._slots[slot] = conversation
 
     def _hand_on(self, utterance: Any, age: float, echo: Echo) -> None:
         conversation = utterance.conversation

@@ -30,5 +30,6 @@ class Surroundings(SceneWatch):
 
     def scene(self, conversation: str, revision: int, timeout: float, room: Scene) -> Scene | None:
         """Waits for a revision, unless it is 0. `room` stands in where there is no scene."""
-        scene = scene_for(conversation, self.current(revision, timeout), self._people, room)
+        message = self.current(revision, timeout, conversation)
+        scene = scene_for(conversation, message, self._people, room)
         return replace(scene, origins=self._origins) if scene and self._origins else scene

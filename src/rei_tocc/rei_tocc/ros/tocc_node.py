@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
+from rei_core.concurrency import InstancePool
 from rei_core.ros import convert, topics
 from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
@@ -39,10 +40,11 @@ class ToccNode(ManagedNode):
         sees = self._kind.uses_scene or self.live
         self._surroundings = Surroundings(self, self.live) if sees else None
         self._resolver: Resolver | None = None
+        self._resolvers: InstancePool[Resolver] | None = None
         self._manners: Manners | None = None
         self._lock = threading.RLock()
         self._backlog = Backlog(self.settings.max_backlog)
-        self._asked: Memory[None] = Memory()
+        self._asked: Memory[None] = Memory(max_conversations=16 * self.concurrency)
         self._announcer = Announcer(self, self.settings.method, self.settings.question_seconds)
         self._catch_up = CatchUp(self) if self.live else None
         self.hear(topics.for_bursts(topics.PENDING_TURN), self._hear)
@@ -50,7 +52,10 @@ class ToccNode(ManagedNode):
     def configure(self) -> None:
         own = self.settings
         settings = Settings(self._model, own.ask_below, own.encoder, closed_world=not self.live)
-        self._resolver = resolver = self._kind(settings)
+        # A resolver that waits for no model gains nothing from a copy, and may have weights.
+        copies = self.concurrency if self._kind.uses_model else 1
+        self._resolvers = InstancePool(lambda: self._kind(settings), copies)
+        self._resolver = resolver = self._resolvers.first
         if self.live:
             rewriter = None if own.method == "grounded" else resolver
             self._manners = Manners(
@@ -72,7 +77,7 @@ class ToccNode(ManagedNode):
             self._resolver.settings = replace(old, ask_below=self.settings.ask_below)
 
     def clean_up(self) -> None:
-        self._resolver = self._manners = None
+        self._resolver = self._resolvers = self._manners = None
 
     def on_deactivate(self, state: Any) -> Any:
         with self._lock:
@@ -105,7 +110,7 @@ class ToccNode(ManagedNode):
             elif self._backlog.is_full:
                 self._conclude(job, Decision.refusing(BUSY))
             else:
-                self.work(self._serve, job)
+                self.work_for(job.conversation, self._serve, job)
 
     def _serve(self, job: Job) -> None:
         if job not in self._backlog:
@@ -154,17 +159,24 @@ class ToccNode(ManagedNode):
 
     def _guess(self, job: Job) -> Decision:
         """The bench's way: no manners, and the best guess once the questions are used up."""
-        assert self._resolver
+        assert self._resolver and self._resolvers
         if job.refusal:
             return Decision.refusing(job.refusal)
-        found = self._resolver.resolve(messages.dialogue_from_msg(job.pending), self._scene(job))
-        enough = 0 <= self.settings.guess_after <= len(self._asked.turns(job.conversation))
+        with self._lock:
+            enough = 0 <= self.settings.guess_after <= len(self._asked.turns(job.conversation))
+        with self._resolvers.borrow() as resolver:
+            # The wait behind other episodes is no part of the resolver's time.
+            job.began = time.perf_counter() if self.concurrency > 1 else job.began
+            if resolver is not self._resolver:
+                resolver.settings = self._resolver.settings
+            found = resolver.resolve(messages.dialogue_from_msg(job.pending), self._scene(job))
         if found.status is Status.CLARIFY and found.instruction and enough:
             found = Resolution(Status.RESOLVED, found.instruction, None, found.confidence)
-        if found.question:
-            self._asked.add(job.conversation, None)
-        else:
-            self._asked.load(job.conversation, [])
+        with self._lock:
+            if found.question:
+                self._asked.add(job.conversation, None)
+            else:
+                self._asked.load(job.conversation, [])
         # The bench counts on one Cancel for each stop.
         return Decision(replace(found, withdraws=()))
 

@@ -1,0 +1,73 @@
+"""The episodes that a simulator node has in progress."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rei_core import InfrastructureError, InputError, describe
+from rei_sim.protocol import Simulator
+
+
+@dataclass
+class Room:
+    """One back end, and the episode that is played in it."""
+
+    simulator: Simulator
+    slot: int
+    episode: str = ""
+    lost: str = ""
+    """How the back end lost the episode, if it has."""
+    first_revision: int = 0
+    revision: int = 0
+
+    @contextmanager
+    def back_end(self) -> Iterator[Simulator]:
+        """A back end that has raised is in no known state, so the episode is lost."""
+        try:
+            yield self.simulator
+        except Exception as error:
+            self.lost = describe(error)
+            raise
+
+
+class Rooms:
+    """Has a room for each slot. An episode lasts until the next one begins in its slot."""
+
+    def __init__(self, open_simulator: Callable[[], Simulator], slots: int) -> None:
+        self._rooms = [Room(open_simulator(), slot) for slot in range(slots)]
+        self._by_episode: dict[str, Room] = {}
+        self._revision = 0
+
+    def begin(self, episode: str, slot: int) -> Room:
+        """Gives the slot's room to an episode. The caller resets its back end."""
+        room = self._rooms[slot]
+        if self._by_episode.get(room.episode) is room:
+            del self._by_episode[room.episode]
+        room.episode, room.lost = episode, ""
+        self._by_episode[episode] = room
+        return room
+
+    def lost(self, episode: str) -> str:
+        """Returns how the back end lost the episode, or nothing."""
+        return room.lost if (room := self._by_episode.get(episode)) else ""
+
+    def current(self, episode: str, revision: int = 0) -> Room:
+        """Raises unless the episode is in progress, and the revision, if any, is of this try."""
+        room = self._by_episode.get(episode)
+        if room and room.lost:
+            raise InfrastructureError(room.lost)
+        if not self._by_episode:
+            raise InputError("no episode has been started")
+        if not room or 0 < revision < room.first_revision:
+            raise InputError(f"episode {episode!r} is not the one in progress")
+        return room
+
+    def revise(self, room: Room) -> int:
+        """Numbers the room's new scene. Revisions grow across all rooms and episodes."""
+        self._revision += 1
+        room.revision = self._revision
+        return room.revision
+
+    def close(self) -> None:
+        for room in self._rooms:
+            room.simulator.close()
