@@ -12,9 +12,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
-from rei_core import Scene, TaskType
+from rei_core import Scene, TaskType, canonical_type, known_types
 from rei_tocc import lang
-from rei_tocc.ground import names
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
 from rei_tocc.ground.mentions import Match
@@ -22,9 +21,11 @@ from rei_tocc.ground.priors import Priors
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
-from rei_tocc.session.goal import TREATMENTS, Task, says, sense
+from rei_tocc.parse.words import Word
+from rei_tocc.session.goal import Task, says, sense
 from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
 from rei_tocc.session.reading import clause_of
+from rei_tocc.session.task_words import asks_for_slices, task_types
 
 _FITS = {
     "target": {Role.TARGET: 1, Role.CONTENTS: 1, Role.OTHER: 0.3, Role.LANDMARK: 0.1},
@@ -81,9 +82,10 @@ def guess_task(
     words = [word.lower for word in parse.words if word.sentence == focus]
     extra.append(_implied(parse, frames, words, grounder))
     order = (*order, *(replace(clause, act=Act.STATEMENT) for clause in extra))
+    order = tuple(map(_with_contents, order))
     evidence = _evidence(order, focus)
     readings = []
-    for task_type, chance in _task_types(parse, words, evidence).items():
+    for task_type, chance in task_types(parse, focus, evidence).items():
         for cast in product(*(_options(role, evidence, priors) for role in task_type.roles)):
             if len({option.binding.chain for option in cast}) == len(cast):
                 things = [option.thing for option in cast]
@@ -124,9 +126,29 @@ def guess_task(
         )
         order = rebound(order, option.binding.chain, choose)
     roles = dict(zip(task_type.roles, (option.binding for option in cast), strict=True))
-    return _as_said(order, {b.chain for b in roles.values()}), Task(
-        task_type, roles, says("sliced", words), True
+    instances = scene.of_type(cast[0].thing) if scene else []
+    sliced = asks_for_slices(parse, focus, roles["target"]) and (
+        not known_types().get(canonical_type(cast[0].thing))
+        or any(thing.sliceable for thing in instances)
     )
+    return _as_said(order, {b.chain for b in roles.values()}), Task(task_type, roles, sliced, True)
+
+
+def _with_contents(clause: Clause) -> Clause:
+    """In "put a pan with a spatula in the sink", the spatula is in the pan, and is no tool."""
+    parts = list(clause.parts)
+    for place, (holder, link, held) in enumerate(zip(parts, parts[1:], parts[2:], strict=False)):
+        if (
+            clause.action == "put"
+            and isinstance(holder, Binding)
+            and isinstance(held, Binding)
+            and isinstance(link, Word)
+            and holder.role is Role.TARGET
+            and held.role is Role.TOOL
+            and link.lower in lang.word_class("holding")
+        ):
+            parts[place + 2] = replace(held, phrase=replace(held.phrase, role=Role.CONTENTS))
+    return replace(clause, parts=tuple(parts))
 
 
 def _focus(parse: Parse) -> int:
@@ -205,40 +227,6 @@ def _evidence(order: Order, focus: int) -> list[tuple[Binding, float]]:
         if binding.role is Role.DESTINATION and weight == 1
     ]
     return [(b, weight * (0.4 if n in places[:-1] else 1)) for n, (b, weight) in enumerate(found)]
-
-
-def _task_types(
-    parse: Parse, words: Sequence[str], evidence: Sequence[tuple[Binding, float]]
-) -> dict[TaskType, float]:
-    """Weighs the kinds of task that the words allow."""
-    everything = [word.lower for word in parse.words]
-    about = [w.lower for b, _ in evidence if b.role is Role.DESTINATION for w in b.phrase.words]
-    # In "a clean shelf" and "used for boiling", the words ask for nothing.
-    about += [w.lower for b, _ in evidence for w in b.phrase.words[len(b.phrase.core) :]]
-    own = [word for word in words if word not in about or words.count(word) > about.count(word)]
-    verbs = [word.lower for frame in parse.frames for word in frame.verb if word.lower in own]
-    found = {
-        task: 3.0 if says(kind, verbs) else 1.0 if says(kind, own) else 0.15
-        for kind, task in TREATMENTS.items()
-        if says(kind, everything)
-    }
-    plain = 0.03 if max(found.values(), default=0) >= 1 else 1.0
-    counts = [
-        names.number_of(w.lower)
-        for b, weight in evidence
-        if b.role is Role.TARGET and weight == 1
-        for w in b.phrase.core[:2]
-    ]
-    found |= {
-        TaskType.PLACE_TWO if 2 in counts else TaskType.PLACE: plain,
-        TaskType.STACK: plain * 0.6,
-    }
-    switches = any(
-        action_of([w.lower for w in frame.verb]) == "switch_on" for frame in parse.frames
-    )
-    if says("light", words) or says("examine", words) or switches or says("switch", words):
-        found[TaskType.EXAMINE] = 3.0 if says("examine", verbs) or switches else 1.0
-    return found
 
 
 def _options(role: str, evidence: Sequence[tuple[Binding, float]], priors: Priors) -> list[_Option]:
