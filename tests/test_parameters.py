@@ -101,6 +101,7 @@ def test_the_sample_file_gives_the_defaults(graph_of):
         (tocc("vocabulary: nowhere.yaml"), "cannot read the vocabulary nowhere.yaml"),
         (block("/**/memory", "max_turns: 99"), "max_turns may be at most 98"),
         ("/**/tocc:\n\tros__parameters:\n", ":2: bad YAML"),
+        (tocc("ask_below:\xa01", "autostart: true"), "has a no-break space"),
         (tocc("objects: [café]").encode("latin-1"), "it must be UTF-8"),
         ("a: &a\n  b: *a\n", "nested without end"),
     ],
@@ -136,6 +137,14 @@ def test_values_are_read_as_meant(graph_of, text, expected):
     graph = graph_of(text)
     assert (values(graph)["tocc"], graph.notes) == (expected, ())
     assert list(map(type, values(graph)["tocc"].values())) == list(map(type, expected.values()))
+
+
+def test_the_manuals_files_are_accepted(graph_of):
+    listening, managed = re.findall(
+        r"(?s)```yaml\n(.*?)```", (ROOT / "docs/operations.md").read_text()
+    )
+    assert values(graph_of(listening))["memory"] == {"discovery_seconds": 4.0}
+    assert values(graph_of(managed)) == {name: {"autostart": False} for name in PARAMETERS}
 
 
 def test_a_plain_node_name_holds_at_the_root(graph_of):

@@ -3,16 +3,19 @@
 from dataclasses import replace
 
 from rei_core import InputError
-from rei_core.graph import Graph, NodeSpec, on_this_machine, private_namespace
+from rei_core.claims import Role
+from rei_core.graph import Graph, NodeSpec, on_this_machine, simulation_namespace
+from rei_core.options import checked_namespace
 from rei_data.loading import starter_room
 from rei_planner import planner_class
 from rei_tocc import resolver_class
 from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
 
 
-def chat_graph(room: str, planner: str, method: str, model: str) -> Graph:
+def chat_graph(room: str, planner: str, method: str, model: str, namespace: str = "") -> Graph:
     """The assistant with a planner and a simulator behind it, out of any robot's hearing."""
     starter_room(room)
+    namespace = checked_namespace(namespace)
     has_goal = resolver_class(method).yields_goal
     planner = planner or ("symbolic" if has_goal else "saycan")
     if planner_class(planner).uses_goal and not has_goal:
@@ -32,4 +35,12 @@ def chat_graph(room: str, planner: str, method: str, model: str) -> Graph:
     given = {"room": room, "peers": ",".join(nodes)}
     chat = NodeSpec("chat", "rei_bench", "rei_bench.ros.chat", given, reads_terminal=True)
     peers = (replace(node, respawn=False) for node in nodes.values())
-    return Graph(private_namespace("chat"), on_this_machine(), (*peers, chat), "chat", quiet=True)
+    return Graph(
+        simulation_namespace(namespace, "chat"),
+        on_this_machine(),
+        (*peers, chat),
+        leader="chat",
+        quiet=True,
+        role=Role.CHAT,
+        guarded=namespace,
+    )

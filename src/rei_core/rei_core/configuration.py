@@ -48,7 +48,7 @@ def _merged(node: NodeSpec, entries: Mapping[str, Entry], file: Path) -> NodeSpe
             continue
         try:
             if entry.value is None:
-                raise InputError(f'{name} has no value: give one, such as "", or remove the line')
+                raise InputError(f"{name} has no value: give one, or remove the line")
             values[name] = specs[name].convert(name, entry.value)
         except InputError as error:
             faults.append(f"{file}:{entry.line}: {error}")

@@ -58,7 +58,8 @@ def read_blocks(file: Path) -> list[Block]:
     """Returns the blocks in the order in which rcl applies them, so that a later one wins."""
     blocks: dict[str, Block] = {}
     try:
-        for document in yaml.compose_all(file.read_bytes(), yaml.SafeLoader):
+        data = file.read_bytes()
+        for document in yaml.compose_all(data, yaml.SafeLoader):
             for block in _blocks(document, "", file):
                 first = blocks.setdefault(block.name, Block(block.name, block.line))
                 first.entries.extend(block.entries)
@@ -67,6 +68,8 @@ def read_blocks(file: Path) -> list[Block]:
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         cause = ", ".join(filter(None, [error.context, error.problem]))
+        if "\N{NO-BREAK SPACE}".encode() in data:
+            cause += ". The file has a no-break space, which YAML does not take for a space"
         raise InputError(f"{file}{line}: bad YAML: {cause}") from None
     except yaml.YAMLError as error:
         cause = str(error).partition("\n")[0]

@@ -64,7 +64,8 @@ def node_command(node: NodeSpec, graph: Graph) -> list[str]:
     for name, value in node.parameters.items():
         # ROS cannot tell the type of an empty list.
         text = json.dumps("" if value == () else value, ensure_ascii=False)
-        command += ["-p", f"{name}:={text}"]
+        # YAML reads these escapes, and they get through any locale.
+        command += ["-p", f"{name}:={text.encode('ascii', 'backslashreplace').decode()}"]
     return command
 
 

@@ -12,7 +12,10 @@ def add_command(parser: Parser) -> None:
     chat.add_argument("--planner", default="", help="Default: symbolic with grounded, else saycan.")
     chat.add_argument("--method", default="grounded", help="grounded, tocc or a plug-in.")
     chat.add_argument("--model", default=DEFAULT_MODEL, metavar="HUB_ID|FOLDER|URL")
+    chat.add_argument(
+        "--namespace", default="", metavar="NAME", help="Without it, a new one under /rei_bench."
+    )
 
 
-def _chat(room: str, planner: str, method: str, model: str) -> int:
-    return run_graph(chat_graph(room, planner, method, model))
+def _chat(room: str, planner: str, method: str, model: str, namespace: str) -> int:
+    return run_graph(chat_graph(room, planner, method, model, namespace))
