@@ -1,22 +1,22 @@
-"""The back end for URLs: its faults against a stand-in, and a real llama-server."""
+"""The back end for URLs: its transport and its faults, against a stand-in."""
 
 import json
-import os
-import shutil
-import socket
+import logging
 import subprocess
-from pathlib import Path
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
-import requests
-import urllib3.util.retry
 
 from harness import messages, rei, verdicts, wait_for, write_episodes
 from model_server import ModelServer
 from rei_bench.report import summarise
 from rei_core import BadAnswerError, InfrastructureError, InputError, NoAnswerError
 from rei_lm import Message, Prompt, load_model
-from rei_lm.grammar import grammar_of, one_of
+from rei_lm.throttle import Throttle
 from scripted import PLAN
 
 KEY = "sk-0123456789abcdef"
@@ -36,8 +36,10 @@ def server(monkeypatch):
 def pauses(monkeypatch):
     """The pauses between retries, which are noted and not taken."""
     noted = []
-    clock = type("Clock", (), {"sleep": noted.append, "time": urllib3.util.retry.time.time})
-    monkeypatch.setattr(urllib3.util.retry, "time", clock)
+    clock = SimpleNamespace(**vars(time))
+    clock.sleep, clock.monotonic = noted.append, lambda: time.monotonic() + sum(noted)
+    monkeypatch.setattr("openai._base_client.time", clock)
+    monkeypatch.setattr("rei_lm.throttle.time", clock)
     return noted
 
 
@@ -53,6 +55,7 @@ def test_passing_faults_are_retried_after_the_pause_asked_for(server, pauses):
     ("faults", "words", "requests_made"),
     [
         ([(500, {})] * 9, "answered 500", 5),
+        ([(501, {})], "answered 501", 1),
         ([(401, {})], "the key is read from REI_API_KEY", 1),
         ([(307, {"Location": "/elsewhere"})], "answered 307", 1),
         (["hang"] * 9, "no reply in 0.3 s", 2),
@@ -143,67 +146,89 @@ def test_a_run_counts_bad_answers_notices_a_dead_server_and_never_holds_the_key(
     assert KEY not in repr(stored) + result.stdout + result.stderr
 
 
-@pytest.fixture(scope="module")
-def llama(tmp_path_factory):
-    if not (program := shutil.which("llama-server")):
-        pytest.skip("needs llama.cpp's llama-server")
-    from huggingface_hub import snapshot_download
+def test_an_account_without_credit_is_not_retried(server, pauses):
+    model = load_model(server.url)
+    server.reply, server.requests = lambda _: (429, {"error": {"code": "insufficient_quota"}}), []
+    with pytest.raises(InfrastructureError, match="insufficient_quota"):
+        model.generate(HELLO, 5)
+    assert (len(server.requests), pauses) == (1, [])
 
-    from to_gguf import convert
 
-    weights = tmp_path_factory.mktemp("llama") / "smol.gguf"
-    wanted = ["*.json", "model.safetensors"]
-    convert(
-        Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=wanted)),
-        weights,
+@pytest.mark.parametrize("status", [200, 500])
+def test_a_huge_reply_is_dropped(server, status):
+    model = load_model(server.url)
+    server.reply, server.requests = lambda _: (status, "x" * 9 * 2**20), []
+    with pytest.raises(InfrastructureError, match="sent over 8388608 bytes"):
+        model.generate(HELLO, 5)
+    assert len(server.requests) == 1
+
+
+def test_the_key_is_in_no_log_and_no_other_is_sent(server, pauses, caplog, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    model = load_model(server.url)
+    server.faults = [(500, {})]
+    assert model.generate(HELLO, 5).text == "Hello."
+    assert "Retrying" in caplog.text
+    assert KEY not in caplog.text
+    monkeypatch.delenv("REI_API_KEY")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("OPENAI_ADMIN_KEY", KEY)
+    load_model(server.url)
+    assert server.requests[-1][0] is None
+
+
+def test_a_deadline_bounds_a_call_with_its_retries(server):
+    model = load_model(server.url, deadline=0.5)
+    server.faults = [(503, {"Retry-After": "60"})] * 9
+    with pytest.raises(InfrastructureError, match="by the call's deadline"):
+        model.generate(HELLO, 5)
+
+
+def test_a_429_holds_back_other_calls_too(server):
+    model = load_model(server.url, deadline=1.0)
+    server.faults, server.requests = [(429, {"Retry-After": "60"})], []
+    while not server.requests or server.faults:
+        with pytest.raises(InfrastructureError, match="deadline"):
+            model.generate(HELLO, 5)
+    with pytest.raises(InfrastructureError, match="deadline"):
+        model.generate(Prompt((Message("user", "Another call."),)), 5)
+    assert len(server.requests) == 1
+
+
+def test_after_a_429_fewer_requests_are_in_flight_until_they_succeed():
+    throttle, looks, entered = Throttle(), [], threading.Event()
+    with throttle.turn(bool), throttle.turn(bool):
+        throttle.slow_down(0)
+
+    def second():
+        with throttle.turn(lambda: looks.append(1)):
+            entered.set()
+
+    with throttle.turn(bool):
+        threading.Thread(target=second, daemon=True).start()
+        wait_for(lambda: len(looks) > 1)
+        assert not entered.is_set()
+        throttle.speed_up()
+        wait_for(entered.is_set)
+
+
+def test_calls_from_several_threads_are_in_flight_together(server):
+    model, together = load_model(server.url), threading.Barrier(16, timeout=60)
+
+    def echo(body):
+        together.wait()
+        return body["messages"][-1]["content"]
+
+    server.reply, texts = echo, [f"call {number}" for number in range(16)]
+    with ThreadPoolExecutor(16) as pool:
+        replies = pool.map(lambda t: model.generate(Prompt((Message("user", t),)), 5).text, texts)
+        assert list(replies) == texts
+
+
+def test_the_client_is_imported_late_and_its_absence_says_what_to_install(server):
+    program = (
+        "import sys, rei_lm; assert not {'openai', 'httpx2', 'torch'} & sys.modules.keys();"
+        f"sys.modules['openai'] = None; rei_lm.load_model({server.url!r})"
     )
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [program, "-m", weights, "--host", "127.0.0.1", "--port", str(port), "--api-key", KEY]
-    # ROS's libraries must not take the place of the program's own.
-    environment = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
-    with subprocess.Popen(
-        [*command, "-c", "4096", "-t", "1", "-np", "1"], env=environment
-    ) as process:
-
-        def is_up():
-            assert process.poll() is None
-            try:
-                return requests.get(f"http://127.0.0.1:{port}/health", timeout=5).ok
-            except requests.ConnectionError:
-                return False
-
-        try:
-            wait_for(is_up)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            process.kill()
-
-
-def test_llama_server_holds_to_a_grammar_and_wants_its_key(llama, monkeypatch):
-    monkeypatch.setenv("REI_API_KEY", "another-key")
-    with pytest.raises(InputError, match="answered 401"):
-        load_model(llama)
-    monkeypatch.setenv("REI_API_KEY", KEY)
-    model, asked = load_model(llama), Prompt((Message("user", "What is the capital of France?"),))
-    assert model.facts["chooses_by"] == "grammar"
-    assert "Paris" in model.generate(asked, 12).text
-    assert model.generate(asked, 12, grammar=grammar_of(one_of(["Lyon", "Nice"]))).text in (
-        "Lyon",
-        "Nice",
-    )
-    with pytest.raises(NoAnswerError, match="too long"):
-        model.generate(Prompt((Message("user", "word " * 5000),)), 1)
-
-
-@pytest.mark.parametrize(("planner", "method"), [("hpe", "tocc"), ("llmp", "none")])
-def test_llama_server_drives_a_run(llama, monkeypatch, tmp_path, planner, method):
-    monkeypatch.setenv("REI_API_KEY", KEY)
-    dataset, run = write_episodes(tmp_path / "e", "Put the mug on the shelf."), tmp_path / "run"
-    options = ("--planner", planner, "--method", method, "--model", llama, "--max-calls", 3)
-    result = rei("eval", "--dataset", dataset, *options, "--out", run)
-    assert result.returncode == 0, result.stderr
-    (outcome,) = messages(run, "episode_outcome")
-    assert (outcome.verdict != "infrastructure_error", outcome.steps > 0) == (True, True)
-    assert outcome.usage.completion_tokens > 0
-    assert "chooses by: grammar" in result.stdout
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "InputError: this model needs openai: pip install openai" in result.stderr

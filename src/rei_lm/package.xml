@@ -6,11 +6,11 @@
   <maintainer email="maintainers@rei.invalid">The rei maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>python3-requests</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rei_core</exec_depend>
   <exec_depend>rei_interfaces</exec_depend>
-  <!-- From pip, into the venv that runs colcon: torch, transformers and llguidance. See docs/install.md. -->
+  <!-- From pip, into the venv that runs colcon: torch, transformers and llguidance for a local model,
+       and openai for one behind a URL. See docs/install.md. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -6,15 +6,27 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
+def completion(content, finish="stop", top=(), **message):
+    """A whole reply, for a `reply` that must say more than its text. `top` adds to the body."""
+    choice = {"message": {"content": content, **message}, "finish_reason": finish}
+    usage = {"prompt_tokens": 9, "completion_tokens": 2}
+    return 200, {"model": "only", "choices": [choice], "usage": usage, **dict(top)}
+
+
+def refusal(message, status=400):
+    return status, {"error": {"message": message}}
+
+
 class ModelServer(ThreadingHTTPServer):
     """Each request uses up one of `faults`: a status and headers, or a word of `_misbehave`."""
 
     daemon_threads = True
+    request_queue_size = 128
 
     def __init__(self, reply=lambda body: "Hello.", models=("only",)):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.reply, self.models, self.faults, self.requests = reply, models, [], []
-        self.fetched = []
+        self.fetched, self.pages = [], {}
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -29,7 +41,8 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.fetched.append(self.path)
-        self._send(200, {"data": [{"id": name} for name in self.server.models]})
+        listed = {"data": [{"id": name} for name in self.server.models]}
+        self._send(200, self.server.pages.get(self.path, listed))
 
     def do_HEAD(self):
         self.do_GET()

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -27,6 +28,7 @@ from rei_core import (
     Turn,
     Usage,
 )
+from rei_core.usage import USAGE_EXTRAS
 
 OBJECT_FIELDS = tuple(
     field.name for field in fields(SceneObject) if field.name not in ("position", "attributes")
@@ -142,5 +144,8 @@ def _position(m: Any) -> Point | None:
     return Point(m.position.x, m.position.y, m.position.z) if m.has_position else None
 
 
-def usage_from_msg(message: Any) -> Usage:
-    return Usage(**{field.name: getattr(message, field.name) for field in fields(Usage)})
+def usage_from_msg(message: Any, more: Iterable[Any] = ()) -> Usage:
+    """`more` is the `extras` of the message that holds this one."""
+    names = (field.name for field in fields(Usage) if field.name not in USAGE_EXTRAS)
+    counts = {e.key: int(e.value) for e in more if e.key in USAGE_EXTRAS and e.value.isdecimal()}
+    return Usage(**{name: getattr(message, name) for name in names}, **counts)

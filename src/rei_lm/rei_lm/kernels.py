@@ -3,6 +3,7 @@
 Each computes what the part that it replaces does, up to rounding.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -15,14 +16,26 @@ _USUAL_ROWS = 16
 _SPARE_TOKENS = 256
 
 
-def speed_up(model: Any) -> None:
-    """Changes the model in place. Parts that it has no faster form of stay as they are."""
+def speed_up(model: Any) -> Callable[[], None]:
+    """Changes the model in place, and returns a function that changes it back.
+
+    Parts that it has no faster form of stay as they are.
+    """
     config = model.config.get_text_config()
     softcap = getattr(config, "attn_logit_softcapping", None)
     if config._attn_implementation == "sdpa" and not softcap:
         transformers.AttentionInterface.register(_ATTENTION, _grouped_attention)
         model.set_attn_implementation(_ATTENTION)
     pack_linears(model)
+
+    def undo() -> None:
+        if config._attn_implementation == _ATTENTION:
+            model.set_attn_implementation("sdpa")
+        for name, module in list(model.named_modules()):
+            if isinstance(module, _PackedLinear):
+                model.set_submodule(name, module.unpacked())
+
+    return undo
 
 
 def pack_linears(model: Any) -> None:
@@ -72,6 +85,11 @@ class _PackedLinear(nn.Module):
         super().__init__()
         self.bias = linear.bias
         self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_ROWS)
+
+    def unpacked(self) -> nn.Linear:
+        linear = nn.Linear(self.weight.shape[1], self.weight.shape[0], device="meta")
+        linear.weight, linear.bias = nn.Parameter(self.weight.to_dense(), False), self.bias
+        return linear
 
     def forward(self, rows: Tensor) -> Tensor:
         flat = rows.reshape(-1, rows.shape[-1])

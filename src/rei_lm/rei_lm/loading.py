@@ -1,13 +1,16 @@
-"""Loading a model by name. torch, transformers and requests are imported only here, and late."""
+"""Loading a model by name. torch, transformers and openai are imported only from here, and late."""
 
-import hashlib
-import sys
+import math
+import re
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from rei_core import InputError, ReiError
-from rei_lm.protocol import BackEnd, Message, Prompt
+from rei_lm.cache import CachedModel, cache_folder
+from rei_lm.decoding import Decoding, server_fields
+from rei_lm.protocol import BackEnd
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEVICES = ("auto", "cpu", "cuda")
@@ -15,25 +18,58 @@ REQUEST_TIMEOUT = 120.0
 
 
 def load_model(
-    source: str, device: str = "auto", name: str = "", timeout: float = REQUEST_TIMEOUT
+    source: str,
+    device: str = "auto",
+    name: str = "",
+    timeout: float = REQUEST_TIMEOUT,
+    *,
+    decoding: Decoding | None = None,
+    cache: str = "",
+    deadline: float = math.inf,
+    concurrency: int = 1,
 ) -> BackEnd:
     """A causal language model from a Hugging Face id, a folder or an OpenAI-compatible URL.
 
-    `device` is for the first two, with half precision on CUDA. `name` and `timeout` are for a URL.
+    `cache` is a folder in which replies are kept. For a local model, `device` says where it runs,
+    and `concurrency` how many plans take turns with it. For a URL, `name` picks one of the server's
+    models, `timeout` bounds one attempt at a request, and `deadline` bounds a whole call of
+    `generate` or `choose` with its retries. Both are in seconds.
     """
-    url = server_url(source)
+    url, decoding = server_url(source), decoding or Decoding()
+    check_server_options(source, decoding.server_options)
+    folder = cache_folder(cache) if cache else None
+    model: BackEnd
+    identity: dict[str, Any] = {}
     try:
         if url:
             from rei_lm.remote import RemoteModel
 
-            return RemoteModel(url, name, timeout)
-        return _load_local(source, device)
+            model = RemoteModel(url, name, timeout, decoding, deadline)
+            identity = {"url": url, **model.identity()} if folder else {}
+        else:
+            _check_folder(source)
+            from rei_lm.local.loading import load_local
+
+            model = load_local(source, device, decoding, concurrency)
     except ModuleNotFoundError as error:
-        wanted = "requests" if url else "torch transformers"
-        raise InputError(f"this model needs {error.name}: pip install {wanted}") from error
+        wanted = "openai" if url else "torch transformers"
+        missing = wanted if url else error.name
+        raise InputError(f"this model needs {missing}: pip install {wanted}") from error
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot load model {source!r}: {cause}") from error
+        raise InputError(f"cannot load model {source!r}: {_cause(error)}") from error
+    if not folder:
+        return model
+    # The facts have the revision, and the seed where it matters.
+    settings = asdict(decoding) | {
+        "seed": 0,
+        "server_options": server_fields(decoding.server_options),
+    }
+    return CachedModel(model, folder, identity | {"facts": dict(model.facts), "settings": settings})
+
+
+def check_server_options(source: str, options: str) -> None:
+    if server_fields(options) and not server_url(source):
+        raise InputError(f"server_options are for a model behind a URL, and {source!r} is none")
 
 
 def server_url(source: str) -> str:
@@ -57,58 +93,14 @@ def server_url(source: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{path or '/v1'}"
 
 
-def _load_local(source: str, device: str) -> BackEnd:
+def _check_folder(source: str) -> None:
     folder = Path(source).expanduser()
     is_path = folder.exists() or source.startswith(("/", ".", "~"))
     if is_path and not (folder / "config.json").is_file():
         raise ReiError("it has no config.json" if folder.is_dir() else "there is no such folder")
-    import torch
-    import transformers
-
-    from rei_lm.hub import read_pretrained, snapshot
-    from rei_lm.kernels import speed_up
-    from rei_lm.local import LocalModel
-
-    if device == "auto":
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-    if device == "cuda" and not torch.cuda.is_available():
-        raise ReiError("the device is cuda, but torch finds no CUDA GPU")
-    dtype = torch.float32
-    if device == "cuda":
-        dtype = torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
-    transformers.logging.set_verbosity_error()
-    if not sys.stderr.isatty():
-        transformers.logging.disable_progress_bar()
-
-    def read(where: str) -> tuple[Any, Any]:
-        transformers.AutoConfig.from_pretrained(where)
-        weights, loaded = transformers.AutoModelForCausalLM.from_pretrained(
-            where, dtype=dtype, output_loading_info=True
-        )
-        if loaded["missing_keys"]:
-            raise ReiError("its weights are not those of a causal language model")
-        return weights, transformers.AutoTokenizer.from_pretrained(where)
-
-    weights, tokenizer = read_pretrained(source, read)
-    speed_up(weights.to(device))
-    facts = {
-        "revision": _fingerprint(folder) if is_path else (snapshot(source) or Path()).name,
-        "device": torch.cuda.get_device_name() if device == "cuda" else device,
-        "dtype": str(dtype).removeprefix("torch."),
-    }
-    model = LocalModel(weights, tokenizer, facts)
-    # A model that cannot run says so now, and not in every episode.
-    model.choose(Prompt((Message("user", "Hello."),)), ["Hello there.", "Bye."], [0.0, 0.0])
-    return model
 
 
-def _fingerprint(folder: Path) -> str:
-    """Of each file's name, size, first and last megabyte: weights are too large to read twice."""
-    digest = hashlib.sha256()
-    for path in sorted(filter(Path.is_file, folder.iterdir())):
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            digest.update(f"{path.name} {size}".encode() + file.read(2**20))
-            file.seek(max(size - 2**20, 0))
-            digest.update(file.read())
-    return digest.hexdigest()[:40]
+def _cause(error: Exception) -> str:
+    """The first line of a long message, and the next if it has a link, as for a gated model."""
+    first, *rest = str(error).strip().splitlines() or [type(error).__name__]
+    return " ".join([first, *(line for line in rest[:1] if re.search("https?://", line))])

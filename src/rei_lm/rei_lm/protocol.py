@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from rei_core import Usage
+from rei_core import NoAnswerError, Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,16 @@ class Message:
     role: str
     """One of "system", "user" and "assistant"."""
     content: str
+
+
+def without_system_role(messages: Sequence[Message]) -> list[Message]:
+    """Puts a system message at the start of the first user message, for models such as Gemma."""
+    if not messages or messages[0].role != "system":
+        return list(messages)
+    system, *rest = messages
+    if not rest or rest[0].role != "user":
+        return [Message("user", system.content), *rest]
+    return [Message("user", f"{system.content}\n\n{rest[0].content}"), *rest[1:]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +50,19 @@ class Choice:
     usage: Usage = field(default_factory=Usage)
 
 
+class DeclinedError(NoAnswerError):
+    """A working model gave no answer: it refused, or the prompt was too long for it."""
+
+    def __init__(self, message: str, usage: Usage) -> None:
+        super().__init__(message)
+        self.usage = usage
+
+
 class LanguageModel(Protocol):
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
     ) -> Completion:
-        """Continue the prompt greedily. The text ends before the first of `stop`.
+        """Continue the prompt. The text ends before the first of `stop`, and holds no thinking.
 
         `grammar` is GBNF. Not every back end can hold a model to it, so check the text.
         """

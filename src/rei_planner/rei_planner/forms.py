@@ -8,7 +8,8 @@ from rei_core import BadAnswerError, NoAnswerError, SceneObject, spoken, type_ke
 from rei_lm.grammar import literal, one_of
 
 _SLOT = re.compile(r"\{(\w+)\}")
-_NUMBERED = re.compile(r"^\W*(\d{1,3})[.):]\s*(.+?)[\s.]*$", re.MULTILINE)
+_NUMBERED = re.compile(r"^\W*(?:[Ss]tep )?(\d{1,3})[.):]\s*(.+?)[\s.]*$", re.MULTILINE)
+_EMPHASIS = re.compile(r"[*`]")
 
 
 class Phrase(NamedTuple):
@@ -61,8 +62,8 @@ class Forms:
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:
-    """Whatever else a model says around its list is passed over."""
-    lines = [(int(number), line) for number, line in _NUMBERED.findall(text)]
+    """Whatever else a model says around its list is passed over, and so is Markdown emphasis."""
+    lines = [(int(number), line) for number, line in _NUMBERED.findall(_EMPHASIS.sub("", text))]
     if not lines:
         raise BadAnswerError("the answer has no numbered line")
     return lines

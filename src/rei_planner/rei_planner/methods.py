@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
-from rei_core import Dialogue, InputError
+from rei_core import Dialogue, InputError, NoAnswerError
 from rei_lm import LanguageModel, Message, Prompt, read_messages
 from rei_planner.protocol import Request
 
@@ -50,4 +50,6 @@ def _reasoning(request: Request, model: LanguageModel) -> str:
     examples = read_messages(files("rei_planner") / "data/reasoning.txt")
     prompt = Prompt((*examples, Message("user", task_text(request))), "Reasoning:", "cot")
     reply = model.generate(prompt, REASONING_TOKENS, stop=["\n"])
+    if reply.truncated and not reply.text.strip():
+        raise NoAnswerError("the model reached its limit before it gave any reasoning")
     return f"Reasoning: {reply.text.strip()}"

@@ -26,7 +26,7 @@ class RewriteResolver(Resolver):
         completion = self.model.generate(prompt, MAX_TOKENS, stop=["\n"])
         if completion.truncated:
             raise NoAnswerError(f"the rewrite did not end within {MAX_TOKENS} tokens")
-        text = completion.text.strip().strip('"“”').strip()
+        text = completion.text.strip().strip('"“”*`').strip()
         if not any(character.isalpha() for character in text):
             raise NoAnswerError("the rewrite is empty")
         return Resolution(Status.RESOLVED, Instruction(text))

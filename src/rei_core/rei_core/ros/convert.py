@@ -20,6 +20,7 @@ from rei_core import (
 )
 from rei_core.concurrency import SLOT
 from rei_core.messages import OBJECT_FIELDS
+from rei_core.usage import USAGE_EXTRAS
 from rei_interfaces import msg
 
 
@@ -131,4 +132,10 @@ def scene_to_msg(scene: Scene, **envelope: Any) -> Any:
 
 
 def usage_to_msg(usage: Usage) -> Any:
-    return msg.Usage(**asdict(usage))
+    return msg.Usage(**{name: v for name, v in asdict(usage).items() if name not in USAGE_EXTRAS})
+
+
+def usage_extras(usage: Usage) -> list[Any]:
+    """Returns an Extra for each count that Usage.msg has no field for, unless it is 0."""
+    counts = {name: getattr(usage, name) for name in USAGE_EXTRAS}
+    return [msg.Extra(key=name, value=str(count)) for name, count in counts.items() if count]

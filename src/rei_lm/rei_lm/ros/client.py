@@ -62,7 +62,7 @@ class ModelClient:
             cache_key=prompt.cache_key,
         )
         response = self._node.call(client, request, self._timeout)
-        usage = messages.usage_from_msg(response.usage)
+        usage = messages.usage_from_msg(response.usage, response.extras)
         task.usage += usage
         if response.refusal:
             raise NoAnswerError(response.refusal)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 from rei_core import BadAnswerError, NoAnswerError, Usage, describe
@@ -11,6 +12,7 @@ from rei_interfaces.msg import ModelCall
 from rei_interfaces.srv import Choose, Generate
 from rei_lm import BackEnd, Message, Prompt, load_model, server_url
 from rei_lm.parameters import ModelParameters
+from rei_lm.protocol import DeclinedError
 
 T = TypeVar("T")
 _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
@@ -24,6 +26,13 @@ class ModelNode(ReiNode):
         # Loading can take minutes, so a misspelt name is refused first.
         self.check_parameter_names()
         given = self.settings
+        if load is load_model:
+            load = partial(
+                load_model,
+                decoding=given.decoding,
+                cache=given.cache,
+                concurrency=given.concurrency,
+            )
         self._model = load(given.model, given.device, given.model_name, given.request_timeout)
         at_once = given.concurrency if server_url(given.model) else 1
         self._callers = ThreadPoolExecutor(at_once, thread_name_prefix="call")
@@ -66,12 +75,14 @@ class ModelNode(ReiNode):
                 usage = error.usage
             except NoAnswerError as error:
                 call.error_msg = response.refusal = describe(error)
+                usage = error.usage if isinstance(error, DeclinedError) else usage
             except Exception as error:
                 call.error_msg = describe(error)
                 raise
             finally:
                 call.stamp = self.now()
                 call.usage = response.usage = convert.usage_to_msg(usage)
+                call.extras = response.extras = convert.usage_extras(usage)
                 self._calls.publish(call)
 
         return run

@@ -1,0 +1,5 @@
+"""A language model behind any OpenAI-compatible URL."""
+
+from rei_lm.remote.model import RemoteModel
+
+__all__ = ["RemoteModel"]

@@ -1,0 +1,166 @@
+"""Finding out by trial what a server takes. One may accept a field and then ignore it."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import product
+from typing import Any
+
+from rei_core import InfrastructureError, InputError, NoAnswerError
+from rei_lm.decoding import Decoding
+from rei_lm.grammar import grammar_of, literal
+from rei_lm.protocol import Message, Prompt
+from rei_lm.remote import scoring
+from rei_lm.remote.constraints import GRAMMAR_FIELDS, picked, schema_fields
+from rei_lm.remote.endpoint import Endpoint, Reply, TooLongError
+from rei_lm.server import RefusedError, Server, StatusError
+
+_HELLO = (Message("system", "Answer in a few words."), Message("user", "Say hello."))
+_UNLIKELY = "zq7 vex"
+_PROBE_TOKENS = 32
+_LONG_PROBE_TOKENS = 512
+_ABOUT_ROLES = re.compile(r"system (role|message)|roles? must", re.IGNORECASE)
+
+
+def _template(thinking: bool) -> dict[str, Any]:
+    return {"chat_template_kwargs": {"enable_thinking": thinking}}
+
+
+def _effort(level: str) -> dict[str, Any]:
+    return {"reasoning_effort": level}
+
+
+_SWITCHES = {
+    "off": (
+        *(_effort("none") | _template(False), _effort("none"), _template(False)),
+        *(_effort("minimal"), _effort("low")),
+    ),
+    "on": (_effort("medium") | _template(True), _effort("medium"), _template(True)),
+}
+"""In order of preference. llama.cpp and vLLM heed the template's switch, and Ollama and OpenAI the
+effort. OpenAI refuses a field that it does not know, and a level that the model lacks."""
+
+
+def only_model(server: Server) -> str:
+    try:
+        names = [str(model["id"]) for model in server.request("models")["data"]]
+    except RefusedError as error:
+        if error.status != 404:
+            raise
+        names = []
+    except (LookupError, TypeError):
+        names = []
+    if len(names) != 1:
+        offered = f"{len(names)} models, such as {', '.join(names[:5])}" if names else "no list"
+        raise InputError(f"it offers {offered}; name one with model_name")
+    return names[0]
+
+
+def settle_dialect(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Reply]:
+    """Returns the endpoint with a dialect in which the model answers, and one such answer."""
+    switches, wanted = _SWITCHES[decoding.thinking], _samplings(decoding)[0]
+    # Most servers take the best of everything, which one request shows.
+    best = endpoint.speaking(sampling=wanted, switch=switches[0])
+    if reply := _greeting(best):
+        return _with_room(best, reply)
+    endpoint, reply = _without_switch(endpoint, decoding)
+    # OpenAI's later models take a temperature only while they do not think.
+    samplings = [wanted] + [endpoint.dialect.sampling] * (endpoint.dialect.sampling != wanted)
+    for switch, sampling in product(switches, samplings):
+        switched = endpoint.speaking(switch=switch, sampling=sampling)
+        # An effort above none would make a model think that does not by default.
+        lessens = reply.thought or switch.get("reasoning_effort") not in ("minimal", "low")
+        if lessens and (answer := _greeting(switched)):
+            endpoint, reply = switched, answer
+            break
+    if decoding.temperature and "temperature" not in endpoint.dialect.sampling:
+        raise InputError(f"it refuses a temperature of {decoding.temperature:g}")
+    return _with_room(endpoint, reply)
+
+
+def grammar_field(endpoint: Endpoint) -> str:
+    """The name of the field by which the server holds a reply to a grammar, or nothing."""
+    grammar = grammar_of(literal(_UNLIKELY))
+    held = (
+        n for n, fill in GRAMMAR_FIELDS.items() if _answer(endpoint, fill(grammar)) == _UNLIKELY
+    )
+    return next(held, "")
+
+
+def obeys_schema(endpoint: Endpoint) -> bool:
+    return picked(_answer(endpoint, schema_fields([_UNLIKELY]))) == _UNLIKELY
+
+
+def scores_continuations(endpoint: Endpoint) -> bool:
+    try:
+        scoring.score(endpoint, Prompt(_HELLO, "1."), f" {_UNLIKELY}\n")
+    except (StatusError, NoAnswerError, scoring.NoScoresError) as error:
+        # A busy server says nothing about what it can do, and a guess would change the method.
+        if isinstance(error, StatusError) and error.status in (408, 429, 502, 503, 504):
+            raise
+        return False
+    return True
+
+
+def _samplings(decoding: Decoding) -> list[dict[str, Any]]:
+    """From the best to the worst. With no temperature a server samples, so it is given a seed."""
+    heat, seed = {"temperature": decoding.temperature or 0}, {"seed": decoding.seed}
+    return [heat | seed, heat, seed, {}] if decoding.temperature else [heat, seed, {}]
+
+
+def _without_switch(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Reply]:
+    """Gives up one thing after another until the server answers, or raises its last refusal."""
+    refusal: InfrastructureError
+    limits = ("max_tokens", "max_completion_tokens")
+    for sampling, limit, system in product(_samplings(decoding), limits, (True, False)):
+        tried = endpoint.speaking(sampling=sampling, limit_field=limit, system_role=system)
+        try:
+            return tried, tried.attempt(_HELLO, _PROBE_TOKENS, {})
+        except StatusError as error:
+            if not _is_about_the_request(error):
+                raise
+            refusal = error
+    raise refusal
+
+
+def _greeting(endpoint: Endpoint) -> Reply | None:
+    try:
+        return endpoint.attempt(_HELLO, _PROBE_TOKENS, {})
+    except StatusError as error:
+        if _is_about_the_request(error):
+            return None
+        raise
+
+
+def _is_about_the_request(error: StatusError) -> bool:
+    """Some servers answer 500 when a chat template raises an error."""
+    return error.status in (400, 422) or (
+        error.status == 500 and bool(_ABOUT_ROLES.search(str(error)))
+    )
+
+
+def _with_room(endpoint: Endpoint, reply: Reply) -> tuple[Endpoint, Reply]:
+    if reply.truncated and not reply.thought:
+        # Where the template opens the block, only its end shows that this is thinking.
+        with suppress(TooLongError):
+            reply = endpoint.attempt(_HELLO, _LONG_PROBE_TOKENS, {})
+    if reply.thought:
+        endpoint = endpoint.speaking(thinks=True)
+        if reply.truncated:
+            reply = endpoint.complete(_HELLO, _PROBE_TOKENS, {})
+    if not reply.text.strip():
+        cause = "its reply has no content"
+        if endpoint.dialect.thinks and reply.truncated:
+            cause = (
+                f"it is still thinking after {endpoint.thinking_tokens} tokens (thinking_tokens)"
+            )
+        elif endpoint.dialect.thinks:
+            cause = "its reply has thinking and no content"
+        raise InputError(f'it gives no usable answer to "{_HELLO[-1].content}": {cause}')
+    return endpoint, reply
+
+
+def _answer(endpoint: Endpoint, fields: Mapping[str, Any]) -> str:
+    with suppress(RefusedError, NoAnswerError):
+        return endpoint.complete(_HELLO, _PROBE_TOKENS, fields).text.strip()
+    return ""
