@@ -372,3 +372,60 @@ def test_the_backlog_refuses_turns_and_loses_none(monkeypatch):
 def test_a_stamp_that_is_unset_or_from_another_clock_gives_no_age():
     now = 1.8e9
     assert [age_of(stamp, now) for stamp in (now - 17, now + 5, 0, 4321.0)] == [17, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("addition", "order"),
+    [
+        ("and the plate", "Put the plate in the sink."),
+        ("and that towel can go in as well", "Put that towel in the sink."),
+    ],
+)
+def test_a_bare_addition_follows_a_request_but_not_a_question(grounded, addition, order):
+    for first, expected in ((MUG, Published(order)), ("Where is my mug?", NOTHING)):
+        talk = Conversation(grounded)
+        talk.say(first)
+        assert talk.say(addition)._replace(question="") == expected
+
+
+@pytest.mark.parametrize(
+    ("addition", "ids"),
+    [
+        ("And the mug on the table.", (("mug_2",), ("tray_1",))),
+        ("And the cup in the sink.", (("cup_1",), ("sink_1",))),
+    ],
+)
+def test_the_scene_tells_where_an_added_thing_is_from_where_it_is_to_go(grounded, addition, ids):
+    scene = Scene((*two_mugs().objects, SceneObject("cup_1", "cup", "shelf_1")))
+    talk = Conversation(grounded, scene)
+    talk.say("Move the mug from the shelf to the tray.")
+    talk.say(addition)
+    (request,) = talk.decision.resolution.instruction.requests
+    assert (request.target, request.destination) == ids
+
+
+def test_a_correction_finds_its_request_by_a_colour(talk):
+    talk.say("bring me the red jug")
+    talk.say(TOWEL)
+    assert talk.say("no not the red one the blue one") == Published(
+        "Bring me the blue jug.", ("Bring me the red jug.",)
+    )
+
+
+@pytest.mark.parametrize(
+    ("request_", "words"),
+    [
+        ("Bring me the letter.", "i shant be needing the letter after all"),
+        ("Turn the radio off.", "no leave it on im listening"),
+        ("Wash the plate.", "oh just a tick i havent finished"),
+    ],
+)
+def test_some_words_call_off_only_what_is_under_way(talk, request_, words):
+    talk.say(request_)
+    assert talk.say(words) == Published(cancelled=(request_,))
+
+
+def test_a_new_pause_does_not_bring_back_an_old_one(talk):
+    for turn in (TOWEL, "Wait.", MUG, "Wait."):
+        talk.say(turn)
+    assert talk.say("Carry on.") == Published(MUG)

@@ -8,6 +8,8 @@ from rei_core.claims import Role
 from rei_core.graph import Graph, NodeSpec, Value, on_this_machine, simulation_namespace
 
 BENCH = "bench"
+SECOND_OPINION = "second_opinion"
+_SECOND_SERVICES = {name: f"{SECOND_OPINION}/{name}" for name in ("generate", "choose")}
 
 
 def graph_for(options: EvalOptions) -> Graph:
@@ -39,14 +41,23 @@ def graph_for(options: EvalOptions) -> Graph:
     ]
     if options.uses_resolver:
         resolver = given(
-            *("method", "concurrency"),
+            *("method", "concurrency", "second_opinion"),
             live=False,
             max_backlog=8 * at_once,
             guess_after=int(options.ask),
             scene_timeout=deadline,
             model_timeout=deadline,
         )
-        peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver))
+        services = _SECOND_SERVICES if options.has_second_model else {}
+        peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver, services))
+    if options.has_second_model:
+        second = given(
+            *("device", "request_timeout", "concurrency"),
+            model=options.second_opinion,
+            model_name=options.second_opinion_name,
+        )
+        names = {"__node": SECOND_OPINION, **_SECOND_SERVICES}
+        peers.append(NodeSpec(SECOND_OPINION, "rei_lm", "rei_lm.ros.node", second, names))
     if options.uses_model:
         model = given("model", "model_name", "device", "request_timeout", "concurrency")
         peers.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", model))

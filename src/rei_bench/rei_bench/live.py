@@ -27,7 +27,8 @@ def chat_graph(room: str, planner: str, method: str, model: str, namespace: str 
         nodes["model"] = NodeSpec("model", "rei_lm", "rei_lm.ros.node", {"model": model})
     # What is typed is never an echo, and typing takes longer than speaking.
     nodes["memory"] = replace(nodes["memory"], parameters={"echo_seconds": 0.0})
-    nodes["tocc"] = replace(nodes["tocc"], parameters={"method": method, "question_seconds": 120.0})
+    patient = {"question_seconds": 120.0, "max_turn_age": 0.0}
+    nodes["tocc"] = replace(nodes["tocc"], parameters={"method": method, **patient})
     nodes["planner"] = NodeSpec(
         "planner", "rei_planner", "rei_planner.ros.node", {"planner": planner}
     )

@@ -16,7 +16,7 @@ from rei_data import Dataset, Episode, condition_named
 from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, Caps, server_url
 from rei_planner import DIALOGUE_METHODS, Planner, planner_class
 from rei_sim import SIMULATORS, THOR_TIMEOUT, check_concurrent
-from rei_tocc import resolver_class, resolver_names
+from rei_tocc import check_second_opinion, resolver_class, resolver_names
 
 _SHARD = re.compile(r"(\d{1,6})/(\d{1,6})", re.ASCII)
 
@@ -43,6 +43,10 @@ class EvalOptions(Options):
     ask: bool = option(False, "Let the resolver put one question to a simulated user.")
     model: str = option(DEFAULT_MODEL, "The language model.", metavar="HUB_ID|FOLDER|URL")
     model_name: str = option("", "Which of a server's models, if it has several.", metavar="NAME")
+    second_opinion: str = option(
+        "", "A model that grounded asks about doubtful phrases.", metavar="HUB_ID|FOLDER|URL"
+    )
+    second_opinion_name: str = option("", "Which of that server's models.", metavar="NAME")
     request_timeout: float = option(
         REQUEST_TIMEOUT, "The deadline of a server's reply.", metavar="SECONDS"
     )
@@ -103,7 +107,9 @@ class EvalOptions(Options):
             raise InputError("resume needs the run's folder, as out")
         if self.method not in (methods := [*DIALOGUE_METHODS, *resolver_names()]):
             raise InputError(f"unknown method {self.method!r}; choose from {', '.join(methods)}")
-        tidy = _tidied({name: getattr(self, name) for name in ("dataset", "model", "conditions")})
+        check_second_opinion("oracle" if self.is_oracle else self.method, self.second_opinion)
+        spelt = ("dataset", "model", "second_opinion", "conditions")
+        tidy = _tidied({name: getattr(self, name) for name in spelt})
         tidy["namespace"] = checked_namespace(self.namespace)
         tidy["planner"] = self.planner or ("symbolic" if self._yields_goal else "saycan")
         for name, value in tidy.items():
@@ -173,6 +179,12 @@ class EvalOptions(Options):
         """Whether the graph itself holds the weights, which then serve one episode at a time."""
         return self.uses_model and not server_url(self.model)
 
+    @property
+    def has_second_model(self) -> bool:
+        """Whether the second opinion needs a model node besides the planner's."""
+        same = (self.second_opinion, self.second_opinion_name) == (self.model, self.model_name)
+        return bool(self.second_opinion) and not (same and self.uses_model)
+
     def with_out(self) -> Self:
         """The same options, with a folder that holds nothing yet, or the run to be resumed."""
         if self.out:
@@ -197,9 +209,10 @@ def _tidied(given: dict[str, Any]) -> dict[str, Any]:
         tidy["method"] = given["method"].strip().lower()
     if given.get("conditions"):
         tidy["conditions"] = ",".join(_conditions(given["conditions"])) or given["conditions"]
-    if given.get("model"):
-        tidy["model"] = server_url(given["model"]) or given["model"]
-    for name in ("dataset", "model"):
+    for name in ("model", "second_opinion"):
+        if given.get(name):
+            tidy[name] = server_url(given[name]) or given[name]
+    for name in ("dataset", "model", "second_opinion"):
         if given.get(name) and (path := Path(given[name]).expanduser()).exists():
             tidy[name] = str(path.resolve())
     return tidy

@@ -22,6 +22,9 @@
     ask_below: 0.7         # Ask when less confident than this.
     actions: ""            # The actions that the robot has, such as [bring, put, water]. "" for all.
     vocabulary: ""         # A YAML file of the household's own names for things and own hazards.
+    second_opinion: ""     # A model to ask about doubtful phrases. Behind a URL, speech leaves the robot.
+    second_opinion_name: ""      # Which of that server's models, if it has several.
+    second_opinion_seconds: 5.0  # After so long, the person is asked.
     max_turn_age: 10.0     # Seconds. An older turn starts nothing and gets a reply; 0 for no limit.
     resume_seconds: 120.0  # For so long after "wait", "carry on" gives the same request anew.
     question_seconds: 30.0 # After so long, an answer starts nothing.

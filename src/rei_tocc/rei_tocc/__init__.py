@@ -3,7 +3,7 @@
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.memory import Memory
 from rei_tocc.protocol import Resolver, Settings
-from rei_tocc.registry import load_grounded, resolver_class, resolver_names
+from rei_tocc.registry import check_second_opinion, load_grounded, resolver_class, resolver_names
 
 __all__ = [
     "ASK_BELOW",
@@ -11,6 +11,7 @@ __all__ = [
     "Memory",
     "Resolver",
     "Settings",
+    "check_second_opinion",
     "load_grounded",
     "resolver_class",
     "resolver_names",

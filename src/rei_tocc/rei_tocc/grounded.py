@@ -10,8 +10,10 @@ from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.mentions import NameIndex
 from rei_tocc.model import Model
 from rei_tocc.protocol import Settings
+from rei_tocc.second_opinion import SecondOpinion
 from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
+from rei_tocc.session.interruptions import may_be_urgent
 from rei_tocc.session.session import Session
 
 
@@ -36,13 +38,15 @@ class GroundedResolver:
         index = _index(tuple(scene.types) if scene else ())
         history = History(self._model, self._knowledge, scene, index)
         *_, last = (history.add(sound_turn(turn, scene)[0]) for turn in dialogue.turns)
-        session = Session(history, SessionSettings(settings.ask_below, settings.closed_world))
+        adviser = SecondOpinion(settings.second_opinion) if settings.second_opinion else None
+        own = SessionSettings(settings.ask_below, settings.closed_world)
+        session = Session(history, own, adviser)
         return session.outcome(last).resolution(last)
 
     def may_be_urgent(self, turn: Turn) -> bool:
         """Tells cheaply, from a turn alone, whether it may be a stop or a call for help."""
         history = History(self._model, self._knowledge, None, _index(()))
-        return Session(history, SessionSettings()).may_be_urgent(history.add(turn))
+        return may_be_urgent(history, history.add(turn))
 
 
 def _model_folder(encoder: str) -> Path:

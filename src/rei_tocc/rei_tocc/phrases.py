@@ -62,6 +62,8 @@ class Resumption(NamedTuple):
     """They could also be a yes, as "go ahead" can."""
     has_object: bool
     """They say with what, as "carry on with the plates" does."""
+    needs_pause: bool
+    """They mean something else where nothing is paused, as "I'm ready" does."""
 
 
 def resumption(words: Sequence[Word]) -> Resumption | None:
@@ -70,7 +72,13 @@ def resumption(words: Sequence[Word]) -> Resumption | None:
     if not (found := lang.pattern("resumption", "resuming").search(f" {said} ")):
         return None
     start = max(said[: found.start("verb")].count(" "), 0)
-    return Resumption(start, found["yes"] is not None, found["object"] is not None)
+    return Resumption(start, *(found[name] is not None for name in ("yes", "object", "ready")))
+
+
+def has_words(name: str, words: Sequence[Word]) -> bool:
+    """Tells whether a turn's words match one of the patterns of resuming.toml."""
+    said = " ".join(word.lower.replace("'", "") for word in words)
+    return lang.pattern(name, "resuming").search(said) is not None
 
 
 def _clauses(text: str) -> list[str]:

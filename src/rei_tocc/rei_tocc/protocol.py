@@ -19,6 +19,8 @@ class Settings:
     """Every request is known to end in a household task about things in the scene, as in a bench
     run.
     """
+    second_opinion: LanguageModel | None = None
+    """The grounded resolver asks this model about a doubtful phrase before it asks the person."""
 
 
 class Resolver:

@@ -2,6 +2,7 @@
 
 from rei_core import Dialogue, InputError, Resolution, Scene, Turn
 from rei_core.plugins import find_class, names_in
+from rei_lm import LanguageModel, server_url
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.protocol import Resolver, Settings
 from rei_tocc.rewrite import RewriteResolver
@@ -20,9 +21,9 @@ class _Grounded(Resolver):
             raise InputError(f"ask_below must be from 0 to 1, not {settings.ask_below}")
         try:
             from rei_tocc.grounded import GroundedResolver
-        except ModuleNotFoundError as error:
+        except ImportError as error:
             raise InputError(
-                f"the grounded resolver needs {error.name}: pip install onnxruntime tokenizers"
+                f"the grounded resolver needs {error.name}: pip install onnxruntime 'tokenizers<1'"
             ) from error
         self._loaded = GroundedResolver(settings.encoder)
 
@@ -44,6 +45,19 @@ def resolver_class(name: str) -> type[Resolver]:
     return find_class(name, _GROUP, _BUILT_IN, Resolver)
 
 
-def load_grounded(ask_below: float = ASK_BELOW, encoder: str = ENCODER) -> Resolver:
-    """It asks when its confidence is below `ask_below`. `encoder` may be another model's folder."""
-    return _Grounded(Settings(None, ask_below, encoder))
+def load_grounded(
+    ask_below: float = ASK_BELOW,
+    encoder: str = ENCODER,
+    second_opinion: LanguageModel | None = None,
+) -> Resolver:
+    """It asks when its confidence is below `ask_below`: first `second_opinion`, if that is given,
+    and then the person. `encoder` may be another model's folder.
+    """
+    return _Grounded(Settings(None, ask_below, encoder, second_opinion=second_opinion))
+
+
+def check_second_opinion(method: str, second_opinion: str) -> None:
+    """Raises if a second opinion is given to a method that would ignore it."""
+    server_url(second_opinion)
+    if second_opinion and method != "grounded":
+        raise InputError(f"second_opinion is for the grounded method, not {method}")

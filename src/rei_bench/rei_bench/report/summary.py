@@ -61,6 +61,10 @@ def setting(manifest: dict[str, Any]) -> dict[str, str]:
         facts["model"] = f"{options['model']} {options['model_name']}".strip()
         facts["chooses by"] = manifest["model"].get("chooses_by", "?")
         facts["affordances"] = "on" if options["affordances"] else "off"
+    if options.get("second_opinion"):
+        facts["second opinion"] = (
+            f"{options['second_opinion']} {options['second_opinion_name']}".strip()
+        )
     return facts | {"simulator": options["sim"]}
 
 

@@ -91,6 +91,8 @@ class ChatNode(ReiNode):
             self._await_memory(lambda context: bool(context.open_question))
         elif found.status == Resolution.RESOLVED:
             self._follow(found.instruction[0])
+        elif replies := messages.extras(found, "reply"):
+            _show(f"rei: {replies[0]}")
         else:
             _show(f"     ({found.detail})" if found.detail else f"     {_REPLIES[found.status]}")
 

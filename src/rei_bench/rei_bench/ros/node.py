@@ -16,7 +16,7 @@ from rclpy.serialization import serialize_message
 from rei_bench import folder
 from rei_bench.bag import BagWriter
 from rei_bench.bag.ordering import sort_episodes
-from rei_bench.graph import BENCH
+from rei_bench.graph import BENCH, SECOND_OPINION
 from rei_bench.manifest import FORMAT_VERSION, manifest_for
 from rei_bench.options import EvalOptions
 from rei_bench.progress import Progress
@@ -62,7 +62,13 @@ class BenchNode(ReiNode):
         self._peers = [
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",") if name
         ]
-        self._facts = self.need_service(GetFacts, "model/get_facts") if options.uses_model else None
+        # Each model node, with what goes before the names of its facts in the manifest.
+        models = {"model": ""} if options.uses_model else {}
+        models |= {SECOND_OPINION: f"{SECOND_OPINION} "} if options.has_second_model else {}
+        self._facts = {
+            prefix: self.need_service(GetFacts, f"{name}/get_facts")
+            for name, prefix in models.items()
+        }
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
         self._ends = Ends(self, options)
@@ -99,12 +105,11 @@ class BenchNode(ReiNode):
     def _run(self) -> None:
         try:
             await_graph(self, self._peers, _START_SECONDS)
-            facts = (
-                self.call(self._facts, GetFacts.Request(), _ECHO_SECONDS).facts
-                if self._facts
-                else ()
-            )
-            model = {fact.key: fact.value for fact in facts}
+            model = {
+                prefix + fact.key: fact.value
+                for prefix, client in self._facts.items()
+                for fact in self.call(client, GetFacts.Request(), _ECHO_SECONDS).facts
+            }
             try:
                 done = self._open(
                     manifest_for(self._options, self._dataset, len(self._episodes), model)

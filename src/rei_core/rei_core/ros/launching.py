@@ -127,6 +127,7 @@ def _actions(graph: Graph, namespace: str) -> list[Any]:
             # With its full name, the node's own values get a block that beats a parent's `/**`.
             name=spec.name,
             namespace=namespace,
+            remappings=[pair for pair in spec.remappings.items() if pair[0] != "__node"] or None,
             parameters=[given for given in (graph.params_file, typed) if given],
             ros_arguments=graph.log_arguments or None,
             additional_env={**graph.environment, **process.child_environment()},

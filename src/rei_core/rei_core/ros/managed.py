@@ -31,6 +31,8 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         self.counts: Counter[str] = Counter()
         self.fault = ""
         """What is wrong with the node now, for its diagnostics."""
+        self.warning = ""
+        """What the node is doing without."""
         self._untold: Counter[str] = Counter()
         self._last_drop = (-_WARN_SECONDS, "")
         self._claimant: Claimant | None = None
@@ -128,6 +130,8 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
             level, message = DiagnosticStatus.ERROR, self.fault
         elif time.monotonic() - dropped_at < _WARN_SECONDS:
             level, message = DiagnosticStatus.WARN, f"dropped a turn: {reason}"
+        elif self.warning:
+            level, message = DiagnosticStatus.WARN, self.warning
         values = [KeyValue(key=key, value=str(v)) for key, v in [("state", state), *counts]]
         name = self.get_fully_qualified_name()
         status = DiagnosticStatus(level=level, name=name, message=message, values=values)

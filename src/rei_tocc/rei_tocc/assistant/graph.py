@@ -40,6 +40,11 @@ class AssistantOptions(Options):
     encoder: str = option(
         "", "A model that `make train` wrote, in place of ours.", metavar="FOLDER"
     )
+    second_opinion: str = option(
+        "",
+        "Ask this model about doubtful phrases first. It is sent the dialogue and the scene.",
+        metavar="HUB_ID|FOLDER|URL",
+    )
     actions: str = option(
         "", "The actions that the robot has. Without it, all.", metavar="NAME,..."
     )
@@ -60,7 +65,8 @@ def assistant_graph(options: AssistantOptions) -> Graph:
         return {name: value for name in names if (value := getattr(options, name))}
 
     namespace = checked_namespace(options.namespace)
-    tocc = replace(_TOCC, parameters=given("objects", "method", "encoder", "actions", "vocabulary"))
+    own = given("objects", "method", "encoder", "actions", "vocabulary", "second_opinion")
+    tocc = replace(_TOCC, parameters=own)
     model = replace(_MODEL, parameters=given("model"))
     bridges = _bridges(options.bridges)
     optional = [model, *(_BRIDGES.values() if options.params_file and _has_bridges() else ())]

@@ -62,12 +62,16 @@ class Manners:
         if urgent := plainly_urgent(heard.dialogue.pending.text):
             return urgent
         dialogue = self._dialogue(heard, scene)
-        found = self._listener.resolve(dialogue, scene)
         if dialogue.pending.text != heard.dialogue.pending.text:
             # "I've broken my teeth" must be heard as it was said.
-            as_said = self._listener.resolve(Dialogue((), heard.dialogue.pending), scene)
-            return as_said if as_said.status is Status.ALERT else found
-        return found
+            as_said = self._listener.resolve(Dialogue((), heard.dialogue.pending), None)
+            if as_said.status is Status.ALERT:
+                return as_said
+        return self._listener.resolve(dialogue, scene)
+
+    def may_be_urgent(self, text: str) -> bool:
+        """Tells at little cost whether words may be a stop or a call for help."""
+        return self._listener.may_be_urgent(Turn(Speaker.HUMAN, text))
 
     def screen(self, heard: Heard, scene: Scene | None) -> Decision | None:
         """Returns the stop or the alert in a turn that may start nothing, if it has one."""
@@ -105,7 +109,9 @@ class Manners:
     def _call_off(self, heard: Heard, found: Resolution) -> Decision:
         if not found.withdraws:
             if found.follow_up is FollowUp.PAUSE:
-                self._pauses.begin(heard, () if self._has_lapsed(heard) else self._paused(heard))
+                # A second "wait" prolongs a pause, unless the robot has gone on to something else.
+                goes_on = not (self._has_lapsed(heard) or self._pauses.orders_since(heard))
+                self._pauses.begin(heard, self._paused(heard) if goes_on else ())
             else:
                 self._pauses.end(heard)
             return Decision(found)
@@ -122,7 +128,9 @@ class Manners:
             return None
         theirs = heard.said[-1 - found.turns_back].turn.person == heard.awaited
         bare = plain(heard.dialogue.pending.text) in ("yes", "no") or not found.instruction
-        answers = found.follow_up in _REPLYING or found.detail == reasons.SAID_NO
+        first = {word.lower for word in split_words(heard.dialogue.pending.text)[:1]}
+        yes_or_no = bare and not first.isdisjoint(lang.word_class("plain_yes", "refusals"))
+        answers = found.follow_up in _REPLYING or found.detail == reasons.SAID_NO or yes_or_no
         if not (answers and (theirs or bare)):
             return None
         names = [p.name for p in (scene.people if scene else ()) if p.id == heard.awaited]
@@ -161,6 +169,7 @@ class Manners:
         if found.follow_up is not FollowUp.RESUMPTION:
             return None
         paused, lapsed = self._paused(heard), self._has_lapsed(heard)
+        moved_on = self._pauses.orders_since(heard) > 1
         self._pauses.end(heard)
         if not paused:
             said = None if heard.orders else reply(Reason.CANNOT_DO, "nothing_paused")
@@ -172,8 +181,8 @@ class Manners:
         decision = _given(joined(paused), scene, turn_ids)
         # A robot that sends no plan_result leaves every order open, and may have done an old one.
         recent = {one.id for one in heard.said if one.age < 2 * self._resume_seconds}
-        unsure = heard.possible_echo or any(order.turn_id not in recent for order in paused[:-1])
-        return _held_back(decision) if unsure else decision
+        is_old = any(order.turn_id not in recent for order in paused[:-1])
+        return _held_back(decision) if is_old or moved_on or heard.possible_echo else decision
 
     def _request(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision:
         if not found.instruction:

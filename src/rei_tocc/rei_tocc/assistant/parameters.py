@@ -15,10 +15,11 @@ from rei_core.parameters import (
     parameter,
 )
 from rei_core.spelling import is_misspelling, is_transposition, squash
+from rei_lm import server_url
 from rei_tocc.assistant.hazards import default_hazards
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.lang.verbs import ACTIONS
-from rei_tocc.registry import resolver_class
+from rei_tocc.registry import check_second_opinion, resolver_class
 
 _VERB = re.compile(r"[a-z]+([ _][a-z]+)*")
 _LONG_ACTION = 6
@@ -140,6 +141,16 @@ class ToccParameters(_ConcurrentParameters):
         "A YAML file of the household's own names for things and own hazards.",
         check=_check_vocabulary,
     )
+    second_opinion: str = parameter(
+        "",
+        "A language model to ask about doubtful phrases. It is sent the dialogue and the scene.",
+        check=server_url,
+        distinctive=True,
+    )
+    second_opinion_name: str = parameter("", "Which of that server's models, if it has several.")
+    second_opinion_seconds: float = parameter(
+        5.0, "Seconds to wait for it, before the person is asked.", within=(0.001, 1e6)
+    )
     question_seconds: float = parameter(
         30.0, "Seconds for which a question is open.", within=(0.001, 1e6), distinctive=True
     )
@@ -169,6 +180,10 @@ class ToccParameters(_ConcurrentParameters):
         "In a bench run, guess after so many questions in a row; -1 never.",
         within=(-1, AT_LEAST_ONE[1]),
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_second_opinion(self.method, self.second_opinion)
 
 
 PARAMETERS = {"memory": MemoryParameters, "tocc": ToccParameters}

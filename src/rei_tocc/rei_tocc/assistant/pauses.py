@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rei_core import Instruction, Speaker, spoken
 from rei_tocc import lang
-from rei_tocc.assistant.heard import Heard, Order
+from rei_tocc.assistant.heard import Fate, Heard, Order
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.words import split_words
 
@@ -26,7 +26,15 @@ class Pauses:
         self._latest: dict[str, Pause] = {}
 
     def orders(self, heard: Heard) -> tuple[Order, ...]:
-        return self._latest[heard.conversation].orders if self.age(heard) is not None else ()
+        """Returns the paused orders, but for any that the robot has since said it has done."""
+        paused = self._latest[heard.conversation].orders if self.age(heard) is not None else ()
+        return tuple(_unfinished(paused, heard))
+
+    def orders_since(self, heard: Heard) -> int:
+        """Counts the instructions that have been given since the pause began."""
+        age, known = self.age(heard) or 0.0, {order.turn_id for order in heard.orders}
+        since = (one for one in heard.said[:-1] if one.age < age)
+        return sum(one.fate is Fate.GIVEN or one.id in known for one in since)
 
     def age(self, heard: Heard) -> float | None:
         """Returns the seconds since the pause began, if there is one."""
@@ -36,7 +44,7 @@ class Pauses:
     def begin(self, heard: Heard, earlier: Sequence[Order]) -> None:
         """Pauses the unfinished orders at the pending turn, after some that were paused before."""
         self.end(heard)
-        orders = (*earlier, *_unfinished(heard))
+        orders = (*earlier, *_unfinished(heard.orders, heard))
         self._latest[heard.conversation] = Pause(heard.id_before(0), orders)
         for conversation in list(self._latest)[:-_MOST_CONVERSATIONS]:
             del self._latest[conversation]
@@ -76,15 +84,16 @@ def _targets(instruction: Instruction) -> set[str]:
     return {r.object_id or r.referent for r in instruction.references if r.role == "target"}
 
 
-def _unfinished(heard: Heard) -> list[Order]:
+def _unfinished(orders: Sequence[Order], heard: Heard) -> list[Order]:
     """Leaves out the open orders that the robot has said, in words alone, that it has done."""
-    left, begun = [order for order in heard.orders if order.instruction], list[Order]()
+    left, begun = [order for order in orders if order.instruction], list[Order]()
     for turn, turn_id, *_ in heard.said:
         begun += [order for order in left if order.turn_id == turn_id]
         if turn.speaker is Speaker.ROBOT:
+            # A bare "done" after a pause is about whatever was asked for meanwhile.
             done = [order for order in begun if _reports(turn.text, order)][:1]
             finished = lang.pattern("finished").search(turn.text) and not _denies(turn.text)
-            for order in done or (begun[:1] if finished else []):
+            for order in done or [one for one in begun[:1] if finished and one in heard.orders]:
                 begun.remove(order)
                 left.remove(order)
     return left

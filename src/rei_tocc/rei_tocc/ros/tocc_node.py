@@ -3,7 +3,9 @@
 import contextlib
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
@@ -13,9 +15,11 @@ from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import run_node
 from rei_core.validation import sound_scene, sound_turn
 from rei_interfaces import msg
+from rei_lm import LanguageModel, load_model
 from rei_lm.ros.client import ModelClient
 from rei_tocc import Memory, Resolver, Settings, load_grounded, resolver_class
 from rei_tocc.assistant.backlog import Backlog, Job
+from rei_tocc.assistant.consultant import Consultant
 from rei_tocc.assistant.decision import BUSY, INACTIVE, MISSED, Decision, failure
 from rei_tocc.assistant.heard import SAID_AT, Heard
 from rei_tocc.assistant.manners import Manners, plainly_urgent
@@ -25,6 +29,8 @@ from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.ros.announcer import Announcer
 from rei_tocc.ros.catch_up import CatchUp
 from rei_tocc.ros.surroundings import Surroundings
+
+_WAKING_SECONDS = 30.0
 
 
 class ToccNode(ManagedNode):
@@ -36,7 +42,10 @@ class ToccNode(ManagedNode):
         super().__init__("tocc", ToccParameters)
         self._room = Scene.of_names(self.settings.objects)
         self._kind = resolver_class(self.settings.method)
-        self._model = ModelClient(self) if self._kind.uses_model else None
+        # In a bench run a second opinion comes from a model node, so that its calls are recorded.
+        by_node = self._kind.uses_model or (self.settings.second_opinion and not self.live)
+        self._model = ModelClient(self) if by_node else None
+        self._consultant: Consultant | None = None
         sees = self._kind.uses_scene or self.live
         self._surroundings = Surroundings(self, self.live) if sees else None
         self._resolver: Resolver | None = None
@@ -51,10 +60,16 @@ class ToccNode(ManagedNode):
 
     def configure(self) -> None:
         own = self.settings
-        settings = Settings(self._model, own.ask_below, own.encoder, closed_world=not self.live)
+        if own.second_opinion and self.live:
+            self._consultant = Consultant(self._load_second_opinion, own.second_opinion_seconds)
+        adviser = (self._consultant or self._model) if own.second_opinion else None
+        settings = Settings(self._model, own.ask_below, own.encoder, not self.live, adviser)
+        new: Callable[[], Resolver] = partial(self._kind, settings)
+        if adviser:
+            # The grounded resolver keeps no state, so several threads can wait in one copy.
+            new = cache(new)
         # A resolver that waits for no model gains nothing from a copy, and may have weights.
-        copies = self.concurrency if self._kind.uses_model else 1
-        self._resolvers = InstancePool(lambda: self._kind(settings), copies)
+        self._resolvers = InstancePool(new, self.concurrency if self._model else 1)
         self._resolver = resolver = self._resolvers.first
         if self.live:
             rewriter = None if own.method == "grounded" else resolver
@@ -68,6 +83,14 @@ class ToccNode(ManagedNode):
                 vocabulary=read_vocabulary(own.vocabulary),
             )
 
+    def _load_second_opinion(self) -> LanguageModel:
+        own = self.settings
+        # A server that is slow to wake would otherwise fail the first calls that check it.
+        seconds = max(own.second_opinion_seconds, _WAKING_SECONDS)
+        return load_model(
+            own.second_opinion, "auto", own.second_opinion_name, seconds, deadline=seconds
+        )
+
     def settings_changed(self, names: frozenset[str]) -> None:
         self._room = Scene.of_names(self.settings.objects)
         if self._manners:
@@ -77,7 +100,9 @@ class ToccNode(ManagedNode):
             self._resolver.settings = replace(old, ask_below=self.settings.ask_below)
 
     def clean_up(self) -> None:
-        self._resolver = self._resolvers = self._manners = None
+        if self._consultant:
+            self._consultant.close()
+        self._resolver = self._resolvers = self._manners = self._consultant = None
 
     def on_deactivate(self, state: Any) -> Any:
         with self._lock:
@@ -86,6 +111,16 @@ class ToccNode(ManagedNode):
             return super().on_deactivate(state)
 
     def tick(self) -> None:
+        if (
+            self._consultant
+            and (
+                warning := self._consultant.fault and f"no second opinion: {self._consultant.fault}"
+            )
+            != self.warning
+        ):
+            self.warning = warning
+            if warning:
+                self.get_logger().warning(warning)
         super().tick()
         with self._lock:
             self._announcer.expire()
@@ -139,10 +174,22 @@ class ToccNode(ManagedNode):
         faults = sound_scene(scene)[1] if scene else []
         for fault in (*faults, *sound_turn(heard.dialogue.pending, scene)[1]):
             self.count(f"left out: {fault.partition(':')[0]}")
-        decision = manners.decide(heard, scene, manners.listen(heard, scene))
+        interrupted, consultant = partial(self._is_interrupted, job, manners), self._consultant
+        with consultant.consulted(interrupted) if consultant else contextlib.nullcontext():
+            found = manners.listen(heard, scene)
+        decision = manners.decide(heard, scene, found)
         if decision.resolution.instruction:
             self._look_ahead(job, manners)
         return decision
+
+    def _is_interrupted(self, job: Job, manners: Manners) -> bool:
+        """Tells whether a turn has been refused, or what may be a stop or an alert is waiting."""
+        with self._lock:
+            waiting = [other for other in self._backlog.fresh if other is not job]
+        with contextlib.suppress(InputError):
+            if any(manners.may_be_urgent(other.pending.turn.text) for other in waiting):
+                return True
+        return job.refusal is not None or job not in self._backlog
 
     def _look_ahead(self, job: Job, manners: Manners) -> None:
         """A stop that only the model can tell may be waiting behind a turn."""

@@ -227,12 +227,14 @@ def _replaced(
     new = replace(new, phrase=replace(new.phrase, role=old.role), antecedent=None)
     if not lang.word_class("contrast").isdisjoint(word.lower for word in new.phrase.core):
         new = replace(new, hints=(Hint(refused=old.ids),))
-    clauses = []
+    # A thing that is said to be somewhere does not come from where the old one did.
+    is_located = any(isinstance(part, Binding) and part.role is Role.LANDMARK for part in tail)
+    clauses, locating = [], (*_LOCATING, Role.SOURCE) if is_located else _LOCATING
     for clause in order:
         if old in clause.parts:
             start = end = clause.parts.index(old)
             for place, part in enumerate(clause.parts[start + 1 :], start + 1):
-                if isinstance(part, Binding) and part.role not in _LOCATING:
+                if isinstance(part, Binding) and part.role not in locating:
                     break
                 end = place if isinstance(part, Binding) else end
             adverb = not new.phrase.core or new.phrase.core[0].lower in lang.word_class(
@@ -296,7 +298,13 @@ def _with_word_changed(order: Order, fragment: Clause) -> Order | None:
         )
         return tuple(longer if clause is last else clause for clause in order)
     clause, old = runs[-1]
-    new = said if is_amount(said) else said[-len(old) :] if len(old) == 1 else said
+    new = (
+        said
+        if is_amount(said) or said[-1].lower in lang.word_class("time_units")
+        else said[-len(old) :]
+        if len(old) == 1
+        else said
+    )
     changed = replace(
         clause,
         parts=tuple(part for one in clause.parts for part in _swapped(one, old, new)),
@@ -308,6 +316,9 @@ def _with_word_changed(order: Order, fragment: Clause) -> Order | None:
 
 def _replaceable(clause: Clause, said: Sequence[Word]) -> list[list[Word]]:
     """Returns the runs of a clause's words that are of the same kind as these."""
+    if said[-1].lower in lang.word_class("time_units") and (spans := _durations(clause.words)):
+        has_lead = said[0].lower in lang.word_class("prepositions")
+        return [span[0 if has_lead else 1 :] for span in spans]
     if any(names.number_of(word.lower) for word in said):
         numeric = groupby(
             clause.words,
@@ -333,6 +344,16 @@ def _replaceable(clause: Clause, said: Sequence[Word]) -> list[list[Word]]:
         for w in clause.words
         if w.lower == opposite or (kind and names.attribute_class(w.lower) == kind)
     ]
+
+
+def _durations(words: Sequence[Word]) -> list[list[Word]]:
+    """Returns each run such as "in half an hour", with its preposition."""
+    found = []
+    for end, unit in enumerate(words, start=1):
+        if unit.lower in lang.word_class("time_units"):
+            leads = [n for n in range(end) if words[n].lower in lang.word_class("before_duration")]
+            found += [list(words[start:end]) for start in leads[-1:]]
+    return found
 
 
 def _swapped(part: Part, old: Sequence[Word], new: Sequence[Word]) -> list[Part]:

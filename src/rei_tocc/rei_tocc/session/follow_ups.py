@@ -1,18 +1,19 @@
 """The order that comes of a turn which has no request of its own, but builds on an earlier one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rei_core import Speaker
+from rei_core import Scene, Speaker
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
 from rei_tocc.lang.verbs import is_verb
-from rei_tocc.parse.frames import Parse
-from rei_tocc.parse.tags import Act
+from rei_tocc.parse.frames import Frame, Parse
+from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Clause, Order, bindings_of
+from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
 from rei_tocc.session.wording import own_word
@@ -28,6 +29,7 @@ def with_fragments(
     grounder: Grounder,
     slot: Binding | None,
     prompted: bool,
+    scene: Scene | None,
 ) -> Draft | None:
     """Applies a turn's corrections, additions and answers, or returns None if one has no place.
 
@@ -39,12 +41,15 @@ def with_fragments(
         base.confidence, parse.chance(*FRAGMENTS), *(f.confidence for f in reading.fragments)
     )
     adds = first.act is Act.ADDITION and not slot
-    for frame in reading.fragments:
+    for frame in _with_refusals(_with_places(reading.fragments)):
         fragment = clause_of(frame, grounder, order)
         opening = parse.words[max(frame.start - 1, 0) : frame.start + 1]
         if any(word.lower in lang.word_class("limiting") for word in opening):
             order = edits.limited(order, fragment)
         is_addition = frame.act is Act.ADDITION and not slot
+        if is_addition:
+            fragment, sure = _with_own_place(fragment, order, scene)
+            confidence = confidence if sure else min(confidence, UNSURE)
         changed = (
             edits.extended(order, fragment)
             if is_addition
@@ -69,6 +74,55 @@ def with_fragments(
     return replace(
         base, order=order, confidence=confidence, corrects=None if adds else base.corrects
     )
+
+
+def _with_places(fragments: Sequence[Frame]) -> list[Frame]:
+    """Makes one fragment of "and the plate" and the "in the sink" that follows it at once."""
+    joined: list[Frame] = []
+    for frame in fragments:
+        lead = frame.parts[0]
+        is_place = isinstance(lead, Word) and lead.lower in lang.word_class("prepositions")
+        if is_place and joined and joined[-1].end == frame.start and joined[-1].phrases:
+            last = joined.pop()
+            sure = min(last.confidence, frame.confidence)
+            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
+        joined.append(frame)
+    return joined
+
+
+def _with_refusals(fragments: Sequence[Frame]) -> Iterator[Frame]:
+    """Makes one correction of "not the pink one" and "the blue one", whatever came between."""
+    refusals = [
+        f for f in fragments if f.phrases and {p.role for p in f.phrases} == {Role.EXCLUDED}
+    ]
+    others = [frame for frame in fragments if frame not in refusals]
+    if not (refusals and others):
+        yield from fragments
+        return
+    refused = [phrase for frame in refusals for phrase in frame.phrases]
+    yield replace(others[0], parts=(*others[0].parts, *refused))
+    yield from others[1:]
+
+
+def _with_own_place(fragment: Clause, order: Order, scene: Scene | None) -> tuple[Clause, bool]:
+    """Reads "and the milk in the fridge", after an order to put something somewhere.
+
+    The fridge is where the milk is now if the scene shows it there, and otherwise where it is to
+    go. It also returns whether the scene could tell.
+    """
+    last = requests_of(order)[-1:]
+    if len(fragment.parts) != 3 or not any(c.with_role(Role.DESTINATION) for c in last):
+        return fragment, True
+    thing, lead, place = fragment.parts
+    if not (isinstance(thing, Binding) and isinstance(place, Binding) and isinstance(lead, Word)):
+        return fragment, True
+    if place.role is not Role.LANDMARK or lead.lower not in lang.word_class("in", "on"):
+        return fragment, True
+    known = [one for one in scene.of_type(thing.referent) if one.parent] if scene else []
+    if scene and any(scene.is_in(one, scene.of_type(place.referent)) for one in known):
+        return fragment, True
+    goal = replace(place, phrase=replace(place.phrase, role=Role.DESTINATION))
+    return replace(fragment, parts=(thing, lead, goal)), bool(known)
 
 
 def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None:

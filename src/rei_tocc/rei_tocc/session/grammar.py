@@ -1,13 +1,13 @@
 """Mending the slips of the parser that plain grammar rules out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from rei_tocc import lang
 from rei_tocc.lang.verbs import action_of, is_verb
 from rei_tocc.parse.frames import Frame, Parse, Phrase
-from rei_tocc.parse.tags import Role
+from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
 from rei_tocc.session.outcome import UNSURE
 
@@ -19,12 +19,34 @@ def repaired(frame: Frame) -> Frame:
 
 def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
     """Yields a turn's frames. One that ends in the middle of "for now" gets the rest of it."""
-    for frame in parse.frames:
+    for frame in _with_whole_requests(parse.frames):
         pair = parse.words[frame.end - 1 : frame.end + 1]
         cut = (
             pair[1:] and pair[0] in frame.parts and lang.pattern("idioms").fullmatch(text_of(pair))
         )
         yield replace(frame, parts=(*frame.parts, pair[1]), end=frame.end + 1) if cut else frame
+
+
+def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
+    """A bare "in the sink" straight after a request is the end of that request."""
+    joined: list[Frame] = []
+    for frame in frames:
+        if (
+            joined
+            and frame.act is joined[-1].act is Act.REQUEST
+            and not frame.verb
+            and isinstance(lead := frame.parts[0], Word)
+            and lead.lower in lang.word_class("prepositions")
+            and isinstance(before := joined[-1].parts[-1], Phrase)
+            and before.end == lead.index
+            and not lead.hesitant
+            and all(phrase.role is not Role.TARGET for phrase in frame.phrases)
+        ):
+            last = joined.pop()
+            sure = min(last.confidence, frame.confidence)
+            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
+        joined.append(frame)
+    return joined
 
 
 def _with_plain_phrases(frame: Frame) -> Frame:
@@ -36,6 +58,8 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         ):
             parts += part.words
             continue
+        if isinstance(part, Phrase) and parts and _is_purpose(parts[-1], part):
+            part = replace(part, role=Role.LANDMARK)
         if isinstance(part, Word) or part.role is not Role.TARGET:
             parts.append(part)
             continue
@@ -55,6 +79,17 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         else:
             parts.append(part)
     return replace(frame, parts=tuple(parts))
+
+
+def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:
+    """In "a pen for the crossword", the crossword receives nothing."""
+    return (
+        phrase.role is Role.PERSON
+        and isinstance(before, Word)
+        and before.lower in lang.word_class("for")
+        and phrase.words[0].lower in lang.word_class("articles")
+        and phrase.core[-1].lower not in lang.word_class("persons")
+    )
 
 
 def _with_thing_for_them(frame: Frame) -> Iterator[Word | Phrase]:

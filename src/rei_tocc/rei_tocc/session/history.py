@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from rei_core import Scene, Speaker, Turn, type_key
+from rei_core import Progress, Scene, Speaker, Turn, type_key
 from rei_tocc import lang
 from rei_tocc.ground.discourse import Discourse, is_parsed
 from rei_tocc.ground.grounder import Grounder
@@ -22,14 +22,13 @@ from rei_tocc.parse.loops import without_loops
 from rei_tocc.parse.tags import Act, Role, Tags
 from rei_tocc.parse.words import Word, split_words, text_of
 from rei_tocc.session.aloud import as_written
+from rei_tocc.session.ellipsis import act_of_bare_phrase, in_usual_words, tags_as
 from rei_tocc.session.order import Order, bindings_of
 from rei_tocc.session.questions import spelt_out
 
 _REACH = 4
 """A correction or an addition is about a request at most so many human turns back."""
 _READABLE = 0.9
-_FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
-_LONGEST_BARE_PHRASE = 4
 _LONGEST_PARSED_WORD = 30
 
 
@@ -49,9 +48,10 @@ class History:
     def add(self, turn: Turn) -> int:
         """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
         number = len(self.turns)
-        said = without_loops(turn.text) if turn.speaker is Speaker.HUMAN else as_written(turn.text)
+        is_human = turn.speaker is Speaker.HUMAN
+        said = in_usual_words(without_loops(turn.text)) if is_human else as_written(turn.text)
         turn, words = replace(turn, text=said), split_words(said, number)
-        asked = turn.speaker is Speaker.HUMAN and self.question_before(number)
+        asked = is_human and self.question_before(number)
         if asked and (option := spelt_out(words, self.words[-1])):
             turn, words = replace(turn, text=option), split_words(option, number)
         self.words.append(words)
@@ -82,24 +82,24 @@ class History:
         return self._parses[number, skipped]
 
     def _tags(self, number: int, skipped: int) -> Tags:
-        """Tags a turn. The network sees no other turn, so it may take a bare phrase for a
-        statement: "no the plate", which corrects, or "on the table" after a question.
-        """
         said = [word.lower for word in self.words[number]]
-        tags = self._model.tags(tuple(said[skipped:])).after_chat(skipped)
-        lead = lang.pattern("bare_phrase").match(" ".join(said))
-        if skipped or not lead or self.turns[number].speaker is Speaker.ROBOT:
-            return tags
-        start, ends = len(lead[0].split()), {mention.end for mention in self.mentions(number)}
-        end = len(said) - (said[-1] in lang.word_class("polite") or said[-1] in ".!")
-        named = end in ends or said[end - 1] in lang.word_class("pro_forms")
-        if not named or end - start > _LONGEST_BARE_PHRASE or tags.shows(*_FRAGMENTS, Act.REQUEST):
-            return tags
-        if not (start or self.question_before(number)):
-            return tags
-        clear = lang.table("words")["own"]["correction_lead"].split()
-        tags = self._model.tags((*clear, *said[start:])).without_first(len(clear)).after_chat(start)
-        return tags if start else tags.with_acts_swapped(Act.CORRECTION, Act.ANSWER)
+        if not skipped and self.turns[number].speaker is Speaker.HUMAN:
+            bare = act_of_bare_phrase(said, {mention.end for mention in self.mentions(number)})
+            if bare and self._invites(bare[0], number):
+                return tags_as(bare[0], said, bare[1], self._model.tags)
+        return self._model.tags(tuple(said[skipped:])).after_chat(skipped)
+
+    def _invites(self, act: Act, number: int) -> bool:
+        """After "where is my brush?", "and the comb" asks where that is, and adds nothing."""
+        if act is Act.ADDITION:
+            before = self.human_before(number)[:1]
+            asking = (Act.REQUEST, Act.REPLACEMENT, Act.CORRECTION, Act.ADDITION, Act.ANSWER)
+            return any(
+                self.turns[n].progress in (Progress.OPEN, Progress.OVER)
+                or (is_parsed(self.words[: number + 1], n) and self.parse(n).tags.shows(*asking))
+                for n in before
+            )
+        return act is Act.CORRECTION or bool(self.question_before(number))
 
     def parse_as(self, words: tuple[Word, ...], skipped: int) -> Parse:
         """Parses words that nobody said in this form, as if the first so many were not there."""

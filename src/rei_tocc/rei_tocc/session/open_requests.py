@@ -3,12 +3,19 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from rei_core import FollowUp, Progress, Status
+from rei_tocc import lang
+from rei_tocc.ground.mentions import Match
+from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, bindings_of, requests_of
 from rei_tocc.session.outcome import Draft, Outcome
 from rei_tocc.session.reading import forbids
+from rei_tocc.session.wording import instruction_text
+
+_CARRYING = ("bring", "pick_up")
+_CHANGES_OF_STATE = ("switch_on", "switch_off", "open", "close")
 
 
 class EarlierRequests:
@@ -27,12 +34,47 @@ class EarlierRequests:
         """
         latest = self.latest()
         for role in (Role.EXCLUDED, Role.TARGET):
-            things = {named(phrase) for phrase in parse.phrases if phrase.role is role} - {""}
-            if not (things and latest) or _is_about(latest, things):
+            phrases = [phrase for phrase in parse.phrases if phrase.role is role]
+            things = set(map(named, phrases)) - {""}
+            # "Not the pink one" is about the order that said "pink".
+            marks = {w.lower for p in phrases for w in p.core if attribute_class(w.lower)}
+            marks = marks if role is Role.EXCLUDED and not things else set()
+            if not (latest and (things or marks)):
                 continue
-            if found := next(self.about(things), None):
-                return found
+            for draft in (latest, *self._drafts(True)):
+                if _is_about(draft, things) or marks & _words_of(draft):
+                    return draft
+            if role is Role.EXCLUDED and self._spoken_of_before(things, latest.origin):
+                return None
         return latest
+
+    def of_the_same_kind(self, order: Sequence[Clause]) -> list[Draft]:
+        """Returns the latest unfinished order, if it too only carries a thing somewhere."""
+        latest = self.latest(unfinished=True)
+        both = requests_of((*order, *latest.order)) if latest else []
+        return [latest] if latest and all(c.action in _CARRYING for c in both) else []
+
+    def given_up(self, parse: Parse) -> list[Draft]:
+        """Returns the unfinished orders that "I shan't want the book" or "leave it on" gives up."""
+        said = " ".join(word.lower.replace("'", "") for word in parse.words)
+        if not (found := lang.pattern("giving_up", "resuming").search(said)):
+            return []
+        start, end = (len(said[:place].split()) for place in found.span("thing"))
+        mentions = self._history.mentions(self._number)
+        named = {m.thing for m in mentions if start <= m.start < end and m.match >= Match.HEAD}
+        is_pronoun = found["thing"] in lang.word_class("object_pronouns", "demonstratives")
+        drafts = [
+            draft
+            for draft in self._drafts(True)
+            for request in requests_of(draft.order)
+            if (is_pronoun or any(b.referent in named for b in request.with_role(Role.TARGET)))
+            and (not found["state"] or request.action in _CHANGES_OF_STATE)
+        ]
+        return drafts[: 1 if is_pronoun else None]
+
+    def _spoken_of_before(self, things: Collection[str], turn: int) -> bool:
+        earlier = (n for n in self._history.human_before(self._number) if n < turn)
+        return any(m.thing in things for n in earlier for m in self._history.mentions(n))
 
     def about(self, things: Collection[str]) -> Iterator[Draft]:
         """Yields the unfinished orders that involve any of these things."""
@@ -111,3 +153,7 @@ class EarlierRequests:
 
 def _is_about(draft: Draft, things: Collection[str]) -> bool:
     return any(name in things for b in bindings_of(draft.order) for name in b.referents)
+
+
+def _words_of(draft: Draft) -> set[str]:
+    return set(instruction_text(draft.order, sentence=False).lower().split())

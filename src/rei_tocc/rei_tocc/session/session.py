@@ -9,18 +9,18 @@ from rei_tocc.ground.grounder import Grounder
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
-from rei_tocc.phrases import has_stop, is_abandonment, is_pause, plain, resumption
-from rei_tocc.session import answers, edits, follow_ups, reasons
+from rei_tocc.phrases import has_words, plain, resumption
+from rei_tocc.session import advice, answers, edits, follow_ups, interruptions, reasons
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings, decide
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
-from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
+from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, read_turn
 
-_ALERT_ABOVE = 0.5
-_STOP_ABOVE = 0.5
+_MOST_OPINIONS = 3
+"""An adviser is asked about at most so many phrases of a turn."""
 _MISSED_REQUEST = 0.8
 """A turn this likely to be a request, in which none is found, gets a question."""
 _SURE_YES = 0.9
@@ -34,8 +34,10 @@ class Session:
     can be made anew from a dialogue for each request.
     """
 
-    def __init__(self, history: History, settings: SessionSettings) -> None:
-        self.history = history
+    def __init__(
+        self, history: History, settings: SessionSettings, adviser: advice.Adviser | None = None
+    ) -> None:
+        self.history, self._adviser = history, adviser
         self._settings = replace(
             settings, closed_world=settings.closed_world and bool(history.index.names)
         )
@@ -45,43 +47,11 @@ class Session:
         """Returns what came of a human turn."""
         if number not in self._outcomes:
             self._outcomes[number] = (
-                self._urgent(number)
+                interruptions.urgent(self.history, number)
                 or _as(FollowUp.ANSWER, self._answer(number))
                 or self._read(number)
             )
         return self._outcomes[number]
-
-    def may_be_urgent(self, number: int) -> bool:
-        """Tells, from the turn's own words and at little cost, whether it may be a stop or a call
-        for help.
-        """
-        if urgent := self._urgent(number):
-            return urgent.status is not Status.NO_REQUEST
-        parse = self.history.parse(number)
-        calls_off = (Act.CANCEL, Act.PROHIBITION)
-        return parse.chance(*calls_off) > _STOP_ABOVE or any(
-            frame.act in calls_off for frame in parse.frames
-        )
-
-    def _urgent(self, number: int) -> Outcome | None:
-        """Deals with calls for help, plain stops and silence, before anything else is looked at."""
-        text = self.history.turns[number].text
-        said = plain(text)
-        if said == "stop":
-            return _stop(text, 1.0)
-        if said == "go on":
-            return self._resume(number)
-        if said == "silence" or all(word.is_mark for word in self.history.words[number]):
-            return nothing(confidence=1.0)
-        try:
-            parse = self.history.parse(number)
-        except InputError:
-            if said == "alert":
-                return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
-            raise
-        chance = 1.0 if said == "alert" else parse.chance(Act.HELP)
-        stops = has_stop(text) or parse.chance(Act.CANCEL) > _STOP_ABOVE
-        return Outcome(Status.ALERT, chance, stop=stops) if chance > _ALERT_ABOVE else None
 
     def _answer(self, number: int) -> Outcome | None:
         """Applies a reply that only picks, refuses or confirms what the session has asked about."""
@@ -112,12 +82,16 @@ class Session:
         return outcome
 
     def _read(self, number: int) -> Outcome:
-        parse = self.history.parse(number)
+        parse, text = self.history.parse(number), self.history.turns[number].text
         if self.history.is_foreign(number):
             return nothing(NOT_ENGLISH)
         if self._settings.closed_world and parse.phrases:
             return self._task(number, parse)
-        if self._says_carry_on(number, parse):
+        earlier, offered = (
+            self._before(number),
+            bool(resumption(parse.words) and self._proposal(number)),
+        )
+        if interruptions.says_carry_on(self.history, number, earlier, offered):
             return self._resume(number)
         if repeated := _as(FollowUp.REPETITION, self._again(number, parse)):
             return repeated
@@ -129,12 +103,19 @@ class Session:
         ):
             grounder = self._grounder(number, parse)
             reading = read_turn(parse, grounder)
-            if requests_of(reading.order):
+            asked_for = requests_of(reading.order)
+            keeps = lang.word_class("keeping")
+            if any(keeps.isdisjoint(word.lower for word in c.verb) for c in asked_for) or (
+                asked_for and not self._before(number).given_up(parse)
+            ):
                 return self._request(number, parse, reading)
             if reading.fragments and (revised := self._follow_up(number, reading, grounder)):
                 return revised
-        if reading.cancels or parse.chance(Act.CANCEL) > _STOP_ABOVE:
-            return self._cancellation(number, parse, reading)
+        if called_off := interruptions.indirect_stop(self.history, number, earlier):
+            return called_off
+        if reading.cancels or parse.chance(Act.CANCEL) > interruptions.STOP_ABOVE:
+            named = self._grounder(number, parse).discourse.named_by
+            return interruptions.cancellation(text, parse, reading.order, earlier, named)
         if reading.order:
             return self._restriction(number, parse, reading.order)
         agrees = follow_ups.agreement(parse, plain(self.history.turns[number].text) == "yes")
@@ -145,33 +126,6 @@ class Session:
             return _what_to_do()
         talk = nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
-
-    def _cancellation(self, number: int, parse: Parse, reading: Reading) -> Outcome:
-        """Calls off the orders about what "never mind the tea" names, or else all orders."""
-        text, named = self.history.turns[number].text, self._grounder(number, parse).discourse
-        stop = _stop(text, max(parse.chance(Act.CANCEL), UNSURE))
-        frames = [frame for frame in parse.frames if frame.act is Act.CANCEL]
-        things = {named.named_by(phrase) for frame in frames for phrase in frame.phrases}
-        earlier = self._before(number)
-        meant = [*earlier.about(things - {""}), *earlier.forbidden_by(reading.order)]
-        if not meant or stop.follow_up or (has_stop(text) and not is_abandonment(text)):
-            return stop
-        return replace(stop, withdraws=tuple(dict.fromkeys(draft.decided for draft in meant)))
-
-    def _says_carry_on(self, number: int, parse: Parse) -> bool:
-        """Tells "the cat has gone, carry on" from "carry on to the hall" and "go on, wash it"."""
-        if not (found := resumption(parse.words)):
-            return False
-        others = (f for f in parse.frames if f.start < found.start and f.end <= found.start + 1)
-        if any(frame.act in (*_ORDERING, Act.PROHIBITION, Act.CONDITION) for frame in others):
-            return False
-        # "Go ahead" is also a yes to a question, and "carry on with the ironing" also a request.
-        if found.agrees and self.history.question_before(number):
-            return bool(self._before(number).paused()) and not self._proposal(number)
-        named = {m.thing for m in self.history.mentions(number) if m.start >= found.start}
-        paused = self._before(number).paused() if found.has_object else None
-        things = {name for b in bindings_of(paused.order) for name in b.referents} if paused else ()
-        return not found.has_object or not named.isdisjoint(things)
 
     def _resume(self, number: int) -> Outcome:
         """Gives anew the order that a "wait" stopped."""
@@ -197,7 +151,11 @@ class Session:
             confidence = parse.chance(*_ORDERING, Act.CORRECTION)
             draft = Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
             return self._decide(number, draft, FollowUp.AMENDMENT)
-        forbidden = self._before(number).forbidden_by(order[:1])
+        forbidden = self._before(number).forbidden_by(order[:1]) or self._before(number).given_up(
+            parse
+        )
+        if not forbidden and has_words("preference", parse.words):
+            forbidden = self._before(number).of_the_same_kind(order)
         if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
             return self._decide(number, Draft(order, number, confidence))
         order = tuple(
@@ -248,7 +206,12 @@ class Session:
         lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
         amount = said[len(lead[0].split()) :] if lead else []
         amount = [word for word in amount if word.lower not in lang.word_class("polite")]
-        if not (edits.is_amount(amount) and (earlier := self._before(number).latest())):
+        is_duration = (
+            amount and len(amount) < 5 and amount[-1].lower in lang.word_class("time_units")
+        )
+        if not (
+            (edits.is_amount(amount) or is_duration) and (earlier := self._before(number).latest())
+        ):
             return None
         order = edits.corrected(
             earlier.order, Clause(Act.CORRECTION, tuple(amount), (), 1.0, (), 0)
@@ -262,8 +225,7 @@ class Session:
     def _restriction(self, number: int, parse: Parse, order: Order) -> Outcome:
         """Reads a prohibition or a condition that stands alone."""
         if forbidden := self._before(number).forbidden_by(order):
-            withdraws = tuple(draft.decided for draft in forbidden)
-            return Outcome(Status.STOP, parse.chance(Act.PROHIBITION), withdraws=withdraws)
+            return interruptions.withdrawal(forbidden, parse.chance(Act.PROHIBITION))
         offer, earlier = self._proposal(number), self._before(number).latest(unfinished=True)
         base = offer or (earlier and replace(earlier, corrects=earlier.decided))
         if base and (draft := follow_ups.with_condition(base, order, parse)):
@@ -294,16 +256,13 @@ class Session:
             base = replace(earlier, corrects=earlier.decided, questions=0)
         elif not asked:
             base = replace(base, confidence=1.0)
+        slot, scene = asked.asked_about if asked else None, self.history.scene
         draft = follow_ups.with_fragments(
-            base, reading, parse, grounder, asked.asked_about if asked else None, bool(question)
+            base, reading, parse, grounder, slot, bool(question), scene
         )
         if not draft:
-            unclear = Outcome(
-                Status.STOP,
-                parse.chance(Act.CORRECTION),
-                detail=reasons.UNCLEAR_CORRECTION,
-                withdraws=(base.decided,),
-            )
+            chance = parse.chance(Act.CORRECTION)
+            unclear = interruptions.withdrawal([base], chance, reasons.UNCLEAR_CORRECTION)
             return unclear if earlier and first.act is Act.CORRECTION else None
         outcome = self._decide(number, draft, FollowUp.AMENDMENT if earlier else FollowUp.ANSWER)
         before = earlier and self.outcome(earlier.decided)
@@ -333,19 +292,37 @@ class Session:
         return _what_to_do() if fragment.act is Act.ADDITION else None
 
     def _decide(self, number: int, draft: Draft, follow_up: FollowUp | None = None) -> Outcome:
-        history, question = self.history, self.history.question_before(number).lower()
-        outcome = decide(
-            draft,
-            history.turns[: number + 1],
-            history.situation(number),
-            history.knowledge.priors,
-            self._settings,
-        )
+        question = self.history.question_before(number).lower()
+        outcome = self._with_advice(number, draft)
         is_answer = draft.origin < number and lang.pattern("asking_which").search(question)
         references = outcome.instruction.references if is_answer and outcome.instruction else ()
         if any(not one.in_scene and one.referent.lower() in question for one in references):
             outcome = nothing(reasons.GONE)
         return replace(outcome, follow_up=follow_up)
+
+    def _with_advice(self, number: int, draft: Draft) -> Outcome:
+        """Decides on an order. An adviser may settle its doubtful phrases, and it is then worded
+        and checked like any other.
+        """
+        turns, situation = self.history.turns[: number + 1], self.history.situation(number)
+        priors, settings = self.history.knowledge.priors, self._settings
+        outcome = decide(draft, turns, situation, priors, settings)
+        for _ in range(_MOST_OPINIONS):
+            if not (situation and outcome.asked_about and outcome.draft and outcome.question):
+                break
+            order, adviser = outcome.draft.order, self._adviser
+            if number < len(self.history.turns) - 1:
+                given = turns[-1].objects if turns[-1].progress else ()
+                adviser = advice.as_given(order, given) if given else None
+            doubt = (outcome.asked_about, outcome.question.role)
+            if not adviser or not (
+                settled := advice.advised(
+                    order, *doubt, turns, situation, adviser, settings.closed_world
+                )
+            ):
+                break
+            outcome = decide(replace(draft, order=settled), turns, situation, priors, settings)
+        return outcome
 
     def _earlier(self, number: int) -> Outcome:
         """An earlier turn that was past a limit was refused then, and is no obstacle now."""
@@ -422,10 +399,6 @@ class Session:
 
 def _what_to_do() -> Outcome:
     return Outcome(Status.CLARIFY, 0.0, question=Question(lang.sentence("what_to_do")))
-
-
-def _stop(text: str, confidence: float) -> Outcome:
-    return Outcome(Status.STOP, confidence, follow_up=FollowUp.PAUSE if is_pause(text) else None)
 
 
 def _anew(draft: Draft) -> Draft:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from rei_core import Ray, Turn
+from rei_core import Ray, Scene, Turn
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Choice, Hint
 from rei_tocc.ground.contrast import contrasts
 from rei_tocc.ground.situation import Situation
-from rei_tocc.lang import space
+from rei_tocc.lang import space, things
 from rei_tocc.parse.frames import Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added
@@ -22,6 +22,7 @@ _SURE = 0.7
 
 def situate(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
     """Phrases that have their ids from an earlier turn keep them."""
+    order = tuple(_with_one_destination(clause, situation.scene) for clause in order)
     pointed = _pointed_at(order, turns)
     for number, clause in enumerate(order):
         for place in range(len(clause.parts)):
@@ -36,6 +37,25 @@ def situate(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
                 )
                 order = rebound(order, binding.chain, partial(_like, found))
     return tuple(_with_origin(clause, situation) for clause in order)
+
+
+def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
+    """In "put the cup on the table in the sink", the table only locates a cup that is on it."""
+    targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION)
+    if len(targets) != 1 or len(places) != 2 or places[0].referents == places[1].referents:
+        return clause
+    first, second = (scene.of_type(place.referent) for place in places)
+    is_there = any(scene.is_in(thing, first) for thing in scene.of_type(targets[0].referent))
+    lead = clause.parts[clause.parts.index(places[1]) - 1]
+    enters = isinstance(lead, Word) and lead.lower in lang.word_class("in", "on")
+    is_room = things.kind_of(places[1].referent) == "room"
+    nested = any(scene.is_in(one, second) for one in first) or any(
+        scene.is_in(one, first) for one in second
+    )
+    if not (is_there and second and enters) or is_room or nested:
+        return clause
+    landmark = replace(places[0], phrase=replace(places[0].phrase, role=Role.LANDMARK))
+    return replace(clause, parts=tuple(landmark if p is places[0] else p for p in clause.parts))
 
 
 def _situated(

@@ -55,7 +55,7 @@ def instruction_text(
         if sentence if place == 0 else (words[place - 1].text == "." and words[place - 1].turn < 0):
             words[place] = replace(word, text=word.text[:1].upper() + word.text[1:])
         elif (
-            word.index == 0
+            (word.index == 0 or word.lower in lang.word_class("prepositions", "articles"))
             and word.text.istitle()
             and not word.proper
             and len(word.text.partition("'")[0]) > 1

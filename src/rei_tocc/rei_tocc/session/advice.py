@@ -1,0 +1,100 @@
+"""Settling a doubtful phrase by something other than a question to the person."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from rei_core import Scene, SceneObject, Turn, type_key
+from rei_tocc.ground.binding import Binding, Choice
+from rei_tocc.ground.contrast import contrasts
+from rei_tocc.ground.situation import Situation
+from rei_tocc.parse.tags import Role
+from rei_tocc.parse.words import text_of
+from rei_tocc.session.order import Order, bindings_of, rebound
+from rei_tocc.session.questions import is_about_instance
+
+_ROLES = {Role.TARGET: "target", Role.DESTINATION: "destination", Role.TOOL: "tool"}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A phrase of a request, and the things that it could mean."""
+
+    turns: Sequence[Turn]
+    scene: Scene
+    expression: str
+    """The phrase as it was said. It is empty where the speaker left the thing out."""
+    role: str
+    options: Sequence[SceneObject]
+    kinds_only: bool
+    """Only the kind of thing is wanted, so any instance of the right kind will do."""
+
+
+Adviser = Callable[[Doubt], Sequence[SceneObject]]
+"""Gives the one instance that is meant, or all instances of the kind, or none if it cannot tell."""
+
+
+def advised(
+    order: Order,
+    doubtful: Binding,
+    role: str,
+    turns: Sequence[Turn],
+    situation: Situation,
+    adviser: Adviser,
+    kinds_only: bool,
+) -> Order | None:
+    """Returns the order with a phrase bound to what the adviser chooses, if it chooses.
+
+    The adviser only ever picks a thing. The verb, the other phrases and the wording stay ours.
+    """
+    scene = situation.scene
+    if not (options := _options(doubtful, scene, len(turns), kinds_only)):
+        return None
+    role = role if role not in ("", "other") else _ROLES.get(doubtful.role, "")
+    said = text_of(doubtful.phrase.words)
+    chosen = [
+        t for t in adviser(Doubt(turns, scene, said, role, options, kinds_only)) if t in options
+    ]
+    kinds = {type_key(thing.type) for thing in chosen}
+    if len(kinds) != 1 or (len(chosen) > 1 and is_about_instance(doubtful)):
+        return None
+    name = next(name for name in scene.types if type_key(name) in kinds)
+    choice, group = None, scene.of_type(name)
+    if len(chosen) == 1 and not kinds_only:
+        words = contrasts(group, scene, situation.view, chosen)[0] if len(group) > 1 else ("", "")
+        choice = Choice((chosen[0].id,), 1.0, (chosen[0].id,), *words)
+
+    def settled(binding: Binding) -> Binding:
+        return replace(binding.chosen(name), chances=(), choice=choice, in_scene=True)
+
+    return rebound(order, doubtful.chain, settled)
+
+
+def as_given(order: Order, ids: Sequence[str]) -> Adviser:
+    """Advises by the ids that an earlier turn's instruction was published with."""
+    taken = {one for b in bindings_of(order) if b.certainty > 0.9 for one in b.ids}
+
+    def adviser(doubt: Doubt) -> list[SceneObject]:
+        left = [thing for thing in doubt.options if thing.id in ids and thing.id not in taken]
+        return left[-1:] if doubt.role == "destination" else left[:1]
+
+    return adviser
+
+
+def _options(binding: Binding, scene: Scene, turns: int, kinds_only: bool) -> list[SceneObject]:
+    """A thing that was called by name may never become another, whoever advises it."""
+    several = len(binding.referents) > 1 or len(binding.ids) > 1
+    if (
+        several
+        or binding.role is Role.PERSON
+        or (binding.choice and binding.choice.person is not None)
+    ):
+        return []
+    if not binding.naming:
+        return list(scene.objects)
+    if not binding.in_scene:
+        return []
+    kinds = [name for name, _ in binding.chances] if kinds_only else binding.naming.things
+    found = [thing for kind in kinds for thing in scene.of_type(kind)]
+    # With nothing said before it, "the mug" among three mugs can only be guessed.
+    is_bare = len(binding.phrase.words) <= len(binding.naming.words) + 1
+    return found if len(found) > 1 and (turns > 1 or not is_bare) else []

@@ -1,0 +1,108 @@
+"""Turns that interrupt the robot: calls for help, stops, pauses, and the end of a pause."""
+
+from collections.abc import Callable, Iterable
+
+from rei_core import FollowUp, InputError, Status
+from rei_tocc.parse.frames import Parse, Phrase
+from rei_tocc.parse.tags import Act
+from rei_tocc.phrases import has_stop, has_words, is_abandonment, is_pause, plain, resumption
+from rei_tocc.session.history import History
+from rei_tocc.session.open_requests import EarlierRequests
+from rei_tocc.session.order import Order, bindings_of
+from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
+
+STOP_ABOVE = 0.5
+_ALERT_ABOVE = 0.5
+_OWN_ORDERS = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION)
+
+
+def urgent(history: History, number: int) -> Outcome | None:
+    """Deals with calls for help, plain stops and silence, which need no context."""
+    text = history.turns[number].text
+    said = plain(text)
+    if said == "stop":
+        return _stop(text, 1.0)
+    if said == "silence" or all(word.is_mark for word in history.words[number]):
+        return nothing(confidence=1.0)
+    if said == "go on":
+        return None
+    try:
+        parse = history.parse(number)
+    except InputError:
+        if said == "alert":
+            return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
+        raise
+    chance = 1.0 if said == "alert" else parse.chance(Act.HELP)
+    stops = has_stop(text) or parse.chance(Act.CANCEL) > STOP_ABOVE
+    return Outcome(Status.ALERT, chance, stop=stops) if chance > _ALERT_ABOVE else None
+
+
+def may_be_urgent(history: History, number: int) -> bool:
+    """Tells, from a turn's own words and at little cost, whether it may be a stop or an alert."""
+    if found := urgent(history, number):
+        return found.status is not Status.NO_REQUEST
+    parse, calls_off = history.parse(number), (Act.CANCEL, Act.PROHIBITION)
+    return (
+        parse.chance(*calls_off) > STOP_ABOVE
+        or any(frame.act in calls_off for frame in parse.frames)
+        or any(has_words(name, parse.words) for name in ("opening_pause", "giving_up"))
+    )
+
+
+def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
+    """Hears words that call something off only where an order is under way."""
+    parse = history.parse(number)
+    if given_up := earlier.given_up(parse):
+        return withdrawal(given_up, 1.0)
+    pauses = has_words("opening_pause", parse.words) and not history.question_before(number)
+    if pauses and earlier.latest(unfinished=True):
+        return _stop(history.turns[number].text, 1.0)
+    return None
+
+
+def cancellation(
+    text: str, parse: Parse, bans: Order, earlier: EarlierRequests, named: Callable[[Phrase], str]
+) -> Outcome:
+    """Calls off the orders about what "never mind the tea" names, or else all orders.
+
+    `bans` are the turn's prohibitions, and `named` gives the thing that a phrase names.
+    """
+    stop = _stop(text, max(parse.chance(Act.CANCEL), UNSURE))
+    frames = [frame for frame in parse.frames if frame.act is Act.CANCEL]
+    things = {named(phrase) for frame in frames for phrase in frame.phrases}
+    meant = [*earlier.about(things - {""}), *earlier.forbidden_by(bans)]
+    if not meant or stop.follow_up or (has_stop(text) and not is_abandonment(text)):
+        return stop
+    return withdrawal(meant, stop.confidence)
+
+
+def withdrawal(drafts: Iterable[Draft], confidence: float, detail: str = "") -> Outcome:
+    """Returns a stop that calls off only these orders."""
+    turns = tuple(dict.fromkeys(draft.decided for draft in drafts))
+    return Outcome(Status.STOP, confidence, detail=detail, withdraws=turns)
+
+
+def says_carry_on(history: History, number: int, earlier: EarlierRequests, offer: bool) -> bool:
+    """Tells "the cat has gone, carry on" from "carry on to the hall" and "go on, wash it".
+
+    `offer` is whether the robot has just offered to do something.
+    """
+    parse = history.parse(number)
+    if plain(history.turns[number].text) == "go on":
+        return True
+    if not (found := resumption(parse.words)):
+        return False
+    others = (f for f in parse.frames if f.start < found.start and f.end <= found.start + 1)
+    if any(frame.act in _OWN_ORDERS for frame in others):
+        return False
+    # "Go ahead" is also a yes to a question, and "carry on with the ironing" also a request.
+    if found.needs_pause or (found.agrees and history.question_before(number)):
+        return bool(earlier.paused()) and not offer
+    if not (found.has_object and (paused := earlier.paused())):
+        return not found.has_object
+    named = {m.thing for m in history.mentions(number) if m.start >= found.start}
+    return any(name in named for b in bindings_of(paused.order) for name in b.referents)
+
+
+def _stop(text: str, confidence: float) -> Outcome:
+    return Outcome(Status.STOP, confidence, follow_up=FollowUp.PAUSE if is_pause(text) else None)
