@@ -4,6 +4,8 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from rei_core import (
@@ -33,6 +35,7 @@ from rei_core.usage import USAGE_EXTRAS
 OBJECT_FIELDS = tuple(
     field.name for field in fields(SceneObject) if field.name not in ("position", "attributes")
 )
+_object_values = attrgetter(*OBJECT_FIELDS)
 
 
 def seconds(stamp: Any) -> float:
@@ -119,18 +122,22 @@ def result_from_msg(message: Any) -> SkillResult:
 
 def scene_from_msg(message: Any) -> Scene:
     objects = tuple(
-        SceneObject(
-            position=_position(o),
-            attributes=tuple(
-                filter(None, map(str.strip, ",".join(extras(o, "attributes")).split(",")))
-            ),
-            **{name: getattr(o, name) for name in OBJECT_FIELDS},
-        )
+        _object(_object_values(o), _position(o), ",".join(extras(o, "attributes")))
         for o in message.objects
     )
     at, facing = message.robot.position, message.robot.orientation
     robot = Pose(at.x, at.y, 2 * math.atan2(facing.z, facing.w))
     return Scene(objects, message.held, message.place, robot, robot_located=robot != Pose())
+
+
+@lru_cache(maxsize=4096)
+def _object(values: tuple[Any, ...], position: Point | None, attributes: str) -> SceneObject:
+    """Most objects are the same from one scene to the next, and a frozen one is slow to make."""
+    return SceneObject(
+        position=position,
+        attributes=tuple(filter(None, map(str.strip, attributes.split(",")))),
+        **dict(zip(OBJECT_FIELDS, values, strict=True)),
+    )
 
 
 def people_from_msg(message: Any) -> tuple[Person, ...]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -142,8 +143,14 @@ class EmbeddedSimulator:
                 in_view = _in_view(scene.robot, thing.position)
             visible = in_view and scene.enclosure(thing) is None
             changed = (distance, visible) != (thing.distance, thing.visible)
-            objects.append(replace(thing, distance=distance, visible=visible) if changed else thing)
+            objects.append(_seen(thing, distance, visible) if changed else thing)
         self._scene = replace(scene, objects=tuple(objects))
+
+
+@lru_cache(maxsize=8192)
+def _seen(thing: SceneObject, distance: float, visible: bool) -> SceneObject:
+    """A task is played once in each condition, so the robot stands in the same places again."""
+    return replace(thing, distance=distance, visible=visible)
 
 
 def _in_view(robot: Pose, point: Point) -> bool:

@@ -101,11 +101,14 @@ class Replayer:
         outcome.resolver_seconds = float(sum(m.seconds for m in self._heard(topics.RESOLUTION)))
         outcome.links = len(episode.request_links)
         outcome.usage = convert.usage_to_msg(self._usage())
+        calls = self._heard(topics.MODEL_CALL)
+        spent = sum((messages.usage_from_msg(call.usage, call.extras) for call in calls), Usage())
+        outcome.extras += convert.usage_extras(spent)
         return outcome
 
     def _attempt(self, episode: Episode, outcome: Any, await_turn: Callable[[], object]) -> Verdict:
         goal = episode.task.goal
-        scene = convert.scene_to_msg(episode.task.scene, conversation=episode.id)
+        scene = convert.shared_scene_to_msg(episode.task.scene, conversation=episode.id)
         scene.extras = convert.slot_extras(self._slot)
         reset = ResetEpisode.Request(scene=scene, thor_json=episode.task.thor_json)
         revision = self._call(self._ends.reset, reset).revision

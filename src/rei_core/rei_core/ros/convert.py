@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from rei_core import (
@@ -13,6 +14,7 @@ from rei_core import (
     Ray,
     Reference,
     Scene,
+    SceneObject,
     Skill,
     SkillResult,
     Turn,
@@ -115,15 +117,29 @@ def result_to_msg(result: SkillResult, **envelope: Any) -> Any:
 
 
 def scene_to_msg(scene: Scene, **envelope: Any) -> Any:
-    message = msg.Scene(held=scene.held, place=scene.place, **envelope)
+    return _scene_to_msg(scene, list(map(_object_to_msg, scene.objects)), envelope)
+
+
+def shared_scene_to_msg(scene: Scene, **envelope: Any) -> Any:
+    """As `scene_to_msg` but quicker, since messages share their objects. Change none of those."""
+    return _scene_to_msg(scene, list(map(_shared_object_to_msg, scene.objects)), envelope)
+
+
+def _object_to_msg(thing: SceneObject) -> Any:
+    item = msg.SceneObject(**{name: getattr(thing, name) for name in OBJECT_FIELDS})
+    item.extras = extras("attributes", [",".join(thing.attributes)] if thing.attributes else ())
+    if thing.position is not None:
+        item.has_position = True
+        item.position.x, item.position.y, item.position.z = map(float, thing.position)
+    return item
+
+
+_shared_object_to_msg = lru_cache(maxsize=4096)(_object_to_msg)
+
+
+def _scene_to_msg(scene: Scene, objects: list[Any], envelope: dict[str, Any]) -> Any:
+    message = msg.Scene(held=scene.held, place=scene.place, objects=objects, **envelope)
     message.header.frame_id = "map"
-    for thing in scene.objects:
-        item = msg.SceneObject(**{name: getattr(thing, name) for name in OBJECT_FIELDS})
-        item.extras = extras("attributes", [",".join(thing.attributes)] if thing.attributes else ())
-        if thing.position is not None:
-            item.has_position = True
-            item.position.x, item.position.y, item.position.z = map(float, thing.position)
-        message.objects.append(item)
     robot = message.robot
     robot.position.x, robot.position.y = float(scene.robot.x), float(scene.robot.y)
     robot.orientation.z = math.sin(scene.robot.yaw / 2)

@@ -7,6 +7,7 @@ callbacks pile up.
 """
 
 import copy
+import gc
 import os
 import select
 import signal
@@ -24,6 +25,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.action import ActionClient
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.client import Client
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -47,6 +49,7 @@ from rei_interfaces.srv import GetFacts, GetLinks
 
 T = TypeVar("T")
 
+_BULK_MESSAGES = 64
 _POLL_SECONDS = 0.1
 _ORPHAN_SECONDS = 0.25
 
@@ -67,6 +70,10 @@ class ReiNode(Node):
         if (claim := inherited_claim()) and claim.role != Role.ASSISTANT:
             # A simulation makes sure of its namespace before it has any publisher there.
             Claimant(self, claim).await_rivals(FULL_DISCOVERY_SECONDS)
+        self.in_bench_run = bool(claim and claim.role == Role.BENCH)
+        # rclpy's warnings of a mismatched QoS double what the executor looks at after each
+        # message. A run has no need of them, since it checks its links before it starts.
+        self._warns_of_qos = not self.in_bench_run
         self.exit_code = 0
         self.stopping = False
         self.concurrency: int = getattr(self.settings, "concurrency", 1)
@@ -179,7 +186,11 @@ class ReiNode(Node):
         return {f"{part}_service_qos_profile": self.service_qos for part in parts}
 
     def send(self, topic: Topic) -> Publisher:
-        self._sends.append(self.create_publisher(topic.type, topic.name, self.deepened(topic.qos)))
+        qos = self.deepened(topic.qos)
+        events = PublisherEventCallbacks(use_default_callbacks=self._warns_of_qos)
+        self._sends.append(
+            self.create_publisher(topic.type, topic.name, qos, event_callbacks=events)
+        )
         return self._sends[-1]
 
     def hear(self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False) -> None:
@@ -189,8 +200,24 @@ class ReiNode(Node):
             callback(message)
             self.notify()
 
-        qos = self.deepened(topic.qos)
-        self._hears.append(self.create_subscription(topic.type, topic.name, handle, qos, raw=raw))
+        self._subscribe(topic, handle, raw)
+
+    def hear_in_bulk(self, topic: Topic, callback: Callable[[bytes], object]) -> None:
+        """Subscribe to serialised messages, and take all that are waiting whenever one comes.
+
+        The executor would take one, and then look at everything that the node has again.
+        """
+
+        def handle(data: bytes) -> None:
+            callback(data)
+            with subscription.handle:
+                for _ in range(_BULK_MESSAGES):
+                    if not (taken := subscription.handle.take_message(topic.type, True)):
+                        break
+                    callback(taken[0])
+            self.notify()
+
+        subscription = self._subscribe(topic, handle, raw=True)
 
     def hear_dated(self, topic: Topic, callback: Callable[[Any, float], object]) -> None:
         """Subscribe, and get with each message the time at which its sender published it.
@@ -201,8 +228,17 @@ class ReiNode(Node):
         def handle(message: Any, info: Mapping[str, int]) -> None:
             callback(message, (info["source_timestamp"] or 0) / 1e9)
 
+        self._subscribe(topic, handle, raw=False)
+
+    def _subscribe(self, topic: Topic, handle: Callable[..., None], raw: bool) -> Any:
         qos = self.deepened(topic.qos)
-        self._hears.append(self.create_subscription(topic.type, topic.name, handle, qos))  # type: ignore[arg-type]
+        events = SubscriptionEventCallbacks(use_default_callbacks=self._warns_of_qos)
+        self._hears.append(
+            self.create_subscription(
+                topic.type, topic.name, handle, qos, raw=raw, event_callbacks=events
+            )
+        )
+        return self._hears[-1]
 
     def need_service(self, service_type: Any, name: str) -> Client:
         client = self.create_client(service_type, name, qos_profile=self.service_qos)
@@ -346,7 +382,11 @@ class ReiNode(Node):
         """On the worker thread: call a service. A reply with an `error_msg` raises."""
         self.wait_until(client.service_is_ready, timeout, f"the {client.srv_name} service")
         what = f"a reply from {client.srv_name}"
-        response = self.ask(lambda: client.call_async(request), timeout, what)
+        # Unlike the action client, a service client has a lock of its own.
+        reply = client.call_async(request)
+        reply.add_done_callback(lambda _: self.notify())
+        self.wait_until(reply.done, timeout, what)
+        response = reply.result()
         if error := getattr(response, "error_msg", ""):
             raise InfrastructureError(f"{client.srv_name}: {error}")
         return response
@@ -424,6 +464,9 @@ def _spin(node: ReiNode, spinning: threading.Event) -> None:
     executor.add_node(node)
     try:
         node.start()
+        if node.in_bench_run:
+            # What it has loaded stays to the end, so the garbage collector need not go through it.
+            gc.freeze()
         spinning.set()
         while not node.stopping:
             executor.spin_once()

@@ -47,7 +47,7 @@ class Recorder:
             qos = QoSProfile(
                 depth=_BACKLOG, reliability=topic.qos.reliability, durability=topic.qos.durability
             )
-            node.hear(replace(topic, qos=qos), partial(self._record, topic), raw=True)
+            node.hear_in_bulk(replace(topic, qos=qos), partial(self._record, topic))
 
     def open(self, bag: BagWriter) -> None:
         self._bag = bag

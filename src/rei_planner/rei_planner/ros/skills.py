@@ -43,6 +43,7 @@ class SkillRunner:
             instruction_id=self.task,
             scene_revision=self.scene_revision,
             skills=[convert.skill_to_msg(skill) for skill in skills],
+            extras=convert.extras("feedback", ["unread"]),
         )
         node.wait_until(client.server_is_ready, self._timeout, "the execute_skills action")
         handle = node.ask(lambda: client.send_goal_async(goal), self._timeout, "execute_skills")

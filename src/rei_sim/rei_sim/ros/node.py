@@ -15,9 +15,9 @@ from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.srv import CheckGoal, ResetEpisode
 from rei_sim import THOR_TIMEOUT, check_concurrent, open_simulator
 from rei_sim.rooms import Room, Rooms
+from rei_sim.ros.server import HandOverServer
 
 # Every status message lists all the goals that are kept, so rclpy's 900 s slows a long run down.
-# With many episodes at once, the request for a result can take longer to come.
 _KEEP_RESULTS_SECONDS = 3
 
 
@@ -41,13 +41,14 @@ class SimNode(ReiNode):
         self._images = self.send(topics.CAMERA)
         self.serve(ResetEpisode, "reset_episode", self._reset)
         self.serve(CheckGoal, "check_goal", self._check)
-        self._server = ActionServer(
+        self._action = self.resolve_topic_name("execute_skills")
+        one_at_a_time = partial(ActionServer, result_timeout=_KEEP_RESULTS_SECONDS)
+        self._server = (HandOverServer if self.concurrency > 1 else one_at_a_time)(
             self,
             ExecuteSkills,
             "execute_skills",
             self._execute,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
-            result_timeout=_KEEP_RESULTS_SECONDS + self.concurrency // 16,
             **self.action_qos,
         )
 
@@ -56,6 +57,8 @@ class SimNode(ReiNode):
 
     async def _execute(self, handle: Any) -> Any:
         result = await self.offload(self._run, handle, ExecuteSkills.Result())
+        if isinstance(self._server, HandOverServer):
+            await self._server.await_client(handle)
         if result.error_msg:
             handle.abort()
         elif handle.is_cancel_requested:
@@ -83,6 +86,7 @@ class SimNode(ReiNode):
         goal = handle.request
         room = self._rooms.current(goal.conversation, goal.scene_revision)
         skills = [messages.skill_from_msg(skill) for skill in goal.skills]
+        feedback = self._wants_feedback(goal)
         for index, skill in enumerate(skills):
             if handle.is_cancel_requested:
                 break
@@ -97,10 +101,16 @@ class SimNode(ReiNode):
             )
             result.results.append(message)
             self._results.publish(message)
-            handle.publish_feedback(ExecuteSkills.Feedback(index=index, result=message))
+            if feedback:
+                handle.publish_feedback(ExecuteSkills.Feedback(index=index, result=message))
             if not message.success:
                 break
         result.scene = self._publish_scene(room)
+
+    def _wants_feedback(self, goal: Any) -> bool:
+        """A client may say that it reads none, but a tool may be listening beside it."""
+        unread = "unread" in messages.extras(goal, "feedback")
+        return not unread or self.count_subscribers(f"{self._action}/_action/feedback") > 1
 
     def _publish_frame(self, room: Room) -> None:
         if self._images.get_subscription_count() and (frame := room.simulator.frame):
@@ -110,7 +120,7 @@ class SimNode(ReiNode):
             self._images.publish(image)
 
     def _publish_scene(self, room: Room) -> Any:
-        message = convert.scene_to_msg(
+        message = convert.shared_scene_to_msg(
             room.simulator.scene,
             conversation=room.episode,
             revision=self._rooms.revise(room),
