@@ -85,6 +85,9 @@ def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention
     """Is surer of a first choice that has had no rival since the person's last turn."""
     spoke = [n for n in range(binding.phrase.turn) if discourse.human[n]][-1:]
     recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
+    if binding.role is Role.TARGET and things.kind_of(binding.referent) == "item":
+        # After "your glasses are on the shelf", the shelf is no rival for what is to be brought.
+        recent = {name for name in recent if things.kind_of(name) not in ("in", "on", "room")}
     if recent & set(discourse.listed) != {binding.referent}:
         return binding
     weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.chances}
