@@ -24,8 +24,9 @@ JINJA = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n"
     "{% if m.reasoning_content %}<think>{{ m.reasoning_content }}</think>{% endif %}"
     "{{ m.content }}<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n<think>"
-    "{% if enable_thinking is defined and not enable_thinking %}</think>{% endif %}{% endif %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n"
+    "{% if enable_thinking is defined and not enable_thinking %}"
+    "{{ '\\n</think>\\n\\n' }}{% endif %}{% endif %}"
 )
 GO_MESSAGES = (
     "{{ range .Messages }}<|im_start|>{{ .Role }}\n%s{{ .Content }}<|im_end|>\n{{ end }}"
@@ -34,7 +35,7 @@ GO_MESSAGES = (
 GO_TEMPLATES = {
     "plain": GO_MESSAGES % "",
     "thinking": GO_MESSAGES % "{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}"
-    + "<think>{{ if and .IsThinkSet (not .Think) }}</think>{{ end }}",
+    + "<think>\n{{ if and .IsThinkSet (not .Think) }}\n</think>\n\n{{ end }}",
 }
 
 

@@ -15,7 +15,7 @@ BAG = BAG_FOLDER
 MANIFEST_FILE = "manifest.json"
 FREE_OPTIONS = frozenset(
     {"out", "resume", "namespace", "discovery", "dataset", "thor_build", "concurrency"}
-    | {"timeout", "thor_timeout", "request_timeout"}
+    | {"timeout", "thor_timeout", "request_timeout", "cache"}
 )
 """What a resumed run may change. The data set may move, since it is known by its hash."""
 

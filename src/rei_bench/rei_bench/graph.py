@@ -52,14 +52,15 @@ def graph_for(options: EvalOptions) -> Graph:
         peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver, services))
     if options.has_second_model:
         second = given(
-            *("device", "request_timeout", "concurrency"),
+            *("device", "request_timeout", "concurrency", "cache"),
             model=options.second_opinion,
             model_name=options.second_opinion_name,
         )
         names = {"__node": SECOND_OPINION, **_SECOND_SERVICES}
         peers.append(NodeSpec(SECOND_OPINION, "rei_lm", "rei_lm.ros.node", second, names))
     if options.uses_model:
-        model = given("model", "model_name", "device", "request_timeout", "concurrency")
+        model = given("model", "model_name", "device", "request_timeout", "concurrency", "cache")
+        model |= asdict(options.decoding)
         peers.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", model))
     bench = asdict(options) | {"peers": ",".join(peer.name for peer in peers)}
     # An evaluation must not be able to move a real robot.

@@ -22,7 +22,7 @@ _OURS = ("rei_bench", "rei_core", "rei_data", "rei_lm", "rei_planner", "rei_sim"
 # A pip install is called rei, and a colcon install rei_bench.
 _PACKAGES = (
     *("rei", "rei_bench", "rclpy", "ros-rclpy", "torch", "transformers", "tokenizers"),
-    *("llguidance", "numpy", "onnxruntime", "up-fast-downward", "ai2thor"),
+    *("llguidance", "numpy", "onnxruntime", "up-fast-downward", "ai2thor", "openai"),
 )
 
 

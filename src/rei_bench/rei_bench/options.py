@@ -13,7 +13,8 @@ from rei_core import InputError
 from rei_core.concurrency import check_concurrency
 from rei_core.options import Options, checked_namespace, option
 from rei_data import Dataset, Episode, condition_named
-from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, Caps, server_url
+from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, THINKING, Caps, Decoding, server_url
+from rei_lm.loading import check_server_options
 from rei_planner import DIALOGUE_METHODS, Planner, planner_class
 from rei_sim import SIMULATORS, THOR_TIMEOUT, check_concurrent
 from rei_tocc import check_second_opinion, resolver_class, resolver_names
@@ -50,6 +51,16 @@ class EvalOptions(Options):
     request_timeout: float = option(
         REQUEST_TIMEOUT, "The deadline of a server's reply.", metavar="SECONDS"
     )
+    temperature: float = option(0.0, "Above 0 the model samples, by the seed.", metavar="T")
+    thinking: str = option("off", "Whether a reasoning model thinks before it answers.", THINKING)
+    thinking_tokens: int = option(
+        Decoding().thinking_tokens, "Room for thinking, in each call.", metavar="N"
+    )
+    server_options: str = option(
+        "", "Fields to add to each request to a server, as a JSON object.", metavar="JSON"
+    )
+    server_scoring: bool = option(True, "Choose skills by likelihood where the server can score.")
+    cache: str = option("", "A folder that keeps the model's replies for reuse.", metavar="DIR")
     max_calls: int = option(Caps().calls, "Model calls that a plan may take.", metavar="N")
     max_tokens: int = option(Caps().tokens, "Tokens that the model may write for it.", metavar="N")
     max_seconds: float = option(
@@ -73,7 +84,7 @@ class EvalOptions(Options):
     limit: int = option(
         0, "How many tasks to draw, evenly by type. Without it, all.", metavar="TASKS"
     )
-    seed: int = option(0, "The seed of that draw.", metavar="N")
+    seed: int = option(0, "The seed of that draw, and of the model's sampling.", metavar="N")
     robot_turns: bool = option(False, "Keep the robot's lines of REI-Bench's dialogues.")
     concurrency: int = option(
         1, "Episodes to play at once, which keeps a model's server busy.", metavar="N"
@@ -110,6 +121,7 @@ class EvalOptions(Options):
         check_second_opinion("oracle" if self.is_oracle else self.method, self.second_opinion)
         spelt = ("dataset", "model", "second_opinion", "conditions")
         tidy = _tidied({name: getattr(self, name) for name in spelt})
+        tidy["cache"] = self.cache and str(Path(self.cache).expanduser().absolute())
         tidy["namespace"] = checked_namespace(self.namespace)
         tidy["planner"] = self.planner or ("symbolic" if self._yields_goal else "saycan")
         for name, value in tidy.items():
@@ -119,6 +131,9 @@ class EvalOptions(Options):
                 f"planner {self.planner} needs a structured goal, "
                 f"and method {self.method} yields none"
             )
+        decoding = self.decoding  # Making it checks its fields.
+        if self.uses_model:
+            check_server_options(self.model, decoding.server_options)
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> Self:
@@ -128,8 +143,10 @@ class EvalOptions(Options):
             raise InputError("limit must be at least 1; leave it out to run every task")
         if given.get("resume") and given.get("out"):
             out = Path(given["out"]).expanduser()
-            stored = folder.stored_options(out)
+            stored = stored_options(out)
             folder.check_same_options(out, stored, given)
+            if stored:
+                stored.setdefault("server_scoring", False)  # Release 7707a0d had no such scoring.
             given = {
                 one.name: stored[one.name] for one in fields(cls) if one.name in stored
             } | given
@@ -154,6 +171,10 @@ class EvalOptions(Options):
     @property
     def _yields_goal(self) -> bool:
         return self.method not in DIALOGUE_METHODS and resolver_class(self.method).yields_goal
+
+    @property
+    def decoding(self) -> Decoding:
+        return Decoding(**{one.name: getattr(self, one.name) for one in fields(Decoding)})
 
     @property
     def condition_list(self) -> list[str]:
@@ -196,6 +217,12 @@ class EvalOptions(Options):
             number += 1
             out = Path(f"{name}-{number}")
         return replace(self, out=str(out))
+
+
+def stored_options(out: Path) -> dict[str, Any]:
+    """Returns the options of the run in this folder, with those that an older run only implied."""
+    stored = folder.stored_options(out)
+    return stored and {"temperature": 0.0, "thinking": "off", "server_options": ""} | stored
 
 
 def _conditions(names: str) -> list[str]:

@@ -2,18 +2,18 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rei_bench.bag import read_topics
 from rei_bench.manifest import FORMAT_VERSION
 from rei_bench.verdict import Verdict
-from rei_core import InputError, TaskType
+from rei_core import InputError, TaskType, messages
 
 
 class Row(NamedTuple):
-    """One episode. EpisodeOutcome.msg and Usage.msg explain the fields."""
+    """One episode. EpisodeOutcome.msg and `Usage` explain the fields."""
 
     episode: str
     task: str
@@ -44,6 +44,8 @@ class Row(NamedTuple):
     model_seconds: float
     resolver_seconds: float
     seconds: float
+    cached_calls: int = 0
+    thinking_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,7 @@ def _row(outcome: Any) -> Row:
         "restarts": len(outcome.restarts),
         "model_seconds": outcome.usage.seconds,
     }
-    given = vars(outcome.usage) | vars(outcome) | derived
+    usage = messages.usage_from_msg(outcome.usage, outcome.extras)
+    given = asdict(usage) | vars(outcome) | derived
     # Most strings recur, and a run may have a hundred thousand rows.
     return Row._make(sys.intern(v) if type(v := given[name]) is str else v for name in Row._fields)

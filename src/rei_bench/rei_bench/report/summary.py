@@ -14,9 +14,10 @@ from rei_core import type_key
 from rei_data import ALL_CONDITIONS
 
 _SUMMED = ("asked", "goal_correct", "names_target", "links", "links_correct", "bad_answers")
-_COSTS = (
-    *("seconds", "resolver_seconds", "model_seconds", "steps"),
-    *("calls", "prompt_tokens", "cached_tokens", "completion_tokens"),
+_TIMINGS = ("seconds", "resolver_seconds", "model_seconds")
+_COUNTS = (
+    *("steps", "calls", "cached_calls"),
+    *("prompt_tokens", "cached_tokens", "completion_tokens", "thinking_tokens"),
 )
 
 
@@ -41,12 +42,12 @@ def summarise(run: Path | str | Run) -> dict[str, Any]:
                 mistakes.items(), key=lambda item: (-item[1], item[0])
             )
         ],
-        "costs": {name: _spread([getattr(row, name) for row in rows]) for name in _COSTS if rows},
+        "costs": _costs(rows),
         "complete": len(rows) == manifest["episodes"],
         "simulator": manifest["options"]["sim"],
         "restarts": sum(row.restarts for row in rows),
         "held_at_start": sorted({row.task for row in rows if row.held_at_start}),
-        "notes": _notes(manifest, len(rows)),
+        "notes": _notes(manifest, len(rows)) + _model_notes(manifest) + _cache_notes(rows),
         "manifest": manifest,
     }
 
@@ -60,6 +61,14 @@ def setting(manifest: dict[str, Any]) -> dict[str, str]:
     if manifest["uses_model"]:
         facts["model"] = f"{options['model']} {options['model_name']}".strip()
         facts["chooses by"] = manifest["model"].get("chooses_by", "?")
+        if options.get("temperature"):
+            facts["temperature"] = f"{options['temperature']:g}"
+        if manifest["model"].get("greedy") == "false":
+            facts["seed"] = manifest["model"].get("seed", "none")
+        if options.get("thinking") == "on":
+            facts["thinking"] = "on"
+        if options.get("server_options"):
+            facts["server options"] = options["server_options"]
         facts["affordances"] = "on" if options["affordances"] else "off"
     if options.get("second_opinion"):
         facts["second opinion"] = (
@@ -81,8 +90,49 @@ def _figures(rows: Sequence[Row]) -> dict[str, Any]:
         "episodes": len(rows),
         **{verdict.value: verdicts[verdict] for verdict in Verdict},
         **{name: sum(getattr(row, name) for row in rows) for name in _SUMMED},
+        "cached_calls": sum(row.cached_calls for row in rows),
         "success_interval": list(share_interval(by_trial((r.trial, r.success) for r in rows))),
     }
+
+
+def _costs(rows: Sequence[Row]) -> dict[str, dict[str, float]]:
+    """An episode that had a reply from the cache says nothing about speed."""
+    timed = [row for row in rows if not row.cached_calls]
+    return {
+        name: _spread([getattr(row, name) for row in counted])
+        for names, counted in ((_TIMINGS, timed), (_COUNTS, rows))
+        for name in names
+        if counted
+    }
+
+
+def _cache_notes(rows: Sequence[Row]) -> list[str]:
+    cached = [row.cached_calls for row in rows if row.cached_calls]
+    note = (
+        f"{sum(cached)} of {sum(row.calls for row in rows)} model calls were answered from the "
+        f"cache. Timings leave out the episodes with such a call: {len(cached)} of {len(rows)}."
+    )
+    return [note] if cached else []
+
+
+def _model_notes(manifest: dict[str, Any]) -> list[str]:
+    model, options, notes = manifest["model"], manifest["options"], []
+    if model.get("greedy") == "false":
+        cause = (
+            "the model sampled"
+            if options.get("temperature")
+            else "the server refused a temperature"
+        )
+        seed = model.get("seed", "")
+        seeded = f"its seed was {seed}" if seed.isdecimal() else "it had no seed"
+        notes.append(f"Decoding was not greedy: {cause}, and {seeded}.")
+    if (options.get("thinking"), model.get("thinks")) == ("off", "true"):
+        notes.append("The model's thinking could not be turned off, so it was given room for it.")
+    if (options.get("thinking"), model.get("thinks")) == ("on", "false"):
+        notes.append("Thinking was asked for, but the model showed none at the start.")
+    if model.get("chat_template") == "false":
+        notes.append("The model has no chat template, so it was given a plain transcript.")
+    return notes
 
 
 def _spread(values: list[float]) -> dict[str, float]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rei_bench import folder
-from rei_bench.options import EvalOptions
+from rei_bench.options import EvalOptions, stored_options
 from rei_core import InputError
 from rei_core.yaml_file import read_yaml
 from rei_data import STARTER, load_dataset
@@ -68,7 +68,7 @@ def read_sweep(path: Path, out: str = "") -> Sweep:
         )
         common |= {
             key: str(_beside(path, common[key]))
-            for key in ("dataset", "thor_build")
+            for key in ("dataset", "thor_build", "cache")
             if key in common
         }
         axes["model"] = [
@@ -83,7 +83,7 @@ def read_sweep(path: Path, out: str = "") -> Sweep:
     placed = [replace(run, out=str(root.absolute() / name)) for name, run in runs.items()]
     for run in placed:
         folder.check_free(Path(run.out), resume=True)
-        folder.check_same_options(Path(run.out), folder.stored_options(Path(run.out)), vars(run))
+        folder.check_same_options(Path(run.out), stored_options(Path(run.out)), vars(run))
     dataset = load_dataset(placed[0].dataset or STARTER, robot_turns=placed[0].robot_turns)
     return Sweep(placed, -(-len(placed[0].episodes_of(dataset)) // int(size)), list(skipped))
 

@@ -140,6 +140,9 @@ def _is_about_the_request(error: StatusError) -> bool:
 
 
 def _with_room(endpoint: Endpoint, reply: Reply) -> tuple[Endpoint, Reply]:
+    if not (reply.text.strip() or reply.thought):
+        # A small model may be put off by the one wording.
+        reply = endpoint.attempt(_HELLO[1:], _PROBE_TOKENS, {})
     if reply.truncated and not reply.thought:
         # Where the template opens the block, only its end shows that this is thinking.
         with suppress(TooLongError):
