@@ -1,5 +1,6 @@
 """A run's folder: who may write to it, and whether a run in it may be carried on."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -8,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rei_bench.bag.episodes import StoredRun
 from rei_core import InputError
 from rei_core.bag import BAG_FOLDER
 
@@ -64,12 +66,22 @@ def lock(out: Path) -> int:
         return descriptor
 
 
+def stored_manifest(out: Path) -> dict[str, Any]:
+    """Returns the manifest's copy, which needs no bag reader. It is empty if there is none."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        manifest: dict[str, Any] = json.loads((out / MANIFEST_FILE).read_bytes())
+        return manifest if isinstance(manifest["options"], dict) else {}
+    return {}
+
+
 def stored_options(out: Path) -> dict[str, Any]:
-    """From the manifest's copy, which needs no bag reader. Empty if the run had not begun."""
-    path = out / MANIFEST_FILE
+    """Returns the options that a run had. They are empty if it had not begun."""
+    if not (path := out / MANIFEST_FILE).is_file():
+        return {}
     try:
-        return dict(json.loads(path.read_bytes())["options"]) if path.is_file() else {}
-    except (OSError, ValueError, LookupError, TypeError):
+        # A power cut may have left the copy as zeros.
+        return dict((stored_manifest(out) or StoredRun(out / BAG).manifest)["options"])
+    except InputError:
         raise InputError(f"{path} is not the manifest of a run") from None
 
 

@@ -6,17 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from rei_core import InputError
-from rei_core.bag import NAMESPACE, BagWriter, Codec, Stored, read_stored
+from rei_core.bag import NAMESPACE, BagWriter, Codec, Damage, Stored, read_stored, salvage
+
+
+class NoManifestError(InputError):
+    """A bag is no run, or has lost its start."""
 
 
 class StoredRun:
-    """It reads the bag once, as it is used."""
+    """It reads the bag once, as it is used.
 
-    def __init__(self, bag: Path) -> None:
-        self._codec, self._stored = Codec(), read_stored(bag)
+    With `salvaging`, it leaves out the episodes that damage has touched, and notes it in `damage`.
+    """
+
+    def __init__(self, bag: Path, salvaging: bool = False) -> None:
+        self._codec, self._stored = Codec(), salvage(bag) if salvaging else read_stored(bag)
+        self.damage: list[Damage] = []
         first = next(self._stored, None)
-        if first is None or first.channel.topic != f"{NAMESPACE}/manifest":
-            raise InputError(f"{bag} is not a run of rei: it does not start with a manifest")
+        if not isinstance(first, Stored) or first.channel.topic != f"{NAMESPACE}/manifest":
+            raise NoManifestError(f"{bag} is not a run of rei: it does not start with a manifest")
         self._first = first
         self.manifest: dict[str, Any] = json.loads(self._codec.decode(first).json)
 
@@ -28,9 +36,15 @@ class StoredRun:
 
     def episodes(self) -> Iterator[tuple[Any, list[Stored]]]:
         """Each outcome with all the messages up to it. Those of an unfinished episode are left."""
-        pending: list[Stored] = []
+        pending, is_whole = list[Stored](), True
         for stored in self._stored:
+            if isinstance(stored, Damage):
+                # The episode that ends next may have begun in what is lost.
+                self.damage.append(stored)
+                is_whole = False
+                continue
             pending.append(stored)
             if stored.channel.topic == f"{NAMESPACE}/episode_outcome":
-                yield self._codec.decode(stored), pending
-                pending = []
+                if is_whole:
+                    yield self._codec.decode(stored), pending
+                pending, is_whole = [], True

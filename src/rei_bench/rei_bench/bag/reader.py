@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
-
 from rei_core import InputError
 from rei_core.bag import (
     BAG_FOLDER,
@@ -13,6 +11,7 @@ from rei_core.bag import (
     NAMESPACE,
     STORAGE_FILE,
     Codec,
+    DamagedBagError,
     bag_errors,
     read_stored,
 )
@@ -31,17 +30,13 @@ def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
         return not names or short(topic) in names
 
     folder = _bag_folder(Path(run).expanduser())
-    with bag_errors(folder):
-        if not (folder / METADATA_FILE).exists():
-            codec = Codec()
+    codec = Codec()
+    try:
+        with bag_errors(folder):
             for stored in read_stored(folder, lambda channel: wanted(channel.topic)):
                 yield short(stored.channel.topic), codec.decode(stored)
-            return
-        # A closed bag has an index, with which rosbags passes over the other topics quickly.
-        with AnyReader([folder]) as reader:
-            connections = [c for c in reader.connections if wanted(c.topic)]
-            for connection, _, data in reader.messages(connections) if connections else ():
-                yield short(connection.topic), reader.deserialize(data, connection.msgtype)
+    except DamagedBagError as error:
+        raise InputError(f"{error}; rei eval --resume plays the lost episodes again") from None
 
 
 def _bag_folder(run: Path) -> Path:

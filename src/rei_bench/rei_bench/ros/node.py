@@ -21,12 +21,11 @@ from rei_bench.manifest import FORMAT_VERSION, manifest_for
 from rei_bench.options import EvalOptions
 from rei_bench.progress import Progress
 from rei_bench.report import render, summarise
-from rei_bench.resume import carry_over, was_concurrent
+from rei_bench.resume import begins_anew, carry_over, may_be_out_of_order
 from rei_bench.ros.replay import MAX_RESTARTS, Ends, Replayer
 from rei_bench.schedule import Schedule
 from rei_bench.verdict import Verdict
 from rei_core import InfrastructureError, InputError, describe, process
-from rei_core.bag import STORAGE_FILE
 from rei_core.graph import PEER_DIED
 from rei_core.ros import topics
 from rei_core.ros.channels import channel_for
@@ -134,14 +133,14 @@ class BenchNode(ReiNode):
         done: dict[str, bool] = {}
         writer = BagWriter(bag, self._channels)
         with writer.draft():
-            if resumed := (bag / STORAGE_FILE).exists():
+            if resumed := not begins_anew(self._out, manifest):
                 manifest, done = carry_over(self._out, manifest, writer)
             text = json.dumps(manifest, indent=2)
             message = RunManifest(stamp=self.now(), format_version=FORMAT_VERSION, json=text)
             if not resumed:
                 writer.write(channel, time.time_ns(), serialize_message(message))
             folder.write_manifest(self._out, manifest)
-        self._to_sort = was_concurrent(manifest)
+        self._to_sort = may_be_out_of_order(manifest)
         self._recorder.open(writer)
         self._manifests.publish(message)
         return done

@@ -3,7 +3,8 @@
 from rei_core.bag.codec import Codec
 from rei_core.bag.definitions import installed_type
 from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, NAMESPACE, STORAGE_FILE, Channel, Stored
-from rei_core.bag.reader import bag_errors, read_stored
+from rei_core.bag.mcap_file import Damage
+from rei_core.bag.reader import DamagedBagError, bag_errors, read_stored, salvage
 from rei_core.bag.writer import BagWriter
 
 __all__ = [
@@ -14,8 +15,11 @@ __all__ = [
     "BagWriter",
     "Channel",
     "Codec",
+    "Damage",
+    "DamagedBagError",
     "Stored",
     "bag_errors",
     "installed_type",
     "read_stored",
+    "salvage",
 ]

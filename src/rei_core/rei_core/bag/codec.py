@@ -1,6 +1,7 @@
 """Converts between a bag's bytes and messages, with no ROS."""
 
 import contextlib
+from functools import lru_cache
 from typing import Any
 
 from rei_core.bag.definitions import installed_type
@@ -29,6 +30,7 @@ class Codec:
         return bytes(self._typestores[name].serialize_cdr(message, name))
 
 
+@lru_cache(maxsize=64)
 def _typestore_for(channel: Channel) -> Any:
     """Uses the bag's own definition, or the installed one if the bag's is absent or unreadable."""
     with late_import():

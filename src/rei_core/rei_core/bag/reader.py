@@ -9,9 +9,10 @@ from pathlib import Path
 from rei_core import InputError, describe
 from rei_core.bag.layout import BAG_FOLDER, Stored
 from rei_core.bag.libraries import late_import
+from rei_core.bag.mcap_file import Damage
 from rei_core.bag.storage import Wanted, read_mcap, read_sqlite
 
-_READERS: dict[str, Callable[[Path, Wanted], Iterator[Stored]]] = {
+_READERS: dict[str, Callable[[Path, Wanted], Iterator[Stored | Damage]]] = {
     ".mcap": read_mcap,
     ".db3": read_sqlite,
 }
@@ -19,16 +20,32 @@ _COMPRESSED = ".zstd"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
+class DamagedBagError(InputError):
+    """A part of a bag cannot be read, and something whole comes after it."""
+
+
 def read_stored(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored]:
     """Yields all that was flushed to a bag on the wanted channels, whether or not it was closed.
 
     `path` is a bag's folder, the folder of a run or a recording, or one .mcap or .db3 file.
+    An end that is unfinished or damaged is left out. Damage in the middle raises.
     """
+    for found in salvage(path, wanted):
+        if isinstance(found, Stored):
+            yield found
+        elif not found.start:
+            raise InputError(f"cannot read the bag in {path}: it does not start as MCAP does")
+        elif not found.is_at_end:
+            raise DamagedBagError(f"cannot read the bag in {path}: {found}")
+
+
+def salvage(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored | Damage]:
+    """As `read_stored`, but it yields each damaged stretch in its place, and goes on after it."""
     with bag_errors(path):
         for file in _storage_files(path):
             with _unpacked(file) as plain:
-                for stored in _READERS[plain.suffix](plain, wanted):
-                    yield _decompressed(stored)
+                for found in _READERS[plain.suffix](plain, wanted):
+                    yield _decompressed(found) if isinstance(found, Stored) else found
 
 
 @contextlib.contextmanager

@@ -1,33 +1,45 @@
 """rosbag2's two storage formats. Each reader passes over channels that do not hold CDR."""
 
 import contextlib
+import io
 import sqlite3
+import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from rei_core.bag.layout import Channel, Stored
 from rei_core.bag.libraries import late_import
+from rei_core.bag.mcap_file import CHANNEL, MESSAGE, SCHEMA, Damage, read_records
 
 Wanted = Callable[[Channel], bool]
 
 _CDR = "cdr"
 _MSG_DEFINITION = "ros2msg"
+_MESSAGE_HEAD = struct.Struct("<H4xQ8x")
+"""An MCAP message's channel and time."""
 
 
-def read_mcap(path: Path, wanted: Wanted) -> Iterator[Stored]:
+def read_mcap(path: Path, wanted: Wanted) -> Iterator[Stored | Damage]:
     with late_import():
         from mcap import records
+        from mcap.data_stream import ReadDataStream
     schemas: dict[int, records.Schema] = {}
     channels: dict[int, Channel] = {}
-    for record in _flushed_records(path):
-        if isinstance(record, records.Message):
-            if channel := channels.get(record.channel_id):
-                yield Stored(channel, record.log_time, record.data)
-        elif isinstance(record, records.Schema):
-            schemas[record.id] = record
-        elif isinstance(record, records.Channel) and record.message_encoding == _CDR:
-            if not (schema := schemas.get(record.schema_id)):
+    for found in read_records(path):
+        if isinstance(found, Damage):
+            yield found
+            continue
+        opcode, body = found
+        if opcode == MESSAGE:
+            key, nanoseconds = _MESSAGE_HEAD.unpack_from(body)
+            if channel := channels.get(key):
+                yield Stored(channel, nanoseconds, body[_MESSAGE_HEAD.size :])
+        elif opcode == SCHEMA:
+            described = records.Schema.read(ReadDataStream(io.BytesIO(body)))
+            schemas[described.id] = described
+        elif opcode == CHANNEL:
+            record = records.Channel.read(ReadDataStream(io.BytesIO(body)))
+            if record.message_encoding != _CDR or not (schema := schemas.get(record.schema_id)):
                 continue
             channel = Channel(
                 record.topic,
@@ -38,19 +50,6 @@ def read_mcap(path: Path, wanted: Wanted) -> Iterator[Stored]:
             )
             if wanted(channel):
                 channels[record.id] = channel
-
-
-def _flushed_records(path: Path) -> Iterator[Any]:
-    with late_import():
-        from mcap.stream_reader import StreamReader
-    # The file may break off anywhere, and each part of the parser fails in a way of its own.
-    with path.open("rb") as file:
-        size = path.stat().st_size
-        try:
-            yield from StreamReader(file, validate_crcs=True).records
-        except Exception:
-            if file.tell() < size:
-                raise
 
 
 def read_sqlite(path: Path, wanted: Wanted) -> Iterator[Stored]:

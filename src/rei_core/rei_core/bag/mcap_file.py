@@ -1,0 +1,134 @@
+"""The records of an MCAP file that may have been cut short, padded or damaged.
+
+The mcap library stops at the first fault, and cannot tell an unfinished end from a hole. So the
+file is walked here, record by record, and each chunk is held to its checksum.
+"""
+
+import contextlib
+import mmap
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from rei_core.bag.libraries import late_import
+
+SCHEMA, CHANNEL, MESSAGE = 3, 4, 5
+MAX_RECORD_BYTES = 2**30
+"""A record or an unpacked chunk that claims to be larger is taken to be damaged."""
+
+_MAGIC = b"\x89MCAP0\r\n"
+_HEADER, _CHUNK, _MESSAGE_INDEX, _ATTACHMENT, _METADATA, _DATA_END = 1, 6, 7, 9, 12, 15
+_PASSED_OVER = (_HEADER, _MESSAGE_INDEX, _ATTACHMENT, _METADATA)
+_FRAME = struct.Struct("<BQ")
+"""A record's opcode and length."""
+_CHUNK_HEAD = struct.Struct("<16xQII")
+"""A chunk's unpacked size, its checksum, and the length of its compression's name."""
+_COMPRESSION = re.compile(rb"\x04\x00\x00\x00zstd|\x03\x00\x00\x00lz4")
+_COMPRESSION_AT = _CHUNK_HEAD.size - 4
+
+Record = tuple[int, bytes]
+
+
+class Damage(NamedTuple):
+    """A stretch of a file that cannot be read."""
+
+    start: int
+    end: int
+    is_at_end: bool
+    """Nothing whole comes after it, as after a kill or a power cut."""
+
+    def __str__(self) -> str:
+        where = "at its end" if self.is_at_end else "in the middle"
+        return f"it is damaged {where}, from byte {self.start:,} to byte {self.end:,}"
+
+
+class _DamagedError(Exception):
+    pass
+
+
+def read_records(path: Path) -> Iterator[Record | Damage]:
+    """Yields the schemas, channels and messages in order, and each damaged stretch in its place."""
+    with path.open("rb") as file:
+        size, place = path.stat().st_size, len(_MAGIC) * (file.read(len(_MAGIC)) == _MAGIC)
+        while place < size:
+            try:
+                opcode, records = _read_at(file, place, size)
+            except _DamagedError:
+                end = _next_chunk(file, place + 1, size)
+                file.seek(max(size - len(_MAGIC), place + 1))
+                yield Damage(place, end, end == size and file.read(len(_MAGIC)) != _MAGIC)
+                place = end
+                continue
+            if opcode == _DATA_END:
+                return
+            place = file.tell()
+            yield from records
+
+
+def _read_at(file: BinaryIO, place: int, size: int) -> tuple[int, list[Record]]:
+    """Reads one record of the file, and returns its opcode and the records that it holds."""
+    file.seek(place)
+    if place + _FRAME.size > size:
+        raise _DamagedError
+    opcode, length = _FRAME.unpack(file.read(_FRAME.size))
+    if length > min(size - place - _FRAME.size, MAX_RECORD_BYTES):
+        raise _DamagedError
+    body = file.read(length)
+    if opcode == _CHUNK:
+        return opcode, list(_records_in(_unpacked(body)))
+    # One wrong bit can make a chunk look like a record of another kind.
+    if _COMPRESSION.match(body, _COMPRESSION_AT) or (opcode == _DATA_END and length != 4):
+        raise _DamagedError
+    if opcode not in (SCHEMA, CHANNEL, MESSAGE, _DATA_END, *_PASSED_OVER):
+        raise _DamagedError
+    return opcode, [(opcode, body)] if opcode in (SCHEMA, CHANNEL, MESSAGE) else []
+
+
+def _unpacked(chunk: bytes) -> bytes:
+    with late_import():
+        import lz4.frame
+        import zstandard
+    try:
+        size, checksum, name_length = _CHUNK_HEAD.unpack_from(chunk)
+        name = chunk[_CHUNK_HEAD.size : _CHUNK_HEAD.size + name_length]
+        (length,) = struct.unpack_from("<Q", chunk, _CHUNK_HEAD.size + name_length)
+        data = chunk[_CHUNK_HEAD.size + name_length + 8 :]
+        if size > MAX_RECORD_BYTES or length != len(data) or name not in (b"zstd", b"lz4", b""):
+            raise _DamagedError
+        if name == b"zstd":
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(size + 1)
+        elif name == b"lz4":
+            data = lz4.frame.LZ4FrameDecompressor().decompress(data, size + 1)
+    except (struct.error, zstandard.ZstdError, RuntimeError):
+        raise _DamagedError from None
+    # A checksum of 0 means that the writer made none.
+    if len(data) != size or checksum not in (0, zlib.crc32(data)):
+        raise _DamagedError
+    return data
+
+
+def _records_in(data: bytes) -> Iterator[Record]:
+    place = 0
+    while place < len(data):
+        if place + _FRAME.size > len(data):
+            raise _DamagedError
+        opcode, length = _FRAME.unpack_from(data, place)
+        place += _FRAME.size + length
+        if place > len(data):
+            raise _DamagedError
+        yield opcode, data[place - length : place]
+
+
+def _next_chunk(file: BinaryIO, start: int, size: int) -> int:
+    """Returns where the next whole, compressed chunk starts, or else the size of the file."""
+    lead = _FRAME.size + _COMPRESSION_AT
+    with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as view:
+        places = [found.start() - lead for found in _COMPRESSION.finditer(view, start + lead)]
+    for place in places:
+        with contextlib.suppress(_DamagedError):
+            if _read_at(file, place, size)[0] == _CHUNK:
+                return place
+    return size
