@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from rei_core import (
@@ -33,7 +35,7 @@ SLICE = Goal(TaskType.PLACE, "Apple", "Desk", sliced=True)
     [
         (PLACE, [("Pen", "Desk2")], True),
         (PLACE, [("Pen", "")], False),
-        (PLACE, [("Pencil", "Desk1")], True),
+        (PLACE, [("Pencil", "Desk1")], False),
         (PLACE, [("Pen", "Mug"), ("Mug", "Desk1")], True),
         (Goal(TaskType.PLACE, "Pencil", "Desk"), [("Pen", "Desk1")], False),
         (STACK, [("Pen", "Mug"), ("Mug", "Desk1")], True),
@@ -47,6 +49,11 @@ SLICE = Goal(TaskType.PLACE, "Apple", "Desk", sliced=True)
 )
 def test_placing(goal, things, holds):
     assert goal.holds(scene(*DESKS, *things)) is holds
+
+
+def test_a_part_of_a_name_counts_in_alfreds_rooms_alone():
+    room = scene(*DESKS, ("Pencil", "Desk1"))
+    assert (PLACE.holds(room), PLACE.holds(replace(room, alfred=True))) == (False, True)
 
 
 @pytest.mark.parametrize("task_type", [TaskType.HEAT, TaskType.COOL, TaskType.CLEAN])

@@ -10,7 +10,7 @@ from rei_data import Link, Task
 def names(instruction: Instruction, thing: str, task: Task) -> bool:
     """By its name or a synonym. "Butter knife" does not name a knife, if the room has both."""
     others = [name for name in task.scene.types if name != thing]
-    return names_thing(instruction.text, thing, others)
+    return names_thing(instruction.text, thing, others, exclusive=not task.scene.alfred)
 
 
 def links_right(instruction: Instruction, links: Sequence[Link], task: Task) -> int:

@@ -24,7 +24,7 @@ from rei_core.errors import (
     describe,
 )
 from rei_core.goal import Goal, TaskType
-from rei_core.names import canonical_type, known_types, spoken, type_key
+from rei_core.names import canonical_type, known_types, spoken, type_key, written
 from rei_core.scene import MAX_OBJECTS, Person, Point, Pose, Ray, Scene, SceneObject
 from rei_core.skill import Action, Failure, Skill, SkillResult
 from rei_core.usage import Usage
@@ -67,4 +67,5 @@ __all__ = [
     "known_types",
     "spoken",
     "type_key",
+    "written",
 ]

@@ -1,11 +1,11 @@
-"""Household tasks as conditions on a scene, judged as ALFRED judges them."""
+"""Household tasks as conditions on a scene."""
 
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
 from rei_core.errors import InputError
-from rei_core.names import spoken
+from rei_core.names import written
 from rei_core.scene import Scene, SceneObject
 
 
@@ -55,17 +55,17 @@ class Goal:
     @property
     def sentence(self) -> str:
         """The task as a clear instruction."""
-        name = spoken(self.target)
+        name = written(self.target)
         target = f"a slice of {name}" if self.sliced else f"the {name}"
-        place = f"the {spoken(self.destination)}"
-        container = f"the {spoken(self.container)}"
+        place = f"the {written(self.destination)}"
+        container = f"the {written(self.container)}"
         return {
             TaskType.PLACE: f"Take {target} to {place}.",
             TaskType.STACK: f"Put {target} in {container} and take {container} to {place}.",
             TaskType.HEAT: f"Heat {target} and take it to {place}.",
             TaskType.COOL: f"Chill {target} and take it to {place}.",
             TaskType.CLEAN: f"Rinse {target} and take it to {place}.",
-            TaskType.EXAMINE: f"Examine {target} by the light of the {spoken(self.lamp)}.",
+            TaskType.EXAMINE: f"Examine {target} by the light of the {written(self.lamp)}.",
             TaskType.PLACE_TWO: f"Take {target} and a second one to {place}.",
         }[self.task_type]
 
@@ -96,5 +96,7 @@ class Goal:
 
 
 def _matching(scene: Scene, name: str) -> list[SceneObject]:
-    # ALFRED matches by substring, so Pen accepts a Pencil. Kept so that scores compare.
-    return [thing for thing in scene.objects if name in thing.type]
+    if scene.alfred:
+        # ALFRED matches by substring, so Pen accepts a Pencil. Kept so that scores compare.
+        return [thing for thing in scene.objects if name in thing.type]
+    return scene.of_type(name)

@@ -33,7 +33,9 @@ from rei_core import (
 from rei_core.usage import USAGE_EXTRAS
 
 OBJECT_FIELDS = tuple(
-    field.name for field in fields(SceneObject) if field.name not in ("position", "attributes")
+    field.name
+    for field in fields(SceneObject)
+    if field.name not in ("position", "attributes", "supertype")
 )
 _object_values = attrgetter(*OBJECT_FIELDS)
 
@@ -122,19 +124,28 @@ def result_from_msg(message: Any) -> SkillResult:
 
 def scene_from_msg(message: Any) -> Scene:
     objects = tuple(
-        _object(_object_values(o), _position(o), ",".join(extras(o, "attributes")))
+        _object(
+            _object_values(o),
+            _position(o),
+            ",".join(extras(o, "attributes")),
+            "".join(extras(o, "supertype")[:1]),
+        )
         for o in message.objects
     )
     at, facing = message.robot.position, message.robot.orientation
     robot = Pose(at.x, at.y, 2 * math.atan2(facing.z, facing.w))
-    return Scene(objects, message.held, message.place, robot, robot_located=robot != Pose())
+    located, alfred = robot != Pose(), "true" in extras(message, "alfred")
+    return Scene(objects, message.held, message.place, robot, robot_located=located, alfred=alfred)
 
 
 @lru_cache(maxsize=4096)
-def _object(values: tuple[Any, ...], position: Point | None, attributes: str) -> SceneObject:
+def _object(
+    values: tuple[Any, ...], position: Point | None, attributes: str, supertype: str
+) -> SceneObject:
     """Most objects are the same from one scene to the next, and a frozen one is slow to make."""
     return SceneObject(
         position=position,
+        supertype=supertype,
         attributes=tuple(filter(None, map(str.strip, attributes.split(",")))),
         **dict(zip(OBJECT_FIELDS, values, strict=True)),
     )

@@ -12,15 +12,23 @@ _SPOKEN = {
     "ArmChair": "armchair",
     "Glassbottle": "glass bottle",
 }
-_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_]+")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?<!^[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
+"""It splits CamelCase, but not "iPad"."""
 _ALIASES = {"sinkbasin": "sink", "bathtubbasin": "bathtub"}
 
 
 @lru_cache(maxsize=4096)
 def spoken(object_type: str) -> str:
     """The words for a type: "counter top" for CounterTop, "sink" for SinkBasin."""
-    words = filter(None, _WORD_BOUNDARY.split(object_type))
-    return _SPOKEN.get(object_type) or " ".join(words).lower()
+    name = " ".join(object_type.split())
+    words = name.replace("_", " ").split() if " " in name else _WORD_BOUNDARY.split(name)
+    return _SPOKEN.get(object_type) or " ".join(filter(None, words)).lower()
+
+
+def written(object_type: str) -> str:
+    """As `spoken`, but a name that `canonical_type` kept as it was typed keeps its capitals."""
+    as_typed = " " in object_type or re.match("[a-z][A-Z]", object_type)
+    return " ".join(object_type.replace("_", " ").split()) if as_typed else spoken(object_type)
 
 
 @lru_cache(maxsize=4096)
@@ -40,8 +48,17 @@ def known_types() -> Mapping[str, frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def canonical_type(name: str) -> str:
-    """The known type that a name spells, or else the name in CamelCase."""
+    """The known type that a name spells, or else the name in CamelCase.
+
+    A name that CamelCase would garble, such as "salt & pepper" or "TV remote", stays as it is.
+    """
     for known in known_types():
         if type_key(known) == type_key(name):
             return known
-    return "".join(word.capitalize() for word in spoken(name).split())
+    typed = written(name)
+    camel = "".join(word.capitalize() for word in spoken(name).split())
+    # These capitals tell nothing, so that "Pill Organiser" and "pill organiser" are spelt alike.
+    plain = typed.isupper() or typed in (typed.title(), typed.capitalize())
+    is_words = all(word.isalpha() for word in typed.split())
+    fits = typed == spoken(name) or (plain and is_words)
+    return camel if fits and spoken(camel) == spoken(name) else typed

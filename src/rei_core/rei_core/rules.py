@@ -40,7 +40,7 @@ def instances(scene: Scene, skill: Skill) -> list[SceneObject]:
         found,
         key=lambda thing: (
             scene.enclosure(thing) is not None,
-            thing.type == "StoveBurner" and bool(scene.contents(thing)),
+            thing.base_type == "StoveBurner" and bool(scene.contents(thing)),
             fetching and not thing.visible,
             fetching and not thing.sliced,
             thing.distance,
@@ -108,9 +108,9 @@ def _refuse_state(scene: Scene, action: Action, thing: SceneObject) -> _Refusal:
     }.get(action, (False, ""))
     if already:
         return Failure.ALREADY, f"the {name} is {state} already"
-    if thing.type == "Microwave" and action is Action.OPEN and thing.is_on:
+    if thing.base_type == "Microwave" and action is Action.OPEN and thing.is_on:
         return Failure.IMPOSSIBLE, "the microwave is running"
-    if thing.type == "Microwave" and action is Action.TURN_ON and thing.is_open:
+    if thing.base_type == "Microwave" and action is Action.TURN_ON and thing.is_open:
         return Failure.IMPOSSIBLE, "the microwave is open"
     if action is Action.SLICE and thing.id == scene.held:
         return Failure.IMPOSSIBLE, f"the {name} is in the hand"

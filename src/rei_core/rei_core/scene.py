@@ -77,6 +77,8 @@ class SceneObject:
     sliced: bool = False
     attributes: tuple[str, ...] = ()
     """What perception says of it, such as "red" and "empty"."""
+    supertype: str = ""
+    """The type that it also is: Mug for a mug called "red mug", and Faucet for a tap."""
 
     @classmethod
     def of_type(cls, object_id: str, object_type: str, **fields: Any) -> Self:
@@ -87,6 +89,11 @@ class SceneObject:
     @property
     def closed(self) -> bool:
         return self.openable and not self.is_open
+
+    @property
+    def base_type(self) -> str:
+        """The type that decides how it works."""
+        return self.supertype or self.type
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,8 @@ class Scene:
     """Whether a resolver may take `robot` for the robot's real pose."""
     origins: tuple[tuple[str, str], ...] = ()
     """For each thing that has been seen to move, its id and that of what it was last taken from."""
+    alfred: bool = False
+    """Whether it is one of ALFRED's rooms, in which goals are judged as ALFRED judges them."""
 
     def __post_init__(self) -> None:
         ordered = tuple(sorted(self.objects, key=lambda thing: (thing.type, thing.id)))
@@ -125,7 +134,8 @@ class Scene:
     def _by_type(self) -> dict[str, list[SceneObject]]:
         found: dict[str, list[SceneObject]] = {}
         for thing in self.objects:
-            found.setdefault(type_key(thing.type), []).append(thing)
+            for key in {type_key(thing.type), type_key(thing.base_type)}:
+                found.setdefault(key, []).append(thing)
         return found
 
     def get(self, object_id: str) -> SceneObject | None:
@@ -140,7 +150,7 @@ class Scene:
         return list(dict.fromkeys(thing.type for thing in self.objects))
 
     def of_type(self, name: str) -> list[SceneObject]:
-        """The instances of a type, however its name is spelt."""
+        """The instances of a type, however its name is spelt, and those whose supertype it is."""
         return list(self._by_type.get(type_key(name), ()))
 
     def holders(self, thing: SceneObject) -> Iterator[SceneObject]:

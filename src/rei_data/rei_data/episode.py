@@ -45,6 +45,8 @@ class Task:
     """How AI2-THOR restores the scene, or empty if it cannot."""
     links: dict[str, tuple[Link, ...]] = field(default_factory=dict)
     """By condition, where the data has them."""
+    listed_scene: Scene | None = None
+    """The room as its file lists it, if `scene` takes a tap for a faucet or the like."""
 
 
 @dataclass(frozen=True)

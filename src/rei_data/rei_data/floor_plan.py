@@ -100,7 +100,7 @@ class _FloorPlan:
                 things.update((thing.id, thing) for thing in self._unplaced(name))
         lit = _LAMPS | {t.object_type: t.is_on for t in trial.scene.object_toggles}
         objects = (replace(o, is_on=True) if lit.get(o.type) else o for o in things.values())
-        return Scene(tuple(objects), robot=_start(trial.scene.init_action))
+        return Scene(tuple(objects), robot=_start(trial.scene.init_action), alfred=True)
 
     def _fixture(self, object_type: str, point: Point) -> str:
         """The id of the fixed thing at a point, which is added if it is new."""

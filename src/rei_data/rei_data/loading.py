@@ -1,17 +1,15 @@
 """Opening whatever `--dataset` names."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 
 from rei_core import InputError, Point, Scene, SceneObject
+from rei_data.digest import digest_of as digest_of
 from rei_data.episode import Dataset
 
 STARTER = Path(__file__).parent / "data/starter.jsonl"
 """The starter episodes, which are model-written and are not REI-Bench."""
 
-_LATER_OF_TURNS = ("person", "pointing", "objects", "progress")
-_LATER_OF_SCENES = ("attributes", "people", "robot_located", "origins")
 _SECOND_ONES = {
     "kitchen": ("Mug", "red", "blue", "Shelf"),
     "lounge": ("Vase", "white", "green", "CoffeeTable"),
@@ -67,27 +65,3 @@ def starter_room(name: str) -> Scene:
     )
     others = (thing for thing in scene.objects if thing is not first)
     return replace(scene, objects=(*others, replace(first, attributes=(colour,)), second))
-
-
-def digest_of(dataset: Dataset) -> str:
-    """The SHA-256 of its tasks, wherever they came from and however they were spelt."""
-    import msgspec
-
-    # There and back, since 0 and 0.0 are written differently.
-    tasks = msgspec.msgpack.decode(msgspec.msgpack.encode(dataset), type=Dataset).tasks
-    return hashlib.sha256(
-        msgspec.json.encode(_without_later_fields(msgspec.to_builtins(tasks)))
-    ).hexdigest()
-
-
-def _without_later_fields(value: object) -> object:
-    """Leaves out the unset fields that release 7707a0d lacked, so that its runs' digests still
-    match.
-    """
-    if isinstance(value, dict):
-        return {
-            k: _without_later_fields(v)
-            for k, v in value.items()
-            if v or k not in (_LATER_OF_TURNS if "speaker" in value else _LATER_OF_SCENES)
-        }
-    return list(map(_without_later_fields, value)) if isinstance(value, list | tuple) else value

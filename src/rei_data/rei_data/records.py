@@ -121,7 +121,7 @@ def scene_of(room: Room) -> Scene:
             thing = replace(thing, parent=holder.id, position=holder.position)
         things[thing.id] = replace(thing, position=Point(*item.at)) if item.at else thing
         named.setdefault(type_key(item.name or item.type), []).append(thing.id)
-    return Scene(tuple(things.values()), robot=Pose(*room.robot))
+    return Scene(tuple(things.values()), robot=Pose(*room.robot), alfred=bool(room.thor))
 
 
 def goal_of(record: GoalRecord, scene: Scene) -> Goal:

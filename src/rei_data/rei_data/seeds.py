@@ -87,11 +87,10 @@ def _from_alfred(checkout: Checkout, seed: int) -> Iterator[Seed]:
     for name in evenly(names, lambda name: (trials[name].task_type, name), seed):
         trial = trials[name]
         with located(checkout.trials[name]):
+            thor_json = msgspec.json.encode(trial.scene).decode()
             # As the file will have it, so that it is this very scene that is tried.
-            scene = records.scene_of(records.room_of(name, rooms.scene(trial)))
-            task = Task(
-                name, name, scene, trial.goal, {}, msgspec.json.encode(trial.scene).decode()
-            )
+            scene = records.scene_of(records.room_of(name, rooms.scene(trial), thor_json))
+            task = Task(name, name, scene, trial.goal, {}, thor_json)
         said = (str(one.get("task_desc", "")) for one in trial.turk_annotations.anns)
         yield Seed(task, tuple(filter(str.strip, said)))
 

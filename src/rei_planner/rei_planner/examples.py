@@ -85,7 +85,7 @@ def _cast(number: int, task: int, turn: int) -> Example:
 def _terms(text: str, room: Scene | None) -> set[str]:
     """The text's words but for the names of things, unless one is a verb: "microwave the egg"."""
     things = room.objects if room else [SceneObject.of_type(name, name) for name in known_types()]
-    movable = {spoken(t.type): t.pickupable for t in things if "lamp" not in t.type.lower()}
+    movable = {spoken(t.type): t.pickupable for t in things if "lamp" not in spoken(t.type).split()}
     names = "|".join(map(re.escape, sorted(movable, key=len, reverse=True))) or "(?!)"
     noun, text = re.compile(rf"\b({names})\b(?! (?:a|an|the|it)\b)"), text.lower()
     terms = set(re.findall(r"[a-z]+", noun.sub(" ", text)))

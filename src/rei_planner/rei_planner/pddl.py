@@ -76,9 +76,8 @@ def narrowed(scene: Scene, chosen: Collection[str]) -> Scene:
         if o.id in chosen or (o.sliced and o.id.rpartition("|")[0] in chosen)
     }
     types = {scene[object_id].type for object_id in kept}
-    return replace(
-        scene, objects=tuple(o for o in scene.objects if o.id in kept or o.type not in types)
-    )
+    left = (o for o in scene.objects if o.id in kept or types.isdisjoint((o.type, o.supertype)))
+    return replace(scene, objects=tuple(left))
 
 
 def _problem(
@@ -135,8 +134,8 @@ def _facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
         yield from (f"({flag} {name})" for flag in _FLAGS if getattr(thing, flag))
         if thing.is_on:
             yield f"(on {name})"
-        if thing.type in _KINDS:
-            yield f"({_KINDS[thing.type]} {name})"
+        if thing.base_type in _KINDS:
+            yield f"({_KINDS[thing.base_type]} {name})"
         if holder := next((h for h in scene.holders(thing) if h.id in names), None):
             yield f"(in {name} {names[holder.id]})"
 

@@ -92,7 +92,9 @@ class EmbeddedSimulator:
         if thing.position is None:
             # With no geometry to go by, a faucet is at the sink and contents are within reach.
             pair = ("Faucet", "SinkBasin")
-            beside = [o for o in scene.objects if o.type in pair] if thing.type in pair else []
+            beside = (
+                [o for o in scene.objects if o.base_type in pair] if thing.base_type in pair else []
+            )
             self._at_hand |= {other.id for other in (*scene.contents(thing), *beside)}
             return
         # Furniture lines the walls, so the robot comes from the middle of the room.

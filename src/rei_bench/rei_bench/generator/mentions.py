@@ -10,7 +10,7 @@ def things_named(dialogue: Dialogue, task: Task) -> list[list[str]]:
     """The types that each turn calls by name or synonym, in order. Namesakes do not count."""
     transcript, types = Transcript(dialogue.turns), task.scene.types
     named: list[list[str]] = [[] for _ in dialogue.turns]
-    for mention in find_mentions(transcript, types):
+    for mention in find_mentions(transcript, types, exclusive=not task.scene.alfred):
         if mention.match >= Match.SYNONYM and not mention.proper:
             named[transcript.words[mention.span[0]].turn].append(types[mention.thing])
     return named

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rei_bench.generator.phrasebook import ACQUAINTANCES, SLOT, SLOTS
 from rei_bench.generator.writer import Writer
-from rei_core import Dialogue, Speaker, Turn, known_types, spoken
+from rei_core import Dialogue, Speaker, Turn, known_types, spoken, written
 from rei_data import CONTEXTS, LEVELS, Link
 from rei_data.seeds import Seed
 
@@ -83,7 +83,7 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
                 vague = level != "explicit" and role in hidden & before
             else:
                 vague = level == "implicit" and role in named
-            noun, fixed = spoken(thing), draft.description if role == "target" else ""
+            noun, fixed = written(thing), draft.description if role == "target" else ""
             if vague:
                 noun = fixed or writer.description(role, thing, seed.descriptions.get(thing, ()))
             words = _agreeing(article, noun)
@@ -101,7 +101,7 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
 
 def _agreeing(article: str, noun: str) -> str:
     if article.lower() in ("a ", "an "):
-        article = f"{article[0]}{'n' * (noun[0] in 'aeiou')} "
+        article = f"{article[0]}{'n' * (noun[0].lower() in 'aeiou')} "
     return article + noun
 
 

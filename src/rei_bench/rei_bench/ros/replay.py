@@ -109,7 +109,7 @@ class Replayer:
     def _attempt(self, episode: Episode, outcome: Any, await_turn: Callable[[], object]) -> Verdict:
         goal = episode.task.goal
         scene = convert.shared_scene_to_msg(episode.task.scene, conversation=episode.id)
-        scene.extras = convert.slot_extras(self._slot)
+        scene.extras += convert.slot_extras(self._slot)
         reset = ResetEpisode.Request(scene=scene, thor_json=episode.task.thor_json)
         revision = self._call(self._ends.reset, reset).revision
         check = CheckGoal.Request(conversation=episode.id, goal=outcome.goal)

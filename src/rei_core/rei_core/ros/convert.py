@@ -128,6 +128,7 @@ def shared_scene_to_msg(scene: Scene, **envelope: Any) -> Any:
 def _object_to_msg(thing: SceneObject) -> Any:
     item = msg.SceneObject(**{name: getattr(thing, name) for name in OBJECT_FIELDS})
     item.extras = extras("attributes", [",".join(thing.attributes)] if thing.attributes else ())
+    item.extras += extras("supertype", [thing.supertype] if thing.supertype else ())
     if thing.position is not None:
         item.has_position = True
         item.position.x, item.position.y, item.position.z = map(float, thing.position)
@@ -139,6 +140,7 @@ _shared_object_to_msg = lru_cache(maxsize=4096)(_object_to_msg)
 
 def _scene_to_msg(scene: Scene, objects: list[Any], envelope: dict[str, Any]) -> Any:
     message = msg.Scene(held=scene.held, place=scene.place, objects=objects, **envelope)
+    message.extras = [*message.extras, *extras("alfred", ["true"] if scene.alfred else ())]
     message.header.frame_id = "map"
     robot = message.robot
     robot.position.x, robot.position.y = float(scene.robot.x), float(scene.robot.y)

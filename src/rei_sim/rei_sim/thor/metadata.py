@@ -33,7 +33,8 @@ def scene_of(
         treated = {flag: object_id in members for flag, members in flags.items()}
         objects.append(_object(record, parent, treated))
     at, turned = metadata["agent"]["position"], metadata["agent"]["rotation"]
-    return Scene(tuple(objects), held, place, Pose.from_unity(at["x"], at["z"], turned["y"]))
+    robot = Pose.from_unity(at["x"], at["z"], turned["y"])
+    return Scene(tuple(objects), held, place, robot, alfred=True)
 
 
 def _is_slice(record: Record) -> bool:
