@@ -429,3 +429,23 @@ def test_a_new_pause_does_not_bring_back_an_old_one(talk):
     for turn in (TOWEL, "Wait.", MUG, "Wait."):
         talk.say(turn)
     assert talk.say("Carry on.") == Published(MUG)
+
+
+def test_anyones_veto_closes_a_question(two_people):
+    two_people.say("Where is the bread knife?", "p1")
+    assert two_people.say("Bring it here.", "p1").question
+    assert two_people.say("No, she mustn't have that.", "p2") == Published(reply="cancelled")
+    assert not two_people.say("Yes.", "p1").order
+
+
+def test_what_is_read_out_is_not_acted_on(talk):
+    assert not talk.say("the label says wash the blanket and put it on the shelf").order
+
+
+def test_a_warning_about_another_thing_cancels_nothing(busy):
+    assert busy.say("Not the letter, mind!") == NOTHING
+
+
+def test_a_corrected_place_gets_its_own_preposition(talk):
+    talk.say("Put the mug on the shelf.")
+    assert talk.say("no the drawer").order == "Put the mug in the drawer."

@@ -44,13 +44,15 @@ def has_stop(text: str) -> bool:
 def is_pause(stop: str) -> bool:
     """Tells a stop that may be undone, such as "hang on", from one such as "never mind"."""
     said = " ".join(_clauses(stop[:_LONGEST]))
-    return lang.pattern("pause", "resuming").search(said) is not None and not is_abandonment(stop)
+    return lang.pattern("pause", "interruptions").search(said) is not None and not is_abandonment(
+        stop
+    )
 
 
 def is_abandonment(stop: str) -> bool:
     """Tells whether a stop gives a request up for good, as "never mind" and "cancel that" do."""
     said = " ".join(" ".join(_clauses(stop[:_LONGEST])).split())
-    return lang.pattern("abandonment", "resuming").search(said) is not None
+    return lang.pattern("abandonment", "interruptions").search(said) is not None
 
 
 class Resumption(NamedTuple):
@@ -69,16 +71,16 @@ class Resumption(NamedTuple):
 def resumption(words: Sequence[Word]) -> Resumption | None:
     """Finds the words that tell the robot to carry on, if a turn ends in such."""
     said = " ".join(word.lower.replace("'", "") for word in words)
-    if not (found := lang.pattern("resumption", "resuming").search(f" {said} ")):
+    if not (found := lang.pattern("resumption", "interruptions").search(f" {said} ")):
         return None
     start = max(said[: found.start("verb")].count(" "), 0)
     return Resumption(start, *(found[name] is not None for name in ("yes", "object", "ready")))
 
 
 def has_words(name: str, words: Sequence[Word]) -> bool:
-    """Tells whether a turn's words match one of the patterns of resuming.toml."""
+    """Tells whether a turn's words match one of the patterns of interruptions.toml."""
     said = " ".join(word.lower.replace("'", "") for word in words)
-    return lang.pattern(name, "resuming").search(said) is not None
+    return lang.pattern(name, "interruptions").search(said) is not None
 
 
 def _clauses(text: str) -> list[str]:

@@ -23,8 +23,9 @@ from rei_tocc.assistant.heard import Fate, Heard, Order
 from rei_tocc.assistant.pauses import Pauses, joined
 from rei_tocc.assistant.replies import Reason, reply, reply_for
 from rei_tocc.assistant.vocabulary import Vocabulary
+from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.parse.words import split_words
-from rei_tocc.phrases import has_stop, is_pause, plain
+from rei_tocc.phrases import has_stop, has_words, is_pause, plain
 from rei_tocc.protocol import Resolver
 from rei_tocc.session import reasons
 from rei_tocc.session.aloud import aloud
@@ -133,6 +134,11 @@ class Manners:
         answers = found.follow_up in _REPLYING or found.detail == reasons.SAID_NO or yes_or_no
         if not (answers and (theirs or bare)):
             return None
+        if yes_or_no and has_words("veto", split_words(heard.dialogue.pending.text)):
+            # "No, he can't have those" is a stop, which counts whoever says it.
+            asked = max(n for n, one in enumerate(heard.said) if one.turn.person == heard.awaited)
+            stop = Resolution(Status.STOP, confidence=1.0, withdraws=(len(heard.said) - 1 - asked,))
+            return Decision(stop, reply=reply(Reason.CANCELLED, "left_it"))
         names = [p.name for p in (scene.people if scene else ()) if p.id == heard.awaited]
         name = "".join(names) or lang.sentence("someone_else")
         said = reply(Reason.WRONG_PERSON, "wrong_person", name=name)
@@ -186,7 +192,9 @@ class Manners:
 
     def _request(self, heard: Heard, scene: Scene | None, found: Resolution) -> Decision:
         if not found.instruction:
-            return Decision(found, reply=reply_for(found.detail))
+            # One unknown word is more likely an exclamation than a request in another language.
+            is_word = found.detail == NOT_ENGLISH and len(heard.dialogue.pending.text.split()) < 2
+            return Decision(found, reply=None if is_word else reply_for(found.detail))
         place = len(heard.said) - 1 - found.turns_back
         if self._is_late(heard, found, place):
             late = reply(Reason.TOO_LATE, "expired")

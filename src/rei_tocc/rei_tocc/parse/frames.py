@@ -124,7 +124,14 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
     )
     restored = set[int]()
     for start in range(1, len(words)):
-        if (path[start - 1], path[start]) != (request, statement) or words[start - 1].is_mark:
+        before = path[start - 1]
+        # "At ten for the service" is all one time.
+        purpose = before == condition and words[start].lower in lang.word_class("for")
+        if (
+            path[start] != statement
+            or words[start - 1].is_mark
+            or not (before == request or purpose)
+        ):
             continue
         rest = takewhile(
             lambda word: path[word.index] == statement and not word.is_mark, words[start:]
@@ -136,7 +143,7 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
             and lang.pattern("tail_start").match(text)
             and (len(tail) > 1 or lang.has_content(tail[0]))
         ):
-            timed = bool(lang.pattern("condition", "check").match(text))
+            timed = purpose or bool(lang.pattern("condition", "check").match(text))
             for place in range(start, start + len(tail)):
                 path[place], opens[place] = condition if timed else request, False
                 restored.add(place)

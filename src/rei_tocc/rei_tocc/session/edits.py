@@ -240,7 +240,7 @@ def _replaced(
             adverb = not new.phrase.core or new.phrase.core[0].lower in lang.word_class(
                 "place_adverbs", "here"
             )
-            if lead or adverb:
+            if lead or adverb or _takes_other_preposition(clause, start, new):
                 start = _lead_start(clause, start)
             was_adverb = old.role is Role.DESTINATION and _lead_start(clause, start) == start
             into = own_word(preposition_for(new.referent or "?"))
@@ -257,6 +257,14 @@ def _replaced(
     return (
         rebound(tuple(clauses), old.chain, repointed) if old.chain != new.chain else tuple(clauses)
     )
+
+
+def _takes_other_preposition(clause: Clause, place: int, new: Binding) -> bool:
+    """Tells that "no, the drawer" makes "on the shelf" into "in the drawer"."""
+    old, before = clause.parts[place], clause.parts[_lead_start(clause, place) : place]
+    said = [part.lower for part in before if isinstance(part, Word)]
+    kinds = [things.kind_of(b.referent) for b in (old, new) if isinstance(b, Binding)]
+    return new.role is Role.DESTINATION and sorted(kinds) == ["in", "on"] and said == kinds[:1]
 
 
 def _lead_start(clause: Clause, place: int) -> int:

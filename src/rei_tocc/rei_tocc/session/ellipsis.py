@@ -7,16 +7,27 @@ for a statement. Such a turn is tagged as if it had been said in full.
 from collections.abc import Callable, Collection, Sequence
 
 from rei_tocc import lang
+from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.tags import Act, Tags
 
 _LONGEST_PHRASE = 4
 _FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
 
 
-def in_usual_words(text: str) -> str:
-    """Rewords forms that the network reads badly: "the cup can go in too" is "and the cup too"."""
-    for name in ("goes_too", "unmarked_repair"):
-        text = lang.pattern(name, "ellipsis").sub(lang.table("ellipsis")["usual"][name], text)
+def in_usual_words(text: str, is_answer: bool, people: Collection[str]) -> str:
+    """Rewords forms that the network reads badly: "the cup can go in too" is "and the cup too".
+
+    `people` are the names of those who are present, in lower case.
+    """
+    usual, names = (
+        lang.table("ellipsis")["usual"],
+        lang.pattern("not_name", "ellipsis").search(text),
+    )
+    are_people = names and all(name.lower() in people for name in names.groups())
+    if names and are_people and not any(map(is_verb, text.lower().split())):
+        return str(usual["not_name"].format(name=names[2]))
+    for name in ("goes_too", "unmarked_repair", "its", *(["will_do"] if is_answer else [])):
+        text = lang.pattern(name, "ellipsis").sub(usual[name], text)
     return text
 
 

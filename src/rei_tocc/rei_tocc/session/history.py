@@ -42,6 +42,7 @@ class History:
         self.turns: list[Turn] = []
         self.words: list[tuple[Word, ...]] = []
         self._model = model
+        self._present = {n for p in (scene.people if scene else ()) for n in p.name.lower().split()}
         self._parses: dict[tuple[int, int], Parse] = {}
         self._mentions: dict[int, list[Mention]] = {}
 
@@ -49,9 +50,10 @@ class History:
         """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
         number = len(self.turns)
         is_human = turn.speaker is Speaker.HUMAN
-        said = in_usual_words(without_loops(turn.text)) if is_human else as_written(turn.text)
+        asked, said = is_human and self.question_before(number), as_written(turn.text)
+        if is_human:
+            said = in_usual_words(without_loops(turn.text), bool(asked), self._present)
         turn, words = replace(turn, text=said), split_words(said, number)
-        asked = is_human and self.question_before(number)
         if asked and (option := spelt_out(words, self.words[-1])):
             turn, words = replace(turn, text=option), split_words(option, number)
         self.words.append(words)
@@ -67,15 +69,11 @@ class History:
             names = [
                 (m.start, m.end) for m in listed if m.match is Match.NAME and m.end - m.start > 1
             ]
-            present = {
-                part
-                for p in (self.scene.people if self.scene else ())
-                for part in p.name.lower().split()
-            }
             called = [
                 w.index
                 for before, w in pairwise(words)
-                if w.lower in present and (before.lower == space.say("to") or is_verb(before.lower))
+                if w.lower in self._present
+                and (before.lower == space.say("to") or is_verb(before.lower))
             ]
             tags = tags.with_names_whole(names).with_people(called)
             self._parses[number, skipped] = read_frames(words, tags)

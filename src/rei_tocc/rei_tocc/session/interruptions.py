@@ -32,7 +32,8 @@ def urgent(history: History, number: int) -> Outcome | None:
         if said == "alert":
             return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
         raise
-    chance = 1.0 if said == "alert" else parse.chance(Act.HELP)
+    cries = said == "alert" or has_words("opening_cry", parse.words)
+    chance = 1.0 if cries else parse.chance(Act.HELP)
     stops = has_stop(text) or parse.chance(Act.CANCEL) > STOP_ABOVE
     return Outcome(Status.ALERT, chance, stop=stops) if chance > _ALERT_ABOVE else None
 

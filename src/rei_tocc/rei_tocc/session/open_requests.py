@@ -44,7 +44,9 @@ class EarlierRequests:
             for draft in (latest, *self._drafts(True)):
                 if _is_about(draft, things) or marks & _words_of(draft):
                     return draft
-            if role is Role.EXCLUDED and self._spoken_of_before(things, latest.origin):
+            # "Not the letter, mind" only warns, where no order is about the letter.
+            warns = things and len(phrases) == len(parse.phrases)
+            if role is Role.EXCLUDED and (warns or self._spoken_of_before(things, latest.origin)):
                 return None
         return latest
 
@@ -57,7 +59,7 @@ class EarlierRequests:
     def given_up(self, parse: Parse) -> list[Draft]:
         """Returns the unfinished orders that "I shan't want the book" or "leave it on" gives up."""
         said = " ".join(word.lower.replace("'", "") for word in parse.words)
-        if not (found := lang.pattern("giving_up", "resuming").search(said)):
+        if not (found := lang.pattern("giving_up", "interruptions").search(said)):
             return []
         start, end = (len(said[:place].split()) for place in found.span("thing"))
         mentions = self._history.mentions(self._number)

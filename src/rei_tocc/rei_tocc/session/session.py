@@ -140,6 +140,11 @@ class Session:
         confidence = min(
             parse.chance(*_ORDERING), *(clause.confidence for clause in requests_of(order))
         )
+        start = order[0].words[0]
+        if has_words(
+            "quoting", [w for w in parse.words[: start.index] if w.sentence == start.sentence]
+        ):
+            confidence = min(confidence, UNSURE)
         if not any(clause.act is Act.PROHIBITION for clause in order):
             confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._proposal(number)):
