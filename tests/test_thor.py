@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 from importlib import metadata
+from itertools import pairwise
 
 import pytest
 
@@ -59,10 +60,14 @@ def test_put_is_retried_from_other_poses_and_then_drops(thor, stand_in):
     thor.do("find potato", "pick up potato", "find sink")
     stand_in.expect(["PutObject", "fail"])
     assert thor.do("put down potato").success
-    assert stand_in.verbs == ["PutObject", "LookUp", "LookUp", "PutObject"]
+    assert stand_in.verbs == ["PutObject", "TeleportFull", "TeleportFull", "PutObject"]
     thor.do("pick up potato", "find sink")
     stand_in.expect(*[["PutObject", "fail"]] * 7)
     assert thor.do("put down potato").failure == Failure.PHYSICAL
+    looks = [action for action in stand_in.actions if action["action"] == "TeleportFull"]
+    turns = [after["horizon"] - before["horizon"] for before, after in pairwise(looks)]
+    assert turns == pytest.approx([-15, 15, 15, 15, 15, -15, -15], abs=0.01)
+    assert len({(look["x"], look["y"], look["z"], look["rotation"]["y"]) for look in looks}) == 1
     assert (stand_in.verbs[-1], thor.scene.held) == ("DropHandObject", "")
 
 

@@ -18,7 +18,7 @@ DOORS = {"Fridge", "Microwave", "Cabinet", "Drawer", "Safe"}
 FOOD = {"Apple", "Bread", "Lettuce", "Potato", "Tomato"}
 SWITCHES = {"Faucet", "Microwave", "DeskLamp", "FloorLamp"}
 VESSELS = {"Bowl", "Box", "Cup", "Mug", "Pan", "Plate", "Pot"}
-MOVES = {"MoveAhead", "MoveBack", "MoveLeft", "MoveRight", "LookUp", "LookDown", "RotateHand"}
+MOVES = {"MoveAhead", "MoveBack", "MoveLeft", "MoveRight", "RotateHand"}
 SETTINGS = {"Initialize", "SetStateOfAllObjects", "GetReachablePositions"}
 
 
@@ -33,7 +33,7 @@ def apart(a, b):
 class Room:
     def __init__(self, floor_plan=None):
         self.things, self.parents, self.held = {}, {}, None
-        self.at, self.yaw = xyz((0, 0.9, 0)), 0.0
+        self.at, self.yaw, self.horizon = xyz((0, 0.9, 0)), 0.0, 0.0
         if floor_plan is None:
             return
         for name in json.loads((FOLDER / f"layouts/{floor_plan}-openable.json").read_text()):
@@ -80,6 +80,7 @@ class Room:
             return True
         if verb == "TeleportFull":
             self.at, self.yaw = xyz(action[axis] for axis in "xyz"), action["rotation"]["y"]
+            self.horizon = action.get("horizon", 0.0)
             return True
         if verb == "SetObjectToggles":
             wanted = {toggle["objectType"]: toggle["isOn"] for toggle in action["objectToggles"]}
@@ -149,7 +150,11 @@ class Room:
             "thirdPartyCameras": None,
             "objects": objects,
             "inventoryObjects": [{"objectId": self.held}] if self.held else [],
-            "agent": {"position": self.at, "rotation": xyz((0, self.yaw, 0))},
+            "agent": {
+                "position": self.at,
+                "rotation": xyz((0, self.yaw, 0)),
+                "cameraHorizon": self.horizon,
+            },
             "actionReturn": cells,
             "lastActionSuccess": bool(worked),
             "errorCode": "InvalidAction" if worked is None else "",

@@ -22,6 +22,7 @@ _NUDGES_TO_PUT = (
     ("MoveLeft",) * 8,
     ("MoveRight",) * 4,
 )
+_LOOK_DEGREES = {"LookUp": -15.0, "LookDown": 15.0}
 _NUDGES_TO_OPEN = ((), ("MoveBack",), ("MoveBack", "MoveRight"), ("MoveLeft",) * 2)
 
 Cell = dict[str, float]
@@ -64,8 +65,18 @@ def put(unity: Unity, held: str, places: Sequence[str]) -> str:
 def _nudged(unity: Unity, nudges: Sequence[Sequence[str]]) -> Iterator[int]:
     for index, moves in enumerate(nudges):
         for move in moves:
-            unity.step(move)
+            if move in _LOOK_DEGREES:
+                _tilt(unity, _LOOK_DEGREES[move])
+            else:
+                unity.step(move)
         yield index
+
+
+def _tilt(unity: Unity, degrees: float) -> None:
+    """Looks down by an angle as ALFRED does, by teleporting. Unity's own looks snap to 30°."""
+    agent = unity.event.metadata["agent"]
+    horizon, rotation = round(agent["cameraHorizon"] + degrees, 3), round(agent["rotation"]["y"], 4)
+    unity.step("TeleportFull", rotation=rotation, horizon=horizon, **agent["position"])
 
 
 def _cells_to_try(thing: dict[str, Any], cells: Sequence[Cell]) -> list[Cell]:
