@@ -16,6 +16,7 @@ unexport AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH PYTHONPATH _ROS_WHE
 setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt $(COPIED)
+	@test "$$(uname -m)" = x86_64 || { echo "The ROS wheels exist for x86-64 only, not $$(uname -m): install ROS 2 Jazzy and build with colcon, as docs/robot.md shows."; exit 1; }
 	@test -n "$(PYTHON)" || { echo "rei needs Python 3.11 or 3.12; name one with PYTHON=..."; exit 1; }
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --constraint constraints.txt --editable '.[analysis,dev,fetch,sweep,thor,train]'

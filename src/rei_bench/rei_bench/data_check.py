@@ -14,6 +14,7 @@ from rei_data.benchmark import read_rei_bench
 from rei_data.checkout import Checkout
 from rei_data.episode_file import read_episode_file
 from rei_data.seeds import is_seed_file, read_seeds
+from rei_planner import solver
 
 
 def check_data(path: Path) -> dict[str, Any]:
@@ -33,14 +34,15 @@ def check_data(path: Path) -> dict[str, Any]:
             for task in tasks
             if (missing := [name for name in present if name not in task.dialogues])
         ]
-    counts = _mentions(tasks)
+    counts, tried = _mentions(tasks), tasks if solver.is_installed() else ()
     return {
         "name": dataset.name,
         "note": dataset.note,
         "tasks": len(tasks),
         "task_types": dict(sorted(Counter(t.goal.task_type.name.lower() for t in tasks).items())),
         "conditions": {name: dict(counts[name]) for name in present},
-        "unsolvable": {task.id: failure for task in tasks if (failure := rehearse(task))},
+        "unsolvable": {task.id: failure for task in tried if (failure := rehearse(task))},
+        "tried_by_oracle": len(tried),
         "held_at_start": [task.id for task in tasks if task.goal.holds(task.scene)],
         "faults": list(dict.fromkeys(faults)),
     }
@@ -76,6 +78,8 @@ def check_document(found: dict[str, Any]) -> Document:
     ] * bool(rows)
     notes += [f"oracle cannot solve {task}: {cause}" for task, cause in found["unsolvable"].items()]
     notes += [f"The goal of {task} holds at the start." for task in found["held_at_start"]]
+    if found.get("tried_by_oracle", found["tasks"]) < found["tasks"]:
+        notes.append("oracle tried no task, since Fast Downward is not installed.")
     notes += [f"fault: {fault}" for fault in found["faults"]]
     notes.append(
         f"{len(found['unsolvable'])} tasks that oracle cannot solve, {len(found['faults'])} faults."

@@ -6,13 +6,16 @@ from rei_bench.rehearsal import rehearse
 from rei_core import ReiError
 from rei_core.findings import Finding, check
 from rei_data import STARTER, load_dataset
+from rei_planner import solver
 from rei_sim.thor.checks import checked_build
 
 
 def examine(dataset: str) -> Iterator[Finding]:
     """An empty `dataset` stands for the starter episodes."""
     yield check("data", lambda: _data(dataset), "rei data check PATH lists every fault")
-    yield check("simulator", _simulator, "pip install --force-reinstall up-fast-downward")
+    solved = check("simulator", _simulator, "pip install --force-reinstall up-fast-downward")
+    remedy = "only symbolic, oracle, llmp and rei generate need it"
+    yield solved if solver.is_installed() else solved._replace(state="absent", remedy=remedy)
     thor = check("AI2-THOR", lambda: str(checked_build()), "only --sim thor needs it")
     yield thor if thor.state == "ok" else thor._replace(state="absent")
 

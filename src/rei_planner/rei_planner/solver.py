@@ -16,6 +16,7 @@ Plan = tuple[tuple[str, ...], ...]
 """Each step is an action's name followed by its arguments."""
 
 TIME_LIMIT_SECONDS = 60
+_PACKAGE = "up-fast-downward"
 _UNSOLVABLE = (10, 11, 12)
 _CACHED_PLANS = 4096
 _LOCKS_LOCK = threading.Lock()
@@ -23,12 +24,16 @@ _CORES = threading.Semaphore(len(os.sched_getaffinity(0)))
 """More searches than cores would slow one another down, and run into the time limit."""
 
 
+def is_installed() -> bool:
+    """Fast Downward is optional, since only the classical planners need it."""
+    return any(metadata.distributions(name=_PACKAGE))
+
+
 def driver() -> Path:
     """Fast Downward's start-up script."""
-    try:
-        package = metadata.distribution("up-fast-downward")
-    except metadata.PackageNotFoundError:
-        raise InputError("this planner needs Fast Downward: pip install up-fast-downward") from None
+    if not is_installed():
+        raise InputError(f"this planner needs Fast Downward, on x86-64: pip install {_PACKAGE}")
+    package = metadata.distribution(_PACKAGE)
     return Path(str(package.locate_file("up_fast_downward/downward/fast-downward.py")))
 
 

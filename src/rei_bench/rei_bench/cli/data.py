@@ -11,7 +11,7 @@ from rei_data import Dataset
 from rei_data.fetch import ALFRED_URL, REPOSITORY_URL, TERMS, Source, fetch
 from rei_data.output import new_file
 from rei_lm import DEFAULT_MODEL, load_model
-from rei_planner import Settings, planner_class
+from rei_planner import Settings, planner_class, solver
 
 _NAMES_SHOWN = 3
 
@@ -81,6 +81,7 @@ def _generate(
     from rei_data.episode_file import write_episode_file
     from rei_data.seeds import read_seeds
 
+    solver.driver()  # Without Fast Downward, say so once and not for each seed.
     kind = planner_class(solved_by) if solved_by else None
     with new_file(out) as file:
         source = read_seeds(seeds.expanduser(), seed)
