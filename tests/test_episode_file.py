@@ -76,7 +76,10 @@ def test_files_as_people_save_them(tmp_path, change, encoding):
         (lines(records("a", "b")).replace("t1", "t0"), "line 5: task 't0' is given twice"),
         (lines(records("a", goal=MUG_TO_SHELF | {"target": "Cat"})), "'Cat', is not in the room"),
         (lines(records("a", goal=MUG_TO_SHELF | {"target": "Bed"})), 'needs "pickupable": true'),
-        (lines(records("a", objects=ROOM[::-1])), "line 2: Book is in 'Desk', which names nothing"),
+        (
+            lines(records("a", objects=ROOM[1:])),
+            "line 2: Mug is in 'Desk', which the room does not",
+        ),
         (lines(records("a", objects=ROOM[:1] + ROOM)), "several things; give each a name"),
     ],
 )

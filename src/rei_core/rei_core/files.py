@@ -13,9 +13,12 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     try:
         if (size := path.stat().st_size) > limit:
             raise InputError(f"{path} has {size >> 20} MiB; the limit is {limit >> 20}")
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(size or limit + 1)  # A pipe or a device tells no size.
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path} has over {limit >> 20} MiB, which is the limit")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return data.decode("utf-16" if wide else "utf-8-sig")

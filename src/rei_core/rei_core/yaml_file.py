@@ -3,6 +3,7 @@
 So "no" stays a word and 007 a name, and whoever reads a value decides what it must be.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from rei_core.files import read_text
 MAX_YAML_BYTES = 4 * 2**20
 MAX_YAML_VALUES = 500_000
 """With aliases, a short file can stand for any number."""
+MAX_YAML_LETTERS = 4 * MAX_YAML_BYTES
+_COLON = re.compile(r"\s*:")
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
 class Block(dict[str, Any]):
@@ -21,19 +25,33 @@ class Block(dict[str, Any]):
 
     line = 1
 
+    def __init__(self, *pairs: Any) -> None:
+        super().__init__(*pairs)
+        self.lines: dict[str, int] = {}
+
+    def line_of(self, key: str) -> int:
+        return self.lines.get(key, self.line)
+
 
 def key_of(text: str) -> str:
     return "_".join(text.lower().replace("-", " ").split())
 
 
 def read_yaml(path: Path) -> Any:
-    text, budget = read_text(path, MAX_YAML_BYTES), MAX_YAML_VALUES
+    # Text pasted from a page may be indented with no-break spaces.
+    text = read_text(path, MAX_YAML_BYTES).replace("\u00a0", " ")
+    budget, letters = MAX_YAML_VALUES, MAX_YAML_LETTERS
 
     def build(node: yaml.Node) -> Any:
-        nonlocal budget
+        nonlocal budget, letters
         if (budget := budget - 1) < 0:
             raise InputError(f"{path} has over {MAX_YAML_VALUES} values, which is the limit")
         if isinstance(node, yaml.ScalarNode):
+            if (letters := letters - len(node.value)) < 0:
+                raise InputError(f"{path} has over {MAX_YAML_LETTERS} letters, which is the limit")
+            if _NOT_TEXT.search(node.value):
+                line = node.start_mark.line + 1
+                raise InputError(f"{path}, line {line}: a text has a NUL or half a surrogate pair")
             return "" if not node.style and node.value in ("~", "null") else node.value.strip()
         if isinstance(node, yaml.SequenceNode):
             return [build(item) for item in node.value]
@@ -43,14 +61,23 @@ def read_yaml(path: Path) -> Any:
             key, place = build(name), f"{path}, line {name.start_mark.line + 1}"
             if not isinstance(key, str) or key == "<<":
                 raise InputError(f"{place}: a key must be a plain word")
+            if (
+                node.flow_style
+                and not _COLON.match(text, name.end_mark.index)
+                and value.value == ""
+            ):
+                raise InputError(
+                    f"{place}: `{key}` is no `key: value`. Between braces a comma ends a value, "
+                    'so quote text that has one, as in "this, then that"'
+                )
             if key_of(key) in block:
                 raise InputError(f"{place}: `{key}` is given twice")
             block[key_of(key)] = build(value)
+            block.lines[key_of(key)] = name.start_mark.line + 1
         return block
 
     try:
-        # Text pasted from a page may be indented with no-break spaces.
-        root = yaml.compose(text.replace("\u00a0", " "), yaml.BaseLoader)
+        root = yaml.compose(text, yaml.BaseLoader)
         return build(root) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

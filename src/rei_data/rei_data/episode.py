@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TypeVar
@@ -47,6 +47,18 @@ class Task:
     """By condition, where the data has them."""
     listed_scene: Scene | None = None
     """The room as its file lists it, if `scene` takes a tap for a faucet or the like."""
+
+
+@dataclass(frozen=True)
+class Seed:
+    """What the generator writes dialogues for."""
+
+    task: Task
+    """It has no dialogues yet."""
+    instructions: tuple[str, ...] = ()
+    """Clear wordings of the task, if there are any."""
+    descriptions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Vague ways to refer to the room's things, by type."""
 
 
 @dataclass(frozen=True)

@@ -17,15 +17,34 @@ from rei_data.records import (
     LinkRecord,
     Room,
     TaskRecord,
+    Thing,
     TurnRecord,
-    goal_of,
     room_of,
     scene_of,
+    type_named,
 )
+from rei_data.task_room import task_in
 
 FORMAT_VERSION = 1
 
 _KEYWORD_FIELDS = ("kind", "speaker", "task_type", "role")
+_FIELDS = {"kind"}.union(
+    *(
+        shape.__struct_encode_fields__
+        for shape in (
+            Header,
+            Room,
+            Thing,
+            TaskRecord,
+            GoalRecord,
+            EpisodeRecord,
+            TurnRecord,
+            LinkRecord,
+        )
+    )
+)
+"""A table's export gives every record all of these, with null for those that it lacks."""
+_MAX_DEPTH = 20
 _CONTROL = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -37,17 +56,16 @@ def read_episode_file(
     line, first = next(records, (1, None))
     with located(f"{path}, line {line}"):
         header = _header(first)
-    rooms: dict[str, tuple[Scene, str]] = {}
+    rooms: dict[str, tuple[Room, Scene]] = {}
     tasks: dict[str, Task] = {}
     for line, raw in records:
         with located(f"{path}, line {line}", faults):
             record = msgspec.convert(_tidy(raw), Room | TaskRecord | EpisodeRecord)
             if isinstance(record, Room):
-                _define(rooms, "room", record.id.casefold(), (scene_of(record), record.thor))
+                _define(rooms, "room", record.id.casefold(), (record, scene_of(record)))
             elif isinstance(record, TaskRecord):
-                scene, thor_json = _look_up(rooms, "room", record.room)
-                goal = goal_of(record.goal, scene)
-                task = Task(record.id, record.trial or record.id, scene, goal, {}, thor_json)
+                room, scene = _look_up(rooms, "room", record.room)
+                task = task_in(room, scene, record.goal, record.id, record.trial)
                 _define(tasks, "task", record.id.casefold(), task)
             else:
                 dialogue = dialogue_of([Turn(Speaker(t.speaker), t.text) for t in record.turns])
@@ -70,7 +88,7 @@ def write_episode_file(dataset: Dataset, file: TextIO) -> None:
     write(Header(FORMAT_VERSION, dataset.name, dataset.note))
     rooms: dict[tuple[Scene, str], str] = {}
     for task in dataset.tasks:
-        if (room := (task.scene, task.thor_json)) not in rooms:
+        if (room := (task.listed_scene or task.scene, task.thor_json)) not in rooms:
             rooms[room] = f"room-{len(rooms) + 1}"
             write(room_of(rooms[room], *room))
         goal = GoalRecord(task.goal.task_type.name.lower(), *astuple(task.goal)[1:])
@@ -84,22 +102,32 @@ def write_episode_file(dataset: Dataset, file: TextIO) -> None:
 def _link(link: LinkRecord, turns: list[TurnRecord], scene: Scene) -> Link:
     text = turns[link.turn - 1].text if 1 <= link.turn <= len(turns) else ""
     words = re.compile(re.escape(link.expression), re.IGNORECASE)
-    if not (
-        link.expression and (found := words.search(text, link.start or 0) or words.search(text))
-    ):
+    start = min(max(link.start or 0, 0), len(text))
+    if not (link.expression and (found := words.search(text, start) or words.search(text))):
         raise InputError(f"turn {link.turn} does not have the linked words {link.expression!r}")
     if not (things := scene.of_type(link.referent)):
         raise InputError(f"the linked thing {link.referent!r} is not in the room")
-    return Link(link.turn, found.start(), found[0], things[0].type, link.role)
+    return Link(link.turn, found.start(), found[0], type_named(link.referent, things), link.role)
 
 
-def _tidy(value: Any, key: str = "") -> Any:
+def _tidy(value: Any, key: str = "", depth: int = 0) -> Any:
     """Drops stray spaces and nulls, and the letter case of keys and keywords."""
+    if depth > _MAX_DEPTH:
+        raise InputError("nested too deeply")
     if isinstance(value, dict):
-        pairs = ((name.strip().lower(), item) for name, item in value.items())
-        return {name: _tidy(item, name) for name, item in pairs if item is not None}
+        tidy: dict[str, Any] = {}
+        for written, item in value.items():
+            name = _tidy(written, "a key").lower()
+            if item is None and name not in _FIELDS:
+                raise InputError(f"unknown field `{name}`")
+            if (
+                item is not None
+                and tidy.setdefault(name, one := _tidy(item, name, depth + 1)) != one
+            ):
+                raise InputError(f"`{name}` is given twice")
+        return tidy
     if isinstance(value, list):
-        return [_tidy(item) for item in value]
+        return [_tidy(item, depth=depth + 1) for item in value]
     if isinstance(value, str):
         if _CONTROL.search(value):
             raise InputError(f"`{key}` holds a NUL or half a surrogate pair")

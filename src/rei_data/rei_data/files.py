@@ -14,6 +14,8 @@ from rei_core.files import read_text
 
 T = TypeVar("T")
 
+MAX_BROKEN_RECORDS = 1000
+
 _SPACE = re.compile(r"\s*")
 
 
@@ -52,18 +54,36 @@ def read_records(path: Path, faults: list[str] | None = None) -> Iterator[tuple[
 
     With `faults`, bad JSON is noted there, and reading goes on at the next record.
     """
-    text, decoder = read_text(path), json.JSONDecoder()
-    line, counted, end = 1, 0, 0
+    text, decoder = read_text(path), json.JSONDecoder(object_pairs_hook=_without_repeats)
+    line, counted, end, broken = 1, 0, 0, 0
     while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            if faults is None:
-                raise _broken_json(path, error) from None
-            faults.append(str(_broken_json(path, error)))
-            end = text.find("\n{", start) % (len(text) + 1)
-            continue
+            fault = _broken_json(path, error)
+        except InputError as error:
+            fault = InputError(f"{path}, line {line}: {error}")
+        except ValueError:
+            fault = InputError(f"{path}, line {line}: a number has too many digits")
         except RecursionError:
-            raise InputError(f"{path}, line {line}: nested too deeply") from None
-        yield line, value
+            fault = InputError(f"{path}, line {line}: nested too deeply")
+        else:
+            yield line, value
+            continue
+        if faults is None:
+            raise fault
+        if (broken := broken + 1) > MAX_BROKEN_RECORDS:
+            raise InputError(f"{fault}; the rest was not read, after so much bad JSON")
+        faults.append(str(fault))
+        end = text.find("\n{", start) % (len(text) + 1)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A key that comes again with another value would hide the first."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        for key, value in pairs:
+            if found[key] is not value and found[key] != value:
+                raise InputError(f"{key!r} is given twice")
+    return found

@@ -1,7 +1,9 @@
 """The records of an episode file, and the rooms and goals that they stand for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -20,12 +22,14 @@ from rei_core import (
     known_types,
     spoken,
     type_key,
+    written,
 )
 
-_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
 _Metres = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TURN_LENGTH, pattern=r"^[^\x00]*$")]
-_FLAGS = ("pickupable", "receptacle", "openable", "toggleable", "sliceable", "is_open", "is_on")
+FLAGS = ("pickupable", "receptacle", "openable", "toggleable", "sliceable", "is_open", "is_on")
+ROLES = ("target", "destination", "container", "lamp")
 _NEEDS = {"target": "pickupable", "destination": "receptacle", "lamp": "toggleable"}
 
 
@@ -34,7 +38,7 @@ class _Part(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class Thing(_Part):
-    type: _Name
+    type: Name
     name: str = ""
     parent: str = msgspec.field(default="", name="in")
     at: tuple[_Metres, _Metres, _Metres] | None = None
@@ -49,7 +53,7 @@ class Thing(_Part):
 
 class GoalRecord(_Part):
     task_type: str
-    target: _Name
+    target: Name
     destination: str = ""
     container: str = ""
     lamp: str = ""
@@ -64,7 +68,7 @@ class TurnRecord(_Part):
 class LinkRecord(_Part):
     turn: int
     expression: str
-    referent: _Name
+    referent: Name
     role: Literal["target", "destination", "container", "lamp"]
     start: int | None = None
 
@@ -76,61 +80,109 @@ class Header(_Part, tag_field="kind", tag="rei-episodes"):
 
 
 class Room(_Part, tag_field="kind", tag="room"):
-    id: _Name
+    id: Name
     objects: Annotated[list[Thing], msgspec.Meta(max_length=MAX_OBJECTS)]
     robot: tuple[_Metres, _Metres, _Metres] = (0.0, 0.0, 0.0)
     thor: str = ""
 
 
 class TaskRecord(_Part, tag_field="kind", tag="task"):
-    id: _Name
-    room: _Name
+    id: Name
+    room: Name
     goal: GoalRecord
     trial: str = ""
 
 
 class EpisodeRecord(_Part, tag_field="kind", tag="episode"):
-    task: _Name
+    task: Name
     condition: str
     turns: list[TurnRecord]
     links: list[LinkRecord] = []
 
 
-def scene_of(room: Room) -> Scene:
+def object_ids(room: Room) -> list[str]:
+    """The id that `scene_of` gives to each thing, in the order of the list."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    things: dict[str, SceneObject] = {}
-    named: dict[str, list[str]] = {}
+    ids = []
     for item in room.objects:
-        if not type_key(item.type):
-            raise InputError(f"{item.type!r} is no name for a type")
         object_type = spellings.setdefault(type_key(item.type), canonical_type(item.type))
         counts[object_type] += 1
+        ids.append(f"{object_type}|{counts[object_type]}")
+    return ids
+
+
+def holders_of(
+    things: Sequence[Thing], places: Sequence[str] = (), earlier_first: bool = False
+) -> dict[int, int]:
+    """For the index of each thing that is in another, the index of that other.
+
+    `places` says where each thing is written, for errors. With `earlier_first`, of several things
+    that fit, the only one that is listed before it is taken.
+    """
+    by_name: dict[str, list[int]] = defaultdict(list)
+    by_type: dict[str, list[int]] = defaultdict(list)
+    for index, item in enumerate(things):
+        by_name[type_key(item.name or item.type)].append(index)
+        by_type[type_key(item.type)].append(index)
+    holders = {}
+    for index, item in enumerate(things):
+        if not item.parent:
+            continue
+        key = type_key(item.parent)
+        fitting = by_name[key] or by_type[key]
+        earlier = [other for other in fitting if other < index] if earlier_first else []
+        found = earlier or [other for other in fitting if other != index] or fitting
+        if len(found) != 1:
+            fault = "names several things; give each a name" if found else "the room does not have"
+            raise _fault(places, index, f"{item.type} is in {item.parent!r}, which {fault}")
+        holders[index] = found[0]
+    return holders
+
+
+def scene_of(room: Room, places: Sequence[str] = ()) -> Scene:
+    """The things may be listed in any order. `places` says where each is written, for errors."""
+    items, ids = room.objects, object_ids(room)
+    holders = holders_of(items, places, earlier_first=True)
+    try:
+        graph = {index: [holders[index]] if index in holders else [] for index in range(len(ids))}
+        outermost_first = list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        names = " is in ".join(items[index].name or items[index].type for index in circle)
+        raise _fault(places, circle[0], f"things are in one another in a circle: {names}") from None
+    things: dict[int, SceneObject] = {}
+    for index in outermost_first:
+        item = items[index]
+        if not type_key(item.type):
+            raise _fault(places, index, f"{item.type!r} is no name for a type")
         flags = {k: v for k, v in msgspec.structs.asdict(item).items() if isinstance(v, bool)}
-        thing = SceneObject.of_type(f"{object_type}|{counts[object_type]}", object_type, **flags)
-        if item.parent:
-            holders = named.get(type_key(item.parent), [])
-            if len(holders) != 1:
-                fault = (
-                    "several things; give each a name" if holders else "nothing listed before it"
-                )
-                raise InputError(f"{item.type} is in {item.parent!r}, which names {fault}")
-            holder = things[holders[0]]
-            if not holder.receptacle:
-                raise InputError(f"{item.type} is in {item.parent!r}, which is no receptacle")
+        thing = SceneObject.of_type(ids[index], ids[index].rpartition("|")[0], **flags)
+        if index in holders:
+            if not (holder := things[holders[index]]).receptacle:
+                fault = f"{item.type} is in {item.parent!r}, which is no receptacle"
+                raise _fault(places, index, fault)
             thing = replace(thing, parent=holder.id, position=holder.position)
-        things[thing.id] = replace(thing, position=Point(*item.at)) if item.at else thing
-        named.setdefault(type_key(item.name or item.type), []).append(thing.id)
+        things[index] = replace(thing, position=Point(*item.at)) if item.at else thing
     return Scene(tuple(things.values()), robot=Pose(*room.robot), alfred=bool(room.thor))
 
 
-def goal_of(record: GoalRecord, scene: Scene) -> Goal:
+def _fault(places: Sequence[str], index: int, text: str) -> InputError:
+    return InputError(f"{places[index]}: {text}" if places else text)
+
+
+def task_type_of(record: GoalRecord) -> TaskType:
     types = {name: kind for kind in TaskType for name in (kind.name.lower(), kind.value)}
     if record.task_type not in types:
         known = ", ".join(kind.name.lower() for kind in TaskType)
         raise InputError(f"unknown task_type {record.task_type!r}; choose from {known}")
+    return types[record.task_type]
+
+
+def goal_of(record: GoalRecord, scene: Scene) -> Goal:
+    task_type = task_type_of(record)
     roles = {}
-    for role in ("target", "destination", "container", "lamp"):
+    for role in ROLES:
         if name := getattr(record, role):
             things = scene.of_type(name)
             if not things:
@@ -139,8 +191,13 @@ def goal_of(record: GoalRecord, scene: Scene) -> Goal:
             for flag in needs + ["sliceable"] * (role == "target" and record.sliced):
                 if not any(getattr(thing, flag) for thing in things):
                     raise InputError(f'the goal\'s {role}, {name!r}, needs "{flag}": true')
-            roles[role] = things[0].type
-    return Goal(types[record.task_type], sliced=record.sliced, **roles)
+            roles[role] = type_named(name, things)
+    return Goal(task_type, sliced=record.sliced, **roles)
+
+
+def type_named(name: str, things: Sequence[SceneObject]) -> str:
+    """The scene's spelling of a name, given what `Scene.of_type` found for it."""
+    return min(things, key=lambda thing: type_key(thing.type) != type_key(name)).type
 
 
 def room_of(name: str, scene: Scene, thor_json: str = "") -> Room:
@@ -148,13 +205,15 @@ def room_of(name: str, scene: Scene, thor_json: str = "") -> Room:
     names, counts = {}, Counter[str]()
     for thing in scene.objects:
         counts[thing.type] += 1
-        names[thing.id] = f"{spoken(thing.type)} #{counts[thing.type]}"
+        numbered = f"{spoken(thing.type)} #{counts[thing.type]}"
+        names[thing.id] = written(thing.type) if thing.supertype else numbered
     parents = {t.id: t.parent for t in scene.objects if t.parent and scene[t.parent].receptacle}
     things = []
     for thing in sorted(scene.objects, key=lambda thing: len(list(scene.holders(thing)))):
-        usual = known_types().get(thing.type, frozenset())
-        flags: dict[str, Any] = {f: v for f in _FLAGS if (v := getattr(thing, f)) != (f in usual)}
-        own = names[thing.id] if thing.id in parents.values() else ""
+        usual = known_types().get(thing.base_type, frozenset())
+        flags: dict[str, Any] = {f: v for f in FLAGS if (v := getattr(thing, f)) != (f in usual)}
+        own = names[thing.id] if thing.supertype or thing.id in parents.values() else ""
         at = thing.position and (*(round(metres, 3) + 0.0 for metres in thing.position),)
-        things.append(Thing(thing.type, own, names.get(parents.get(thing.id, ""), ""), at, **flags))  # type: ignore[arg-type]
+        holder = names.get(parents.get(thing.id, ""), "")
+        things.append(Thing(thing.base_type, own, holder, at, **flags))  # type: ignore[arg-type]
     return Room(name, things, (scene.robot.x, scene.robot.y, scene.robot.yaw), thor_json)

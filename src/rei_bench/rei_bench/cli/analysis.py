@@ -10,14 +10,22 @@ from rei_core import InputError
 from rei_core.cli import Parser
 from rei_data.output import new_file
 
-_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
+_SUFFIXES = {
+    ".txt": "text",
+    ".json": "json",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".tex": "latex",
+    ".html": "html",
+}
 _TABLES = ("text", "json", "markdown", "latex")
+_REPORTS = (*_TABLES, "csv", "html")
 
 
 def add_report(parser: Parser) -> None:
     report = parser.command("report", _report, "Print a run's results, from its bag alone.")
     report.add_argument("run", metavar="RUN", help="A run's folder, or the bag in it.")
-    _add_output(report, (*_TABLES, "csv", "html"))
+    _add_output(report, _REPORTS)
 
 
 def add_compare(parser: Parser) -> None:
@@ -40,7 +48,7 @@ def _report(run: str, form: str | None, out: Path | None) -> int:
     from rei_bench.report import page, summarise, tables, text
     from rei_bench.report.run import read_run
 
-    form, read = _format(form, out), read_run(run)
+    form, read = _format(form, out, _REPORTS), read_run(run)
     with _output(out) as file:
         if form == "csv":
             text.write_csv(read.rows, file)
@@ -55,14 +63,22 @@ def _report(run: str, form: str | None, out: Path | None) -> int:
 def _compare(baseline: str, others: list[str], form: str | None, out: Path | None) -> int:
     from rei_bench.report.comparison import compare, comparison_document
 
-    comparison = compare(baseline, *others)
+    form, comparison = _format(form, out, _TABLES), compare(baseline, *others)
     with _output(out) as file:
-        print(_laid_out(_format(form, out), comparison, comparison_document(comparison)), file=file)
+        print(_laid_out(form, comparison, comparison_document(comparison)), file=file)
     return 0
 
 
-def _format(form: str | None, out: Path | None) -> str:
-    return form or _SUFFIXES.get(out.suffix.lower() if out else "", "text")
+def _format(form: str | None, out: Path | None, formats: tuple[str, ...]) -> str:
+    if form or not (out and out.suffix):
+        return form or "text"
+    known = {suffix: name for suffix, name in _SUFFIXES.items() if name in formats}
+    if out.suffix.lower() not in known:
+        raise InputError(
+            f"cannot write a {out.suffix} file: end the name in one of {', '.join(known)}, "
+            "or give --format"
+        )
+    return known[out.suffix.lower()]
 
 
 def _laid_out(form: str, figures: dict[str, Any], document: Any) -> str:
@@ -71,8 +87,6 @@ def _laid_out(form: str, figures: dict[str, Any], document: Any) -> str:
     if form == "json":
         return json.dumps(figures, indent=2)
     layouts = {"text": text.as_text, "markdown": text.as_markdown, "latex": text.as_latex}
-    if form not in layouts:
-        raise InputError(f"there is no {form} of this; choose from {', '.join(_TABLES)}")
     return layouts[form](document)
 
 

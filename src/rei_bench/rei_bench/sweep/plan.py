@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from typing import Any
 from rei_bench import folder
 from rei_bench.options import EvalOptions, stored_options
 from rei_core import InputError
-from rei_core.yaml_file import read_yaml
+from rei_core.spelling import nearest
+from rei_core.yaml_file import Block, read_yaml
 from rei_data import STARTER, load_dataset
 from rei_data.files import located
 from rei_planner import planner_class
@@ -43,26 +44,22 @@ class Sweep:
 def read_sweep(path: Path, out: str = "") -> Sweep:
     """Paths in the file count from its folder."""
     raw = read_yaml(path)
+    if not isinstance(raw, Block):
+        raise InputError(f"{path}: a sweep file has keys such as planners, methods and models")
+    axes = {one: [""] for one in _AXES.values()}
+    common, size = dict[str, str](), SHARD_EPISODES
+    for key, value in raw.items():
+        with located(f"{path}, line {raw.line_of(key)}"):
+            _check_key(key, raw)
+            if value in ("", []):
+                continue
+            if (axis := _AXES.get(key, key)) in axes:
+                axes[axis] = _items(value, key)
+            elif key == "shard_episodes":
+                size = _shard_size(value)
+            else:
+                common[key] = _option(key, value)
     with located(path):
-        if not isinstance(raw, dict):
-            raise InputError("a sweep file has keys such as planners, methods and models")
-        given = {key: value for key, value in raw.items() if value not in ("", [])}
-        size = given.pop("shard_episodes", str(SHARD_EPISODES))
-        if not (isinstance(size, str) and size.isdecimal() and int(size)):
-            raise InputError(f"shard_episodes must be a positive whole number, not {size!r}")
-        axes = {
-            one: _items(given.pop(many, given.pop(one, [""])), many) for many, one in _AXES.items()
-        }
-        common = {
-            key: ",".join(_items(v, key)) if key == "conditions" else v for key, v in given.items()
-        }
-        for key, value in common.items():
-            if key not in vars(EvalOptions()):
-                raise InputError(f"unknown option {key!r}")
-            if key in _OWN:
-                raise InputError(f"a sweep sets {key} by itself")
-            if not isinstance(value, str):
-                raise InputError(f"{key} takes one value; only planners, methods and models vary")
         root = (
             Path(out).expanduser() if out else _beside(path, common.pop("out", f"runs/{path.stem}"))
         )
@@ -80,12 +77,37 @@ def read_sweep(path: Path, out: str = "") -> Sweep:
         runs = dict(_runs(axes, common, skipped))
         if not runs:
             raise InputError("none of its planners goes with any of its methods")
-    placed = [replace(run, out=str(root.absolute() / name)) for name, run in runs.items()]
-    for run in placed:
-        folder.check_free(Path(run.out), resume=True)
-        folder.check_same_options(Path(run.out), stored_options(Path(run.out)), vars(run))
-    dataset = load_dataset(placed[0].dataset or STARTER, robot_turns=placed[0].robot_turns)
-    return Sweep(placed, -(-len(placed[0].episodes_of(dataset)) // int(size)), list(skipped))
+        placed = [replace(run, out=str(root.absolute() / name)) for name, run in runs.items()]
+        dataset = load_dataset(placed[0].dataset or STARTER, robot_turns=placed[0].robot_turns)
+        shards = -(-len(placed[0].episodes_of(dataset)) // size)
+        for run in placed:
+            folder.check_free(Path(run.out), resume=True)
+            folder.check_same_options(Path(run.out), stored_options(Path(run.out)), vars(run))
+    return Sweep(placed, shards, list(skipped))
+
+
+def _check_key(key: str, raw: Block) -> None:
+    known = [*_AXES, "shard_episodes", *(one.name for one in fields(EvalOptions))]
+    if key not in known:
+        raise InputError(f"unknown option {key!r}; the nearest is {nearest(key[:50], known)!r}")
+    if key in _OWN and raw[key]:
+        raise InputError(f"a sweep sets {key} by itself")
+    if key in _AXES and raw[key] and raw.get(_AXES[key]):
+        raise InputError(f"both {key} and {_AXES[key]} are given; keep one of them")
+
+
+def _shard_size(value: Any) -> int:
+    if not (isinstance(value, str) and re.fullmatch(r"\d{1,18}", value) and int(value)):
+        raise InputError(f"shard_episodes must be a positive whole number, not {value!r}")
+    return int(value)
+
+
+def _option(key: str, value: Any) -> str:
+    text = ",".join(_items(value, key)) if key == "conditions" else value
+    if not isinstance(text, str):
+        raise InputError(f"{key} takes one value; only planners, methods and models vary")
+    EvalOptions.parsed({key: text})
+    return text
 
 
 def _runs(
@@ -116,9 +138,12 @@ def _runs(
 
 
 def _items(value: Any, key: str) -> list[str]:
-    items = value.split(",") if isinstance(value, str) else value
+    items = list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
     if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
         raise InputError(f"{key} must be a list of names")
+    if not (items and all(items)):
+        hint = "; the method that changes nothing is none" if key.startswith("method") else ""
+        raise InputError(f"{key} has an entry that is empty or null{hint}")
     return list(dict.fromkeys(item.strip() for item in items))
 
 
