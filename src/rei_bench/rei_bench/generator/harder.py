@@ -23,12 +23,11 @@ def tell_harder(seed: Seed, writer: Writer) -> dict[str, Told]:
     astray = [t.replace("<T>", "<O>") for t in writer.history(replace(goal, target=other))]
     astray = [turn for turn in astray if "<O>" in turn][:2]
     history = writer.history(goal)
-    about = [turn for turn in history if "<T>" in turn]
-    last = writer.chance.sample([*about[:1], writer.sentence("dismissals")], 1 + bool(about))
+    last = writer.chance.sample([writer.reason(goal), writer.book.pick("dismissals")], 2)
     stories = (
-        (other, "", [*astray, f"{writer.sentence('switches')} {history[0]}", *history[1:]]),
-        (other, "", [*astray, writer.sentence("corrections")]),
-        (rival, kind, [writer.sentence("pairings"), *last]),
+        (other, "", [*astray, f"{writer.book.pick('switches')} {history[0]}", *history[1:]]),
+        (other, "", [*astray, writer.book.pick("corrections")]),
+        (rival, kind, [writer.book.pick("pairings"), *last]),
     )
     return {
         condition: worded(

@@ -1,5 +1,6 @@
 """Model-written pieces of talk around a task, from which `rei generate` draws."""
 
+import math
 import random
 import re
 from collections import defaultdict
@@ -13,9 +14,11 @@ from rei_core.transcript import Span, Transcript
 
 SLOTS = {"T": "target", "D": "destination", "C": "container", "L": "lamp"}
 SLOT = re.compile(r"(\b(?:the|my|our|that|this|a|an|your) )?<([TDCL])>", re.IGNORECASE)
-ACQUAINTANCES = ("my sister", "Grandma", "my neighbor", "Sam")
+ACQUAINTANCES = ("my aunt", "Grandpa", "my old boss", "Priya", "Tom", "our lodger", "Marta", "Joe")
+HISTORY_REST_TASKS = 150
+"""A history's first sentence is not used again until this many tasks have been written."""
 _EMPTY_NOUNS = {
-    "target": ("item", "item", "one", "one", "object", "thing"),
+    "target": ("item", "item", "object", "thing"),
     "destination": ("area", "spot", "space", "surface", "place"),
     "container": ("container", "item", "vessel"),
     "lamp": ("light", "light source", "fixture"),
@@ -27,16 +30,71 @@ class _History:
     task: str
     turns: tuple[str, ...]
 
+    @property
+    def opening(self) -> str:
+        return re.split(r"(?<=[.!?]) ", self.turns[0])[0]
+
     def fits(self, goal: Goal) -> bool:
         slots = {SLOTS[match[2].upper()] for match in SLOT.finditer(" ".join(self.turns))}
-        return slots <= set(goal.task_type.roles)
+        return self.task == _subject(goal) and slots <= set(goal.task_type.roles)
+
+
+def _subject(goal: Goal) -> str:
+    """Returns the type of task under which the text files keep talk that suits this goal."""
+    return "place" if goal.task_type is TaskType.PLACE_TWO else goal.task_type.name.lower()
+
+
+class Rotation:
+    """Remembers which lines the finished tasks used, so that none comes round again soon.
+
+    A draft that is thrown away leaves no trace, so the spacing holds whatever the filters reject.
+    Each series of drafts has its own memory, so adding one series does not change another.
+    """
+
+    def __init__(self, chance: random.Random) -> None:
+        self._chance = chance
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets every task."""
+        self._tasks, self._series = 0, ""
+        self._last_task: dict[str, dict[str, int]] = defaultdict(dict)
+        self._drafts: dict[str, set[str]] = defaultdict(set)
+
+    def start_draft(self, series: str) -> None:
+        """Begins a draft, in place of the last unfinished one of its series."""
+        self._series, self._drafts[series] = series, set()
+
+    def finish_task(self) -> None:
+        """Counts the lines of the latest drafts as used."""
+        for series, lines in self._drafts.items():
+            self._last_task[series].update(dict.fromkeys(lines, self._tasks))
+        self._drafts.clear()
+        self._tasks += 1
+
+    def age(self, line: str) -> float:
+        """Returns how many tasks ago a line was used, which is infinite if it never was."""
+        if line in self._drafts[self._series]:
+            return 0
+        return self._tasks - self._last_task[self._series].get(line, -math.inf)
+
+    def draw(self, lines: Sequence[str]) -> str:
+        """Draws from the quarter of the lines that have waited longest.
+
+        A line therefore returns only after about three quarters of the others have been used.
+        """
+        ages = [self.age(line) for line in lines]
+        least = sorted(ages, reverse=True)[len(lines) // 4]
+        line = self._chance.choice([x for x, age in zip(lines, ages, strict=True) if age >= least])
+        self._drafts[self._series].add(line)
+        return line
 
 
 class Phrasebook:
     """Draws sentences and descriptions from the text in data/."""
 
     def __init__(self, chance: random.Random) -> None:
-        self._chance = chance
+        self._chance, self.rotation = chance, Rotation(chance)
         self._chat, self._descriptions = texts.chat(), texts.descriptions()
         self._histories: dict[str, list[_History]] = defaultdict(list)
         for line in texts.lines("history-*.txt"):
@@ -44,40 +102,49 @@ class Phrasebook:
             self._histories[name].append(_History(task, tuple(texts.split(turns, "//"))))
 
     def namesake(self, types: Sequence[str]) -> str:
-        """A person or a brand that is named like one of these things."""
+        """Returns the name of a person who is called after one of these things."""
         word = spoken(self._chance.choice(types)).title().split()
         return f"{self._chance.choice(word)} {self.pick('surnames')}"
 
     def descriptions(self, thing: str) -> list[str]:
         return self._descriptions.get(thing) or self._descriptions.get(spoken(thing), [])
 
-    def has_history(self, goal: Goal) -> bool:
-        return any(history.fits(goal) for history in self._histories.get(goal.target, ()))
-
-    def wrapped(self, request: str, bare: bool) -> str:
-        if bare:
-            return request + self._chance.choice((".", "", ", please."))
+    def wrapped(self, request: str) -> str:
+        """Returns a whole turn around a bare imperative."""
 
         def maybe(section: str, share: float) -> str:
             return self.pick(section) if self._chance.random() < share else ""
 
         lead, tail = maybe("leads", 0.9), maybe("tails", 0.25).rstrip(".!?")
-        mark = "?" if re.search(r"\b(could|can|would|will) you", lead.lower()) else "."
+        mark = "?" if re.search(r"\b(could|can|would|will) you|may i", lead.lower()) else "."
         sentence = f"{lead} {request}{'' if tail.startswith(',') else ' '}{tail}".strip() + mark
         return " ".join(
             [maybe("reactions", 0.7), maybe("remarks", 0.3), sentence, maybe("closings", 0.3)]
         )
 
     def history(self, goal: Goal) -> list[str]:
-        """Draws the turns that lead up to a goal for which `has_history` holds."""
-        fitting = [history for history in self._histories[goal.target] if history.fits(goal)]
-        weights = [4 if history.task == goal.task_type.name.lower() else 1 for history in fitting]
-        turns = list(self._chance.choices(fitting, weights)[0].turns)
+        """Draws three turns that lead up to a goal, at least two of which name its target.
+
+        They are about this very thing and task if such a history has rested, and otherwise general.
+        """
+        rested = {
+            history.opening: history.turns
+            for history in self._histories.get(goal.target, ())
+            if history.fits(goal) and self.rotation.age(history.opening) >= HISTORY_REST_TASKS
+        }
+        if not rested:
+            opening, reply, sequel = map(self.pick, ("openings", "replies", "sequels"))
+            return [opening, f"{reply} {sequel}", self.reason(goal)]
+        turns = list(rested[self.rotation.draw(list(rested))])
+        if sum("<T>" in turn for turn in turns) < 2:
+            turns[-1] += " " + self.pick("sequels")
         if goal.container and "<C>" not in "".join(turns):
-            turns[-1] += " " + self.pick("remarks").replace("<T>", "<C>")
-        if self._chance.random() < 0.3:
-            del turns[self._chance.randrange(1, len(turns))]
+            turns[-1] += " " + self.pick("containers")
         return turns
+
+    def reason(self, goal: Goal) -> str:
+        """Draws a sentence that names the target and says why such a task is wanted."""
+        return self.pick(f"reasons {_subject(goal)}")
 
     def vague(self, role: str, referent: str) -> str:
         phrases = self.descriptions(referent)
@@ -86,7 +153,8 @@ class Phrasebook:
         return self._chance.choices(phrases, [1 / (3 + rank) for rank in range(len(phrases))])[0]
 
     def pick(self, section: str) -> str:
-        return self._chance.choice(self._chat[section])
+        """Draws a line of chat.txt that has not been used lately."""
+        return self.rotation.draw(self._chat[section])
 
 
 def roles_by_span(

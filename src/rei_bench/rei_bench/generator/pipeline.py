@@ -28,8 +28,9 @@ class Generator:
     """Why each seed that gave no task did not."""
 
     def tasks(self, seeds: Iterable[Seed]) -> Iterator[Task]:
+        self.writer.book.rotation.reset()
         for seed in seeds:
-            # A seed's dialogues do not depend on which other seeds are drawn.
+            # A seed's dialogues depend on the tasks before it only in the lines that they avoid.
             self.writer.chance.seed(f"{self.seed}/{seed.task.id}")
             try:
                 self._vet(seed)
@@ -38,6 +39,7 @@ class Generator:
             except InputError as error:
                 self.left_out[seed.task.id] = str(error)
                 continue
+            self.writer.book.rotation.finish_task()
             dialogues, links = ({c: parts[n] for c, parts in told.items()} for n in (0, 1))
             yield replace(seed.task, dialogues=dialogues, links=links)  # type: ignore[arg-type]
 
@@ -57,6 +59,7 @@ class Generator:
     ) -> dict[str, Told]:
         """Conditions share their dialogue, so if one breaks a rule, all are written again."""
         for _ in range(self.writer.tries):
+            self.writer.book.rotation.start_draft(write.__name__)
             told = write(seed, self.writer)
             rules = (broken_rule(dialogue, name, seed.task) for name, (dialogue, _) in told.items())
             if not (rule := next(filter(None, rules), "")):

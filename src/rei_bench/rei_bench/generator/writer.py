@@ -24,6 +24,7 @@ _TREATMENTS = {
     TaskType.COOL: re.compile("cool|cold|chill|refrigerat|fr[eo]+z"),
     TaskType.CLEAN: re.compile("clean|wash|rins|wet"),
 }
+_NO_VERB_FIRST = re.compile(r"<|(an?|the|(?!bring|ring|sling|fling|swing|string|wring)\w+ing) ")
 _SLICING = re.compile("slic|cut|piece|chop")
 
 
@@ -43,25 +44,24 @@ class Writer:
         self.book = Phrasebook(self.chance)
 
     def history(self, goal: Goal) -> list[str]:
-        """Three or four turns that lead up to the task."""
-        if self.book.has_history(goal):
-            turns = self.book.history(goal)
-        else:
-            turns = [self.sentence("openings"), self.book.pick("remarks")]
-        spare = self.chance.sample(wordings()["sequels"], 2)
-        while spare and (len(turns) < 3 or sum("<T>" in turn for turn in turns) < 2):
-            turns.append(spare.pop())
-        return turns
+        """Returns the turns that lead up to the task."""
+        return self.book.history(goal)
+
+    def reason(self, goal: Goal) -> str:
+        """Returns one turn about the target, which needs no other before it."""
+        return self.book.reason(goal)
 
     def request(self, seed: Seed) -> str:
         """The last turn. It has a person's own instruction, if one tells the whole task."""
         goal = seed.task.goal
         own = [text for said in seed.instructions if (text := _with_slots(said, seed))]
-        text = self.chance.choice(own or wordings()["tasks"][goal.task_type.name.lower()])
-        if not own:
+        if own:
+            text = self.chance.choice(own)
+        else:
+            text = self.book.rotation.draw(wordings()["tasks"][goal.task_type.name.lower()])
             text = text.replace("<in>", "in" if _HOLLOW.search(spoken(goal.destination)) else "on")
             text = text.replace("the <T>", "a slice of the <T>", goal.sliced)
-        return tidy(self.book.wrapped(text, bare=False))
+        return tidy(self.book.wrapped(text))
 
     def aside(self, person: str) -> str:
         return self.book.pick("asides").replace("<N>", person)
@@ -69,9 +69,6 @@ class Writer:
     def description(self, role: str, thing: str, own: Sequence[str]) -> str:
         """`own` are the user's."""
         return self.chance.choice(own) if own else self.book.vague(role, thing)
-
-    def sentence(self, kind: str) -> str:
-        return str(self.chance.choice(wordings()[kind]))
 
 
 class ModelWriter(Writer):
@@ -86,8 +83,16 @@ class ModelWriter(Writer):
         self.note = f"Its dialogues were written by {name}, around requests in model-written chat."
 
     def history(self, goal: Goal) -> list[str]:
+        return self._turns(goal, 3)
+
+    def reason(self, goal: Goal) -> str:
+        return self._turns(goal, 1)[0]
+
+    def _turns(self, goal: Goal, count: int) -> list[str]:
         thing, turns = spoken(goal.target), list[str]()
-        topics, starts = (self.chance.sample(self._prompts[key], 3) for key in ("topics", "starts"))
+        topics, starts = (
+            self.chance.sample(self._prompts[key], count) for key in ("topics", "starts")
+        )
         for topic, start in zip(topics, starts, strict=True):
             earlier = self._prompts["earlier"] + " ".join(turns) if turns else ""
             task = self._prompts["turn"].format(
@@ -126,7 +131,10 @@ class ModelWriter(Writer):
 
 
 def _with_slots(said: str, seed: Seed) -> str:
-    """Nothing, if it leaves out a part of the task, names a place twice or has two sentences."""
+    """Returns an instruction with slots for its things, or nothing if it will not do.
+
+    It must be one sentence that starts with a verb, tells the whole task and names no place twice.
+    """
     goal, text = seed.task.goal, tidy(re.sub("[<>]", " ", said)).rstrip(".!?, ")
     text = re.sub(r"^(to|please) ", "", text, flags=re.IGNORECASE)
     if not text or re.search(r"[.!?] ", text):
@@ -141,7 +149,7 @@ def _with_slots(said: str, seed: Seed) -> str:
             )
     # In "the light of the lamp", both are words for a lamp.
     text = re.sub(r"<L>(?= (of|from) .*<L>)", "light", text)
-    if len(re.findall("<[DL]>", text)) > 1:
+    if len(re.findall("<[DL]>", text)) > 1 or _NO_VERB_FIRST.match(text):
         return ""
     needed = [_TREATMENTS.get(goal.task_type), _SLICING if goal.sliced else None]
     whole = {SLOTS[match[2]] for match in SLOT.finditer(text)} == set(goal.task_type.roles)
