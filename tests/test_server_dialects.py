@@ -72,6 +72,7 @@ def test_a_model_that_must_think_gets_room_and_its_answer_is_read(server, style)
     server.reply = thinker(style)
     model = load_model(server.url)
     assert (model.facts["thinks"], rewritten(model)) == ("true", REWRITE)
+    assert not any("grammar" in body for _, body in server.requests)
     capped = CappedModel(model, Caps(tokens=200))
     usages = [capped.generate(ASKED, 50).usage for _ in range(2)]
     assert [usage.thinking_tokens > 200 for usage in usages] == [True, True]

@@ -100,6 +100,7 @@ class ChatFormat:
                     tokenize=False,
                     add_generation_prompt=True,
                     enable_thinking=thinking,
+                    thinking=thinking,  # DeepSeek's and Granite's name for it.
                     chat_template=clock + template,
                 )
             )

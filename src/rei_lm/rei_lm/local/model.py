@@ -115,7 +115,7 @@ class LocalModel:
             thought, thinking = self._think(prompt, longest := max(map(len, encoded)))
             if thought is None:
                 usage = Usage(1, seconds=time.perf_counter() - began, thinking_tokens=thinking)
-                raise BadAnswerError("the thinking does not end", usage)
+                raise BadAnswerError("the thinking does not end within thinking_tokens", usage)
             tokens = self._format.encode(prompt, thought)
             self._check_length(len(tokens) + longest)
             reused = self._passes.begin(self._model, tokens, prompt.cache_key, prompt.messages)

@@ -81,10 +81,12 @@ def settle_dialect(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Re
 def grammar_field(endpoint: Endpoint) -> str:
     """The name of the field by which the server holds a reply to a grammar, or nothing."""
     grammar = grammar_of(literal(_UNLIKELY))
-    held = (
-        n for n, fill in GRAMMAR_FIELDS.items() if _answer(endpoint, fill(grammar)) == _UNLIKELY
-    )
-    return next(held, "")
+    for name, fill in GRAMMAR_FIELDS.items():
+        # llama.cpp holds the thinking to the grammar too, and can crash if it has a budget for it.
+        harmful = name == "grammar" and endpoint.dialect.thinks
+        if not harmful and _answer(endpoint, fill(grammar)) == _UNLIKELY:
+            return name
+    return ""
 
 
 def obeys_schema(endpoint: Endpoint) -> bool:
