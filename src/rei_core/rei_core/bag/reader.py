@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rei_core import InputError, describe
-from rei_core.bag.layout import BAG_FOLDER, Stored
+from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, Stored
 from rei_core.bag.libraries import late_import
 from rei_core.bag.mcap_file import Damage
 from rei_core.bag.storage import Wanted, read_mcap, read_sqlite
@@ -72,6 +72,8 @@ def _storage_files(path: Path) -> list[Path]:
         files = {_plain_name(file): file for file in sorted(folder.iterdir(), reverse=True)}
         if names := [name for name in files if name.suffix in _READERS]:
             return [files[name] for name in sorted(names, key=_split_order)]
+        if (folder / METADATA_FILE).exists():
+            raise InputError(f"cannot read the bag in {folder}: it has no .mcap or .db3 file")
     raise InputError(f"{path} holds no bag")
 
 
