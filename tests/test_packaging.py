@@ -122,6 +122,16 @@ def test_without_the_bag_libraries_the_error_says_what_to_install(tmp_path, monk
     assert not (tmp_path / "day").exists()
 
 
+def test_on_arm_setup_says_what_to_do_instead():
+    """Only the recipe's first line is run, so nothing is installed even if it lets ARM by."""
+    recipe = (ROOT / "Makefile").read_text().partition("$(COPIED)\n\t@")[2].splitlines()[0]
+    for machine, code in (("aarch64", 1), ("x86_64", 0)):
+        program = f"uname() {{ echo {machine}; }}; {recipe.replace('$$', '$')}"
+        result = subprocess.run(["sh", "-c", program], capture_output=True, text=True)
+        assert (result.returncode, result.stdout.count("\n")) == (code, code)
+        assert ("colcon" in result.stdout) == bool(code)
+
+
 @pytest.mark.parametrize("command", ["serve", "resolve"])
 def test_a_robots_commands_start_without_importing_anything_heavy(command):
     program = (

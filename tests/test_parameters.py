@@ -102,7 +102,7 @@ def test_the_sample_file_gives_the_defaults(graph_of):
         (block("/**/memory", "max_turns: 99"), "max_turns may be at most 98"),
         ("/**/tocc:\n\tros__parameters:\n", ":2: bad YAML"),
         (tocc("ask_below:\xa01", "autostart: true"), "has a no-break space"),
-        (tocc("objects: [café]").encode("latin-1"), "it must be UTF-8"),
+        (tocc("objects: [café]").encode("latin-1"), "line 3: not UTF-8"),
         ("a: &a\n  b: *a\n", "nested without end"),
     ],
 )

@@ -123,6 +123,13 @@ def test_csv_and_the_data_frame_have_a_row_an_episode(runs, tmp_path):
     assert "exists already" in rei("report", runs[0], "--out", tmp_path / "t.tex").stderr
 
 
+def test_a_suffix_that_cannot_be_written_is_refused(runs, tmp_path):
+    refused = rei("report", runs[0], "--out", tmp_path / "paper.odt")
+    assert (refused.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert ".txt, .json, .csv, .md, .tex, .html" in refused.stderr
+    assert ".md, .tex, or" in rei("compare", *runs[:2], "--out", tmp_path / "a.html").stderr
+
+
 def test_text_stays_text_in_latex_and_markdown():
     content = Document("\\input{x}", [Table(["a|b", "<i>"], [["[1]_^", "$5 & 6%"]])], ["# ![x](y)"])
     latex, markdown = as_latex(content), as_markdown(content)

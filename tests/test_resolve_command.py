@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import re
 
 import pytest
@@ -59,6 +60,57 @@ def test_a_bad_line_is_named_and_the_rest_go_on(grounded, line, cause):
     assert bad["status"] == "error"
     assert re.match(f"line 2: .*{cause}", bad["error"])
     assert good["status"] == "resolved"
+
+
+RECORD = json.loads(LINE)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("\n".join([json.dumps(RECORD, indent=indent)] * 2) for indent in (0, 2, "\t")),
+        *(json.dumps([RECORD] * 2, indent=indent) for indent in (None, 0, 4)),
+        f"[\n{LINE},\n{LINE}\n]",
+        f"[{LINE},\n{LINE}]",
+        "[" + ", ".join([json.dumps(RECORD, indent=2)] * 2) + "]",
+        "\r\n".join([LINE.replace(' "turns"', '\r\n\r\n "turns"')] * 2),
+    ],
+    ids=range(10),
+)
+def test_indented_records_and_arrays_read_like_lines(grounded, text):
+    assert answers(grounded, text.encode()) == answers(grounded, LINE.encode()) * 2
+
+
+@pytest.mark.parametrize(
+    ("broken", "line"),
+    [
+        ("{", 1),
+        ('{"id": 1, "turns": [', 1),
+        ('{"id": 1,', 1),
+        ('{\n  "id": 1,\n  "turns": [\n    {', 4),
+        ('{\n  "id": 1\n  "turns": []\n}', 3),
+        ('{\n  "id": "a [,\n  "turns": [\n}', 2),
+    ],
+)
+def test_a_broken_record_swallows_no_other(grounded, broken, line):
+    for good in (LINE, json.dumps(RECORD, indent=2)):
+        bad, *rest = answers(grounded, f"{broken}\n{good}\n{good}".encode())
+        assert bad["error"].startswith(f"line {line}: bad JSON")
+        assert [one["status"] for one in rest] == ["resolved"] * 2
+
+
+def test_each_record_on_a_pipe_is_answered_before_the_next_comes(grounded):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", 0) as pipe:
+        replies = answer_lines(source, grounded)
+        for text, status in (
+            (LINE, "resolved"),
+            ('{"id": 1, "turns": [', "error"),
+            (json.dumps(RECORD, indent=2), "resolved"),
+            (f"[\n  {LINE},", "resolved"),
+        ):
+            pipe.write(f"{text}\n".encode())
+            assert next(replies)["status"] == status
 
 
 def test_the_manuals_example_is_what_the_command_prints(grounded):

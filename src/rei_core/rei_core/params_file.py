@@ -6,14 +6,18 @@ Unlike rcl, it accepts an empty block, an empty list and YAML aliases.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import yaml
 
 from rei_core.errors import InputError
+from rei_core.files import read_text
 from rei_core.spelling import is_misspelling
+from rei_core.yaml_file import MAX_YAML_BYTES, compose
 
 _PARAMETERS = "ros__parameters"
+_MAX_NAME_LENGTH = 1000
 _TRUTH = {
     form: truth
     for truth, words in ((True, "y yes true on"), (False, "n no false off"))
@@ -50,32 +54,28 @@ class Block:
         return self.parts[-1] in _WILDCARDS
 
     def matches(self, full_name: str) -> bool:
-        pattern = "".join(_WILDCARDS.get(part, f"/{re.escape(part)}") for part in self.parts)
+        # A run of ** means no more than one does, and would take far longer to match.
+        parts = [b for a, b in pairwise(["", *self.parts]) if not a == b == "**"]
+        pattern = "".join(_WILDCARDS.get(part, f"/{re.escape(part)}") for part in parts)
         return re.fullmatch(pattern, full_name) is not None
 
 
 def read_blocks(file: Path) -> list[Block]:
     """Returns the blocks in the order in which rcl applies them, so that a later one wins."""
     blocks: dict[str, Block] = {}
+    text = read_text(file, MAX_YAML_BYTES)
     try:
-        data = file.read_bytes()
-        for document in yaml.compose_all(data, yaml.SafeLoader):
-            for block in _blocks(document, "", file):
-                first = blocks.setdefault(block.name, Block(block.name, block.line))
-                first.entries.extend(block.entries)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
+        documents = compose(text)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         cause = ", ".join(filter(None, [error.context, error.problem]))
-        if "\N{NO-BREAK SPACE}".encode() in data:
+        if "\N{NO-BREAK SPACE}" in text:
             cause += ". The file has a no-break space, which YAML does not take for a space"
         raise InputError(f"{file}{line}: bad YAML: {cause}") from None
-    except yaml.YAMLError as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{file}: bad YAML: {cause}; it must be UTF-8 text") from None
-    except RecursionError:
-        raise InputError(f"{file}: bad YAML: it is nested without end") from None
+    for document in documents:
+        for block in _blocks(document, "", file):
+            first = blocks.setdefault(block.name, Block(block.name, block.line))
+            first.entries.extend(block.entries)
     return list(blocks.values())
 
 
@@ -88,14 +88,14 @@ def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
             f"with its values under {_PARAMETERS}"
         )
     for key, value in node.value:
-        word, place = str(key.value), f"{file}:{_line(key)}"
+        word, place = _key(key, name, file), f"{file}:{_line(key)}"
         if word == _PARAMETERS:
             if not name:
                 raise InputError(f"{place}: {_PARAMETERS} must be indented under a node's name")
             if not (isinstance(value, yaml.MappingNode) or _is_empty(value)):
                 raise InputError(f"{place}: {_PARAMETERS} must hold lines of 'name: value'")
             # The mapping starts on the line after the node's name.
-            yield Block(name, max(_line(node) - 1, 1), list(_entries(value, "")))
+            yield Block(name, max(_line(node) - 1, 1), list(_entries(value, "", file)))
         elif is_misspelling(word, _PARAMETERS):
             raise InputError(f"{place}: {word!r} must be {_PARAMETERS}, with two underscores")
         elif isinstance(value, yaml.MappingNode) or _is_empty(value):
@@ -105,12 +105,21 @@ def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
             raise InputError(f"{place}: {word!r} must be indented under {_PARAMETERS}, {where}")
 
 
-def _entries(node: yaml.Node, prefix: str) -> Iterator[Entry]:
+def _entries(node: yaml.Node, prefix: str, file: Path) -> Iterator[Entry]:
     for key, value in node.value or ():
+        name = prefix + _key(key, prefix, file)
         if isinstance(value, yaml.MappingNode) and value.value:
-            yield from _entries(value, f"{prefix}{key.value}.")
+            yield from _entries(value, f"{name}.", file)
         else:
-            yield Entry(f"{prefix}{key.value}", _value(value), _line(key))
+            yield Entry(name, _value(value), _line(key))
+
+
+def _key(node: yaml.Node, prefix: str, file: Path) -> str:
+    if not isinstance(node, yaml.ScalarNode):
+        raise InputError(f"{file}:{_line(node)}: a key must be a plain word")
+    if len(prefix) + len(node.value) > _MAX_NAME_LENGTH:
+        raise InputError(f"{file}:{_line(node)}: a name has over {_MAX_NAME_LENGTH} characters")
+    return str(node.value)
 
 
 def _value(node: yaml.Node) -> object:

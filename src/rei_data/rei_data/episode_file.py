@@ -20,10 +20,9 @@ from rei_data.records import (
     Thing,
     TurnRecord,
     room_of,
-    scene_of,
     type_named,
 )
-from rei_data.task_room import task_in
+from rei_data.task_room import TaskRoom
 
 FORMAT_VERSION = 1
 
@@ -56,16 +55,16 @@ def read_episode_file(
     line, first = next(records, (1, None))
     with located(f"{path}, line {line}"):
         header = _header(first)
-    rooms: dict[str, tuple[Room, Scene]] = {}
+    rooms: dict[str, TaskRoom] = {}
     tasks: dict[str, Task] = {}
     for line, raw in records:
         with located(f"{path}, line {line}", faults):
             record = msgspec.convert(_tidy(raw), Room | TaskRecord | EpisodeRecord)
             if isinstance(record, Room):
-                _define(rooms, "room", record.id.casefold(), (record, scene_of(record)))
+                _define(rooms, "room", record.id.casefold(), TaskRoom(record))
             elif isinstance(record, TaskRecord):
-                room, scene = _look_up(rooms, "room", record.room)
-                task = task_in(room, scene, record.goal, record.id, record.trial)
+                room = _look_up(rooms, "room", record.room)
+                task = room.task(record.goal, record.id, record.trial)
                 _define(tasks, "task", record.id.casefold(), task)
             else:
                 dialogue = dialogue_of([Turn(Speaker(t.speaker), t.text) for t in record.turns])

@@ -1,19 +1,19 @@
 """Reading a YAML file of rooms and tasks, which docs/generate.md describes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from rei_core import InputError, Scene, canonical_type, known_types, type_key
+from rei_core import InputError, canonical_type, known_types, type_key
 from rei_core.spelling import nearest
 from rei_core.yaml_file import Block, key_of, read_yaml
 from rei_data import records
 from rei_data.episode import Seed
 from rei_data.files import located
-from rei_data.task_room import task_in
+from rei_data.task_room import TaskRoom
 
 _FLAGS = (*records.FLAGS, "sliced")
 _TRUTH = {"yes": "true", "on": "true", "no": "false", "off": "false"}
@@ -29,9 +29,8 @@ _TASK_KEYS = ("type", "id", "room", "instruction", *records.GoalRecord.__struct_
 
 @dataclass(frozen=True)
 class _Room:
-    record: records.Room
-    scene: Scene
-    descriptions: dict[str, list[str]] = field(default_factory=dict)
+    tasks: TaskRoom
+    descriptions: dict[str, list[str]]
     """By the id of the thing."""
 
 
@@ -77,11 +76,9 @@ def _seed(block: Block, name: str, room: _Room) -> Seed:
     given = {k: v for k, v in _fields(block).items() if k not in ("type", "id", "room")}
     given["task_type"] = (_text(block, "type") or _text(block, "task_type") or "place").lower()
     given.pop("instruction", None)
-    goal, said = (
-        msgspec.convert(given, records.GoalRecord, strict=False),
-        _text(block, "instruction"),
-    )
-    task = task_in(room.record, room.scene, goal, msgspec.convert(name, records.Name))
+    goal = msgspec.convert(given, records.GoalRecord, strict=False)
+    said = _text(block, "instruction")
+    task = room.tasks.task(goal, msgspec.convert(name, records.Name))
     described: dict[str, tuple[str, ...]] = {}
     for object_id, phrases in room.descriptions.items():
         kind = task.scene[object_id].type
@@ -116,17 +113,17 @@ def _room(rooms: Block, name: str, implied: dict[str, set[str]]) -> _Room:
             things.append(msgspec.convert(given, records.Thing, strict=False))
     with located(f"room {name}, line {line}"):
         record = msgspec.convert({"id": name, "objects": things}, records.Room)
-    holders = records.holders_of(things, places)
+    holders = set(records.holders_of(things, places).values())
     for index, thing in enumerate(things):
         flags = {f for one in (thing.type, thing.name) for f in implied.get(type_key(one), ())}
-        flags |= {"receptacle"} if index in holders.values() else set()
+        flags |= {"receptacle"} if index in holders else set()
         if thing.parent and "receptacle" not in flags:
             flags.add("pickupable")
         for flag in flags if canonical_type(thing.type) not in known_types() else ():
             setattr(thing, flag, getattr(thing, flag) is not False)
-    scene = records.scene_of(record, places)
-    described = zip(records.object_ids(record), phrases, strict=True)
-    return _Room(record, scene, {object_id: some for object_id, some in described if some})
+    made = TaskRoom(record, places)
+    described = zip(made.things, phrases, strict=True)
+    return _Room(made, {object_id: some for object_id, some in described if some})
 
 
 def _descriptions(value: Any) -> list[str]:

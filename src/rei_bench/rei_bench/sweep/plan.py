@@ -13,7 +13,7 @@ from rei_bench.options import EvalOptions, stored_options
 from rei_core import InputError
 from rei_core.spelling import nearest
 from rei_core.yaml_file import Block, read_yaml
-from rei_data import STARTER, load_dataset
+from rei_data import STARTER, condition_named, load_dataset
 from rei_data.files import located
 from rei_planner import planner_class
 
@@ -43,6 +43,13 @@ class Sweep:
 
 def read_sweep(path: Path, out: str = "") -> Sweep:
     """Paths in the file count from its folder."""
+    try:
+        return _read_sweep(path, out)
+    except OSError as error:
+        raise InputError(f"{path}: cannot use {error.filename}: {error.strerror}") from None
+
+
+def _read_sweep(path: Path, out: str) -> Sweep:
     raw = read_yaml(path)
     if not isinstance(raw, Block):
         raise InputError(f"{path}: a sweep file has keys such as planners, methods and models")
@@ -55,6 +62,7 @@ def read_sweep(path: Path, out: str = "") -> Sweep:
                 continue
             if (axis := _AXES.get(key, key)) in axes:
                 axes[axis] = _items(value, key)
+                _check_names(axis, axes[axis])
             elif key == "shard_episodes":
                 size = _shard_size(value)
             else:
@@ -96,6 +104,14 @@ def _check_key(key: str, raw: Block) -> None:
         raise InputError(f"both {key} and {_AXES[key]} are given; keep one of them")
 
 
+def _check_names(axis: str, names: list[str]) -> None:
+    for name in names:
+        if axis == "planner":
+            planner_class(name.lower())
+        elif axis == "method":
+            EvalOptions.from_text({"method": name, "planner": "oracle"})
+
+
 def _shard_size(value: Any) -> int:
     if not (isinstance(value, str) and re.fullmatch(r"\d{1,18}", value) and int(value)):
         raise InputError(f"shard_episodes must be a positive whole number, not {value!r}")
@@ -103,7 +119,7 @@ def _shard_size(value: Any) -> int:
 
 
 def _option(key: str, value: Any) -> str:
-    text = ",".join(_items(value, key)) if key == "conditions" else value
+    text = ",".join(map(condition_named, _items(value, key))) if key == "conditions" else value
     if not isinstance(text, str):
         raise InputError(f"{key} takes one value; only planners, methods and models vary")
     EvalOptions.parsed({key: text})
@@ -148,4 +164,7 @@ def _items(value: Any, key: str) -> list[str]:
 
 
 def _beside(file: Path, name: str) -> Path:
-    return (file.parent / Path(name).expanduser()).absolute()
+    try:
+        return (file.parent / Path(name).expanduser()).absolute()
+    except RuntimeError:
+        raise InputError(f"{name} starts with the home folder of no known user") from None
