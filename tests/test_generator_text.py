@@ -142,3 +142,13 @@ def test_a_limit_the_harder_conditions_and_an_earlier_run_change_no_dialogue(tmp
 def test_only_an_imperative_becomes_the_request(tmp_path, instruction, kept):
     (seed,) = seeds_of(tmp_path, "trowel", "place", 1)
     assert ("quietly" in Writer().request(replace(seed, instructions=(instruction,)))) == kept
+
+
+@pytest.mark.usefixtures("unvetted")
+def test_a_history_that_cannot_pass_the_filter_costs_no_seed(tmp_path, monkeypatch):
+    lines = texts.lines
+    broken = "Apple ;; heat ;; I want the <T>. // What an apple! // Do find the <T>."
+    monkeypatch.setattr(texts, "lines", lambda name: [broken] if "history" in name else lines(name))
+    generator = Generator(Writer())
+    assert len(list(generator.tasks(seeds_of(tmp_path, "apple", "heat", 3)))) == 3
+    assert generator.rewritten["an implicit dialogue names the target again"] == 3

@@ -47,7 +47,7 @@ def _subject(goal: Goal) -> str:
 class Rotation:
     """Remembers which lines the finished tasks used, so that none comes round again soon.
 
-    A draft that is thrown away leaves no trace, so the spacing holds whatever the filters reject.
+    A draft that is thrown away uses nothing up, so the spacing holds whatever the filters reject.
     Each series of drafts has its own memory, so adding one series does not change another.
     """
 
@@ -60,9 +60,11 @@ class Rotation:
         self._tasks, self._series = 0, ""
         self._last_task: dict[str, dict[str, int]] = defaultdict(dict)
         self._drafts: dict[str, set[str]] = defaultdict(set)
+        self._rejected: dict[str, set[str]] = defaultdict(set)
 
     def start_draft(self, series: str) -> None:
         """Begins a draft, in place of the last unfinished one of its series."""
+        self._rejected[series] |= self._drafts[series]
         self._series, self._drafts[series] = series, set()
 
     def finish_task(self) -> None:
@@ -70,7 +72,12 @@ class Rotation:
         for series, lines in self._drafts.items():
             self._last_task[series].update(dict.fromkeys(lines, self._tasks))
         self._drafts.clear()
+        self._rejected.clear()
         self._tasks += 1
+
+    def was_rejected(self, line: str) -> bool:
+        """Returns whether a draft with this line was thrown away since the last finished task."""
+        return line in self._rejected[self._series]
 
     def age(self, line: str) -> float:
         """Returns how many tasks ago a line was used, which is infinite if it never was."""
@@ -130,7 +137,10 @@ class Phrasebook:
         rested = {
             history.opening: history.turns
             for history in self._histories.get(goal.target, ())
-            if history.fits(goal) and self.rotation.age(history.opening) >= HISTORY_REST_TASKS
+            if history.fits(goal)
+            and self.rotation.age(history.opening) >= HISTORY_REST_TASKS
+            # The only one left may be one that can never pass the filter in this room.
+            and not self.rotation.was_rejected(history.opening)
         }
         if not rested:
             opening, reply, sequel = map(self.pick, ("openings", "replies", "sequels"))
