@@ -20,15 +20,16 @@ _ALIASES = {"sinkbasin": "sink", "bathtubbasin": "bathtub"}
 @lru_cache(maxsize=4096)
 def spoken(object_type: str) -> str:
     """The words for a type: "counter top" for CounterTop, "sink" for SinkBasin."""
-    name = " ".join(object_type.split())
+    name = " ".join(object_type.split()).strip("_ ")
     words = name.replace("_", " ").split() if " " in name else _WORD_BOUNDARY.split(name)
     return _SPOKEN.get(object_type) or " ".join(filter(None, words)).lower()
 
 
 def written(object_type: str) -> str:
     """As `spoken`, but a name that `canonical_type` kept as it was typed keeps its capitals."""
-    as_typed = " " in object_type or re.match("[a-z][A-Z]", object_type)
-    return " ".join(object_type.replace("_", " ").split()) if as_typed else spoken(object_type)
+    name = " ".join(object_type.split()).strip("_ ")
+    as_typed = " " in name or re.match("[a-z][A-Z]", name)
+    return " ".join(name.replace("_", " ").split()) if as_typed else spoken(object_type)
 
 
 @lru_cache(maxsize=4096)
