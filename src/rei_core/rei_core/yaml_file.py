@@ -101,11 +101,7 @@ def read_yaml(path: Path) -> Any:
             key, place = build(name), f"{path}, line {name.start_mark.line + 1}"
             if not isinstance(key, str) or key == "<<":
                 raise InputError(f"{place}: a key must be a plain word")
-            if (
-                node.flow_style
-                and not _COLON.match(text, name.end_mark.index)
-                and value.value == ""
-            ):
+            if value.value == "" and not _COLON.match(text, name.end_mark.index):
                 raise InputError(
                     f"{place}: `{key}` is no `key: value`. Between braces a comma ends a value, "
                     'so quote text that has one, as in "this, then that"'
