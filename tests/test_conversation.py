@@ -449,3 +449,41 @@ def test_a_warning_about_another_thing_cancels_nothing(busy):
 def test_a_corrected_place_gets_its_own_preposition(talk):
     talk.say("Put the mug on the shelf.")
     assert talk.say("no the drawer").order == "Put the mug in the drawer."
+
+
+def test_a_bystanders_bare_no_is_no_answer_but_a_no_with_a_reason_is_a_veto(two_people):
+    two_people.say("Where is the bread knife?", "p1")
+    two_people.say("Bring it here.", "p1")
+    assert two_people.say("No.", "p2") == Published(reply="wrong_person")
+    assert two_people.say("No, she has one already.", "p2") == Published(reply="cancelled")
+
+
+def test_a_correction_that_only_denies_the_thing_orders_nothing(talk):
+    talk.say(TOWEL)
+    assert talk.say("no no towel for her") == Published(cancelled=(TOWEL,))
+
+
+def test_a_correction_with_a_remark_run_on_cancels_its_own_request_and_orders_no_nonsense(talk):
+    talk.say("bring me the red jug")
+    talk.say(TOWEL)
+    found = talk.say("no make it the blue jug the red one leaks")
+    assert found.cancelled == ("Bring me the red jug.",)
+    assert found.order in ("", "Bring me the blue jug.")
+
+
+def test_a_new_time_takes_the_place_of_the_old(talk):
+    talk.say("bring me my glasses in about half an hour")
+    assert talk.say("no make that ten minutes").order == "Bring me my glasses in ten minutes."
+
+
+def test_carry_on_leaves_out_the_part_that_is_done(talk):
+    talk.say("Rinse the bowl and then put it on the table.")
+    talk.robot("I rinsed the bowl.")
+    talk.say("Wait.")
+    assert talk.say("Carry on.").order == "Put the bowl on the table."
+
+
+def test_to_put_on_an_appliance_is_to_switch_it_on(talk):
+    talk.say("put on the radio then")
+    (request,) = talk.decision.resolution.instruction.requests
+    assert (request.action, request.target, request.destination) == ("switch_on", ("radio",), ())

@@ -24,7 +24,7 @@ from rei_tocc.assistant.pauses import Pauses, joined
 from rei_tocc.assistant.replies import Reason, reply, reply_for
 from rei_tocc.assistant.vocabulary import Vocabulary
 from rei_tocc.defaults import NOT_ENGLISH
-from rei_tocc.parse.words import split_words
+from rei_tocc.parse.words import Word, split_words
 from rei_tocc.phrases import has_stop, has_words, is_pause, plain
 from rei_tocc.protocol import Resolver
 from rei_tocc.session import reasons
@@ -134,7 +134,7 @@ class Manners:
         answers = found.follow_up in _REPLYING or found.detail == reasons.SAID_NO or yes_or_no
         if not (answers and (theirs or bare)):
             return None
-        if yes_or_no and has_words("veto", split_words(heard.dialogue.pending.text)):
+        if _is_veto(split_words(heard.dialogue.pending.text)) and not found.instruction:
             # "No, he can't have those" is a stop, which counts whoever says it.
             asked = max(n for n, one in enumerate(heard.said) if one.turn.person == heard.awaited)
             stop = Resolution(Status.STOP, confidence=1.0, withdraws=(len(heard.said) - 1 - asked,))
@@ -280,6 +280,14 @@ def plainly_urgent(text: str) -> Resolution | None:
     if said == Status.ALERT:
         return Resolution(Status.ALERT, confidence=1.0, stop=has_stop(text))
     return None
+
+
+def _is_veto(words: Sequence[Word]) -> bool:
+    """Tells a no that forbids or gives a reason from one that merely answers."""
+    said = [word.lower for word in words if not word.is_mark]
+    refusals = lang.word_class("refusals")
+    reason = [word for word in said if word not in refusals | lang.word_class("answer_words")]
+    return not refusals.isdisjoint(said[:1]) and (len(reason) > 1 or has_words("veto", words))
 
 
 def _given(instruction: Instruction, scene: Scene | None, turn_ids: tuple[str, ...]) -> Decision:

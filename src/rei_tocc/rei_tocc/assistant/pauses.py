@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from rei_core import Instruction, Speaker, spoken
+from rei_core import ActionRequest, Instruction, Speaker, spoken
 from rei_tocc import lang
 from rei_tocc.assistant.heard import Fate, Heard, Order
 from rei_tocc.lang.verbs import action_of
@@ -28,7 +28,7 @@ class Pauses:
     def orders(self, heard: Heard) -> tuple[Order, ...]:
         """Returns the paused orders, but for any that the robot has since said it has done."""
         paused = self._latest[heard.conversation].orders if self.age(heard) is not None else ()
-        return tuple(_unfinished(paused, heard))
+        return tuple(_without_done_parts(order, heard) for order in _unfinished(paused, heard))
 
     def orders_since(self, heard: Heard) -> int:
         """Counts the instructions that have been given since the pause began."""
@@ -91,7 +91,11 @@ def _unfinished(orders: Sequence[Order], heard: Heard) -> list[Order]:
         begun += [order for order in left if order.turn_id == turn_id]
         if turn.speaker is Speaker.ROBOT:
             # A bare "done" after a pause is about whatever was asked for meanwhile.
-            done = [order for order in begun if _reports(turn.text, order)][:1]
+            done = [
+                order
+                for order in begun
+                if order.instruction and _reports(turn.text, order.instruction)
+            ][:1]
             finished = lang.pattern("finished").search(turn.text) and not _denies(turn.text)
             for order in done or [one for one in begun[:1] if finished and one in heard.orders]:
                 begun.remove(order)
@@ -99,23 +103,43 @@ def _unfinished(orders: Sequence[Order], heard: Heard) -> list[Order]:
     return left
 
 
-def _reports(text: str, order: Order) -> bool:
-    """Tells "I put the mug in the sink" from "I picked up the mug", for an order to move it."""
+def _without_done_parts(order: Order, heard: Heard) -> Order:
+    """Leaves out an order's first requests, where the robot has said that it has done them."""
     assert order.instruction
+    whole, ids = order.instruction, [one.id for one in heard.said]
+    since = heard.said[ids.index(order.turn_id) :] if order.turn_id in ids else ()
+    left = whole.requests
+    for turn, *_ in since:
+        if turn.speaker is Speaker.ROBOT and len(left) > 1 and _reports(turn.text, whole, left[0]):
+            left = left[1:]
+    if left == whole.requests:
+        return order
+    text = " ".join(request.text for request in left)
+    things = {one for request in left for one in (*request.target, *request.destination)}
+    references = tuple(r for r in whole.references if not r.object_id or r.object_id in things)
+    rest = replace(whole, text=text, references=references, goal=None, requests=left)
+    return order._replace(text=text, instruction=rest)
+
+
+def _reports(text: str, instruction: Instruction, request: ActionRequest | None = None) -> bool:
+    """Tells "I put the mug in the sink" from "I picked up the mug", for an order to move it.
+
+    It asks about one request, or else about the whole instruction.
+    """
     words = [word.lower for word in split_words(text)]
     if not lang.pattern("report").search(" ".join(words)) or _denies(text):
         return False
-    stems, references = set(map(lang.noun_stem, words)), order.instruction.references
-    things = [r for r in references if r.role in ("target", "destination")]
+    things = [r for r in instruction.references if r.role in ("target", "destination")]
+    if request:
+        things = [r for r in things if r.object_id in (*request.target, *request.destination)]
+    stems = set(map(lang.noun_stem, words))
     if not things or any(
         lang.noun_stem(spoken(r.referent).split()[-1]) not in stems for r in things
     ):
         return False
     told = {action_of(words[n : n + size]) for n in range(len(words)) for size in (1, 2)}
-    wanted = [request.action for request in order.instruction.requests[-1:]]
-    return any(r.role == "destination" for r in things) or not told.isdisjoint(
-        set(wanted) - {"other"}
-    )
+    wanted = {one.action for one in ([request] if request else instruction.requests[-1:])}
+    return any(r.role == "destination" for r in things) or not told.isdisjoint(wanted - {"other"})
 
 
 def _denies(text: str) -> bool:

@@ -7,6 +7,7 @@ from rei_core import Scene, Speaker
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.lang import things
 from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
@@ -14,7 +15,7 @@ from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
-from rei_tocc.session.outcome import UNSURE, Draft
+from rei_tocc.session.outcome import UNSURE, Draft, Outcome
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
 from rei_tocc.session.wording import own_word
 
@@ -66,6 +67,10 @@ def with_fragments(
         b.referent for b in bindings_of(order)
     }
     if first.act is Act.ANSWER and lost and not (prompted or isinstance(first.parts[0], Word)):
+        confidence = min(confidence, UNSURE)
+    # A thing that neither the scene nor the lexicon has is more likely a remark that was misread.
+    new = (b for b in bindings_of((*order, *added)) if b.phrase.turn == parse.words[0].turn)
+    if any(b.role is Role.TARGET and not (b.in_scene or things.look_up(b.referent)) for b in new):
         confidence = min(confidence, UNSURE)
     order = (*(() if adds else order), *added, *reading.order)
     confidence = min(
@@ -123,6 +128,19 @@ def _with_own_place(fragment: Clause, order: Order, scene: Scene | None) -> tupl
         return fragment, True
     goal = replace(place, phrase=replace(place.phrase, role=Role.DESTINATION))
     return replace(fragment, parts=(thing, lead, goal)), bool(known)
+
+
+def refuses_same(parse: Parse, before: Outcome, after: Outcome) -> bool:
+    """Tells that "no, no peanuts" forbids: it says no, and names only what was asked for."""
+
+    def meant(outcome: Outcome) -> list[tuple[str, str]]:
+        references = outcome.instruction.references if outcome.instruction else ()
+        return sorted({(r.referent.lower(), r.object_id) for r in references if r.role != "person"})
+
+    said = [word.lower for word in parse.words]
+    bare = (p for p in parse.phrases if p.start and p.words and lang.has_content(p.words[0].lower))
+    denied = any(said[phrase.start - 1] in lang.word_class("refusals") for phrase in bare)
+    return denied and bool(meant(before)) and meant(before) == meant(after)
 
 
 def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None:

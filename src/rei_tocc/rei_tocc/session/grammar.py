@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rei_tocc import lang
+from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of, is_verb
 from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
@@ -14,7 +15,7 @@ from rei_tocc.session.outcome import UNSURE
 
 def repaired(frame: Frame) -> Frame:
     """Returns a frame whose phrases have ends and roles that its words allow."""
-    return _with_one_verb(_with_destination(_with_plain_phrases(frame)))
+    return _with_one_verb(_with_destination(_with_particle(_with_plain_phrases(frame))))
 
 
 def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
@@ -31,7 +32,7 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
     """A bare "in the sink" straight after a request is the end of that request."""
     joined: list[Frame] = []
     for frame in frames:
-        if (
+        if (joined and _is_one_time(joined[-1], frame)) or (
             joined
             and frame.act is joined[-1].act is Act.REQUEST
             and not frame.verb
@@ -47,6 +48,32 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
             frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
         joined.append(frame)
     return joined
+
+
+def _is_one_time(first: Frame, second: Frame) -> bool:
+    """Tells that "in" and "about half an hour" are one condition."""
+    both = first.act is second.act is Act.CONDITION
+    end = first.parts[-1] if both else None
+    return isinstance(end, Word) and end.lower in lang.word_class("prepositions")
+
+
+def _with_particle(frame: Frame) -> Frame:
+    """In "put on the fan", which names nothing to put there, the fan is what is switched on."""
+    parts = [part for part in frame.parts if isinstance(part, Word) or part.words]
+    if (
+        len(parts) < 3
+        or [*frame.verb] != parts[:1]
+        or any(isinstance(p, Phrase) for p in parts[3:])
+    ):
+        return frame
+    particle, thing = parts[1:3]
+    if not (isinstance(particle, Word) and isinstance(thing, Phrase)):
+        return frame
+    switches = action_of([frame.verb[0].lower, particle.lower]).startswith("switch")
+    if not switches or things.kind_of(text_of(thing.core[-1:])) in ("in", "on", "room", ""):
+        return frame
+    parts[2] = replace(thing, role=Role.TARGET)
+    return replace(frame, parts=tuple(parts), verb=(*frame.verb, particle))
 
 
 def _with_plain_phrases(frame: Frame) -> Frame:

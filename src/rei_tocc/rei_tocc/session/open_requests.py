@@ -38,7 +38,11 @@ class EarlierRequests:
             things = set(map(named, phrases)) - {""}
             # "Not the pink one" is about the order that said "pink".
             marks = {w.lower for p in phrases for w in p.core if attribute_class(w.lower)}
-            marks = marks if role is Role.EXCLUDED and not things else set()
+            # "No, the blue jug" is about the order that said "jug".
+            nouns = (
+                {p.core[-1].lower for p in phrases if named(p)} if role is Role.TARGET else set()
+            )
+            marks = marks if role is Role.EXCLUDED and not things else nouns
             if not (latest and (things or marks)):
                 continue
             for draft in (latest, *self._drafts(True)):
@@ -65,11 +69,16 @@ class EarlierRequests:
         mentions = self._history.mentions(self._number)
         named = {m.thing for m in mentions if start <= m.start < end and m.match >= Match.HEAD}
         is_pronoun = found["thing"] in lang.word_class("object_pronouns", "demonstratives")
+        marks = set() if named else set(filter(attribute_class, found["thing"].split()))
         drafts = [
             draft
             for draft in self._drafts(True)
             for request in requests_of(draft.order)
-            if (is_pronoun or any(b.referent in named for b in request.with_role(Role.TARGET)))
+            if (
+                is_pronoun
+                or marks & _words_of(draft)
+                or any(b.referent in named for b in request.with_role(Role.TARGET))
+            )
             and (not found["state"] or request.action in _CHANGES_OF_STATE)
         ]
         return drafts[: 1 if is_pronoun else None]

@@ -106,7 +106,7 @@ class Session:
             asked_for = requests_of(reading.order)
             keeps = lang.word_class("keeping")
             if any(keeps.isdisjoint(word.lower for word in c.verb) for c in asked_for) or (
-                asked_for and not self._before(number).given_up(parse)
+                asked_for and not interruptions.indirect_stop(self.history, number, earlier)
             ):
                 return self._request(number, parse, reading)
             if reading.fragments and (revised := self._follow_up(number, reading, grounder)):
@@ -223,9 +223,9 @@ class Session:
         )
         if not order:
             return None
-        return self._decide(
-            number, replace(earlier, order=order, corrects=earlier.decided, questions=0)
-        )
+        sure = min(earlier.confidence, *(clause.confidence for clause in order))
+        changed = replace(earlier, order=order, confidence=sure, corrects=earlier.decided)
+        return self._decide(number, replace(changed, questions=0))
 
     def _restriction(self, number: int, parse: Parse, order: Order) -> Outcome:
         """Reads a prohibition or a condition that stands alone."""
@@ -272,6 +272,12 @@ class Session:
         outcome = self._decide(number, draft, FollowUp.AMENDMENT if earlier else FollowUp.ANSWER)
         before = earlier and self.outcome(earlier.decided)
         texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
+        if (
+            before
+            and draft.corrects is not None
+            and follow_ups.refuses_same(parse, before, outcome)
+        ):
+            return interruptions.withdrawal([base], parse.chance(*FRAGMENTS))
         if (
             before
             and before.status is Status.RESOLVED
