@@ -17,6 +17,7 @@ from harness import ROOM, ROOT, records
 from rei_bench.sweep.plan import read_sweep
 from rei_core import InputError, Resolution, Status
 from rei_core.files import read_text
+from rei_core.params_file import read_blocks
 from rei_data import digest_of
 from rei_data.episode_file import read_episode_file, write_episode_file
 from rei_data.seeds import read_seeds
@@ -213,6 +214,11 @@ def test_aliases_cannot_make_a_short_file_endless(tmp_path, name):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match="the limit"):
         READERS[name][0](tmp_path / name)
+
+
+def test_a_null_block_of_parameters_is_an_empty_one(tmp_path):
+    (tmp_path / "p.yaml").write_text("/**/tocc:\n  ros__parameters: null\n")
+    assert [block.entries for block in read_blocks(tmp_path / "p.yaml")] == [[]]
 
 
 def test_a_file_with_no_end_is_refused():

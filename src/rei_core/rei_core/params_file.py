@@ -106,7 +106,7 @@ def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
 
 
 def _entries(node: yaml.Node, prefix: str, file: Path) -> Iterator[Entry]:
-    for key, value in node.value or ():
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
         name = prefix + _key(key, prefix, file)
         if isinstance(value, yaml.MappingNode) and value.value:
             yield from _entries(value, f"{name}.", file)
