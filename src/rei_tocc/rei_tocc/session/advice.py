@@ -9,9 +9,14 @@ from rei_tocc.ground.contrast import contrasts
 from rei_tocc.ground.situation import Situation
 from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import text_of
+from rei_tocc.session.decide import SessionSettings, decide
+from rei_tocc.session.history import History
 from rei_tocc.session.order import Order, bindings_of, rebound
+from rei_tocc.session.outcome import Draft, Outcome
 from rei_tocc.session.questions import is_about_instance
 
+_MOST_PHRASES = 3
+"""An adviser is asked about at most so many phrases of a turn."""
 _ROLES = {Role.TARGET: "target", Role.DESTINATION: "destination", Role.TOOL: "tool"}
 
 
@@ -33,7 +38,29 @@ Adviser = Callable[[Doubt], Sequence[SceneObject]]
 """Gives the one instance that is meant, or all instances of the kind, or none if it cannot tell."""
 
 
-def advised(
+def decide_with(
+    adviser: Adviser | None, draft: Draft, history: History, number: int, settings: SessionSettings
+) -> Outcome:
+    """Decides on a turn's order. An adviser may settle its doubtful phrases, and it is then worded
+    and checked like any other. An earlier turn is settled by what it was published with.
+    """
+    turns, situation = history.turns[: number + 1], history.situation(number)
+    priors, kinds_only = history.knowledge.priors, settings.closed_world
+    outcome = decide(draft, turns, situation, priors, settings)
+    for _ in range(_MOST_PHRASES):
+        if not (situation and outcome.asked_about and outcome.draft and outcome.question):
+            break
+        order, doubtful, role = outcome.draft.order, outcome.asked_about, outcome.question.role
+        if number < len(history.turns) - 1:
+            adviser = _as_given(order, turns[-1].objects) if turns[-1].progress else None
+        settled = adviser and _advised(order, doubtful, role, turns, situation, adviser, kinds_only)
+        if not settled:
+            break
+        outcome = decide(replace(draft, order=settled), turns, situation, priors, settings)
+    return outcome
+
+
+def _advised(
     order: Order,
     doubtful: Binding,
     role: str,
@@ -69,7 +96,7 @@ def advised(
     return rebound(order, doubtful.chain, settled)
 
 
-def as_given(order: Order, ids: Sequence[str]) -> Adviser:
+def _as_given(order: Order, ids: Sequence[str]) -> Adviser:
     """Advises by the ids that an earlier turn's instruction was published with."""
     taken = {one for b in bindings_of(order) if b.certainty > 0.9 for one in b.ids}
 

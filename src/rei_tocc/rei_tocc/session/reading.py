@@ -14,6 +14,7 @@ from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added, text_of
 from rei_tocc.session import edits
+from rei_tocc.session.amounts import is_amount
 from rei_tocc.session.grammar import repaired, with_whole_idioms
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.wording import own_word
@@ -88,7 +89,7 @@ def clause_of(frame: Frame, grounder: Grounder, about: Order = ()) -> Clause:
         for word in (part.words if isinstance(part, Phrase) else [part])
     ]
     amount = [word for word in said if word.lower not in lang.word_class("amount_fillers")]
-    if frame.act is not Act.ADDITION and about and edits.is_amount(amount):
+    if frame.act is not Act.ADDITION and about and is_amount(amount):
         parts = tuple(amount)
     act = Act.REQUEST if frame.act in (Act.REPLACEMENT, Act.OFFER) else frame.act
     sentence = grounder.discourse.turns[-1][frame.start].sentence

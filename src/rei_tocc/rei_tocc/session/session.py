@@ -10,17 +10,15 @@ from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
 from rei_tocc.phrases import has_words, plain, resumption
-from rei_tocc.session import advice, answers, edits, follow_ups, interruptions, reasons
+from rei_tocc.session import advice, amounts, answers, edits, follow_ups, interruptions, reasons
 from rei_tocc.session.closed_world import guess_task
-from rei_tocc.session.decide import SessionSettings, decide
+from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
 from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
 from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, read_turn
 
-_MOST_OPINIONS = 3
-"""An adviser is asked about at most so many phrases of a turn."""
 _MISSED_REQUEST = 0.8
 """A turn this likely to be a request, in which none is found, gets a question."""
 _SURE_YES = 0.9
@@ -87,10 +85,8 @@ class Session:
             return nothing(NOT_ENGLISH)
         if self._settings.closed_world and parse.phrases:
             return self._task(number, parse)
-        earlier, offered = (
-            self._before(number),
-            bool(resumption(parse.words) and self._proposal(number)),
-        )
+        earlier = self._before(number)
+        offered = bool(resumption(parse.words) and self._proposal(number))
         if interruptions.says_carry_on(self.history, number, earlier, offered):
             return self._resume(number)
         if repeated := _as(FollowUp.REPETITION, self._again(number, parse)):
@@ -156,11 +152,10 @@ class Session:
             confidence = parse.chance(*_ORDERING, Act.CORRECTION)
             draft = Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
             return self._decide(number, draft, FollowUp.AMENDMENT)
-        forbidden = self._before(number).forbidden_by(order[:1]) or self._before(number).given_up(
-            parse
-        )
+        before = self._before(number)
+        forbidden = before.forbidden_by(order[:1]) or before.given_up(parse)
         if not forbidden and has_words("preference", parse.words):
-            forbidden = self._before(number).of_the_same_kind(order)
+            forbidden = before.of_the_same_kind(order)
         if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
             return self._decide(number, Draft(order, number, confidence))
         order = tuple(
@@ -207,16 +202,8 @@ class Session:
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
         """Changes the number or the time in the last order, for "make that three"."""
-        said = [word for word in parse.words if not word.is_mark]
-        lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
-        amount = said[len(lead[0].split()) :] if lead else []
-        amount = [word for word in amount if word.lower not in lang.word_class("polite")]
-        is_duration = (
-            amount and len(amount) < 5 and amount[-1].lower in lang.word_class("time_units")
-        )
-        if not (
-            (edits.is_amount(amount) or is_duration) and (earlier := self._before(number).latest())
-        ):
+        amount = amounts.new_amount(parse.words)
+        if not (amount and (earlier := self._before(number).latest())):
             return None
         order = edits.corrected(
             earlier.order, Clause(Act.CORRECTION, tuple(amount), (), 1.0, (), 0)
@@ -272,19 +259,11 @@ class Session:
         outcome = self._decide(number, draft, FollowUp.AMENDMENT if earlier else FollowUp.ANSWER)
         before = earlier and self.outcome(earlier.decided)
         texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
-        if (
-            before
-            and draft.corrects is not None
-            and follow_ups.refuses_same(parse, before, outcome)
-        ):
-            return interruptions.withdrawal([base], parse.chance(*FRAGMENTS))
-        if (
-            before
-            and before.status is Status.RESOLVED
-            and texts[:1] == texts[1:]
-            and draft.corrects is not None
-        ):
-            return nothing("it adds nothing to an earlier request")
+        if before and draft.corrects is not None:
+            if follow_ups.refuses_same(parse, before, outcome):
+                return interruptions.withdrawal([base], parse.chance(*FRAGMENTS))
+            if before.status is Status.RESOLVED and texts[:1] == texts[1:]:
+                return nothing("it adds nothing to an earlier request")
         return outcome
 
     def _without_verb(self, number: int, fragment: Frame, grounder: Grounder) -> Outcome | None:
@@ -304,36 +283,12 @@ class Session:
 
     def _decide(self, number: int, draft: Draft, follow_up: FollowUp | None = None) -> Outcome:
         question = self.history.question_before(number).lower()
-        outcome = self._with_advice(number, draft)
+        outcome = advice.decide_with(self._adviser, draft, self.history, number, self._settings)
         is_answer = draft.origin < number and lang.pattern("asking_which").search(question)
         references = outcome.instruction.references if is_answer and outcome.instruction else ()
         if any(not one.in_scene and one.referent.lower() in question for one in references):
             outcome = nothing(reasons.GONE)
         return replace(outcome, follow_up=follow_up)
-
-    def _with_advice(self, number: int, draft: Draft) -> Outcome:
-        """Decides on an order. An adviser may settle its doubtful phrases, and it is then worded
-        and checked like any other.
-        """
-        turns, situation = self.history.turns[: number + 1], self.history.situation(number)
-        priors, settings = self.history.knowledge.priors, self._settings
-        outcome = decide(draft, turns, situation, priors, settings)
-        for _ in range(_MOST_OPINIONS):
-            if not (situation and outcome.asked_about and outcome.draft and outcome.question):
-                break
-            order, adviser = outcome.draft.order, self._adviser
-            if number < len(self.history.turns) - 1:
-                given = turns[-1].objects if turns[-1].progress else ()
-                adviser = advice.as_given(order, given) if given else None
-            doubt = (outcome.asked_about, outcome.question.role)
-            if not adviser or not (
-                settled := advice.advised(
-                    order, *doubt, turns, situation, adviser, settings.closed_world
-                )
-            ):
-                break
-            outcome = decide(replace(draft, order=settled), turns, situation, priors, settings)
-        return outcome
 
     def _earlier(self, number: int) -> Outcome:
         """An earlier turn that was past a limit was refused then, and is no obstacle now."""

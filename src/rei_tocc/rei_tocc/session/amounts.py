@@ -1,0 +1,148 @@
+"""Corrections that have no noun: another number, time or colour, or "off" for "on"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, takewhile
+
+from rei_tocc import lang
+from rei_tocc.ground import names
+from rei_tocc.ground.binding import Binding
+from rei_tocc.parse.tags import Role
+from rei_tocc.parse.words import Word
+from rei_tocc.session.order import Clause, Order, requests_of
+from rei_tocc.session.outcome import UNSURE
+
+Part = Word | Binding
+
+_LONGEST_DURATION = 4
+
+
+def new_amount(words: Sequence[Word]) -> list[Word]:
+    """Returns the number or the time of a turn such as "make that three", or else no words."""
+    said = [word for word in words if not word.is_mark]
+    lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
+    amount = said[len(lead[0].split()) :] if lead else []
+    amount = [word for word in amount if word.lower not in lang.word_class("polite")]
+    has_unit = any(word.lower in lang.word_class("time_units") for word in amount[-1:])
+    return amount if is_amount(amount) or (has_unit and len(amount) <= _LONGEST_DURATION) else []
+
+
+def is_amount(words: Sequence[Word]) -> bool:
+    """Tells whether words are a number or a time and no more, such as "three" or "half
+    past six".
+    """
+    said = [word.lower for word in words if not word.is_mark]
+    numbers = [word for word in said if names.number_of(word)]
+    others = [word for word in said if word not in numbers]
+    return bool(numbers) and set(others) <= lang.word_class("number_parts")
+
+
+def with_word_changed(order: Order, fragment: Clause) -> Order | None:
+    """Applies a fragment with no noun: another number or colour, "off" for "on", or a manner."""
+    said = [part for part in fragment.parts if isinstance(part, Word) and not part.is_mark]
+    said = list(takewhile(lambda word: word.lower not in lang.word_class("exclusions"), said))
+    if not said or not requests_of(order):
+        return None
+    last = requests_of(order)[-1]
+    runs = [(clause, run) for clause in order for run in _replaceable(clause, said)]
+    targets = [b.phrase.core for b in last.with_role(Role.TARGET) if b.naming]
+    if (
+        not runs
+        and is_amount(said)
+        and targets
+        and targets[0][0].lower in lang.word_class("determiners")
+    ):
+        plural = lang.is_plural(targets[0][-1].lower) or targets[0][0].lower in lang.word_class(
+            "indefinites"
+        )
+        runs = [(last, list(targets[0][:1]))] if plural else []
+    if not runs:
+        manner = lang.pattern("tail_start").match(said[0].lower)
+        longer = replace(
+            last, parts=(*last.parts, *said), confidence=last.confidence if manner else UNSURE
+        )
+        return tuple(longer if clause is last else clause for clause in order)
+    clause, old = runs[-1]
+    new = (
+        said
+        if is_amount(said) or said[-1].lower in lang.word_class("time_units")
+        else said[-len(old) :]
+        if len(old) == 1
+        else said
+    )
+    changed = replace(
+        clause,
+        parts=tuple(part for one in clause.parts for part in _swapped(one, old, new)),
+        verb=tuple(new[-1] if word in old else word for word in clause.verb),
+        confidence=clause.confidence if len(runs) == 1 else UNSURE,
+    )
+    return tuple(changed if other is clause else other for other in order)
+
+
+def _replaceable(clause: Clause, said: Sequence[Word]) -> list[list[Word]]:
+    """Returns the runs of a clause's words that are of the same kind as these."""
+    if said[-1].lower in lang.word_class("time_units") and (spans := _durations(clause.words)):
+        has_lead = said[0].lower in lang.word_class("prepositions")
+        return [span[0 if has_lead else 1 :] for span in spans]
+    if any(names.number_of(word.lower) for word in said):
+        numeric = groupby(
+            clause.words,
+            key=lambda word: is_amount([word]) or word.lower in lang.word_class("clock_words"),
+        )
+        runs = [list(run) for is_number, run in numeric if is_number]
+        runs = [run for run in runs if is_amount(run)]
+        if is_amount(said):
+            return runs
+        # "Ten minutes" replaces "five minutes", unit and all.
+        words, size = (
+            clause.words,
+            len(said) - next(n for n, word in enumerate(said) if names.number_of(word.lower)),
+        )
+        lead = len(said) - size
+        return [
+            words[max(words.index(run[0]) - lead, 0) : words.index(run[-1]) + size] for run in runs
+        ]
+    new = said[-1].lower
+    kind, opposite = names.attribute_class(new), lang.table("words")["opposites"].get(new)
+    return [
+        [w]
+        for w in clause.words
+        if w.lower == opposite or (kind and names.attribute_class(w.lower) == kind)
+    ]
+
+
+def _durations(words: Sequence[Word]) -> list[list[Word]]:
+    """Returns each run such as "in half an hour", with its preposition."""
+    found = []
+    for end, unit in enumerate(words, start=1):
+        if unit.lower in lang.word_class("time_units"):
+            leads = [n for n in range(end) if words[n].lower in lang.word_class("before_duration")]
+            found += [list(words[start:end]) for start in leads[-1:]]
+    return found
+
+
+def _swapped(part: Part, old: Sequence[Word], new: Sequence[Word]) -> list[Part]:
+    if isinstance(part, Word):
+        return list(new) if part == old[0] else [] if part in old else [part]
+    if not set(old) & set(part.phrase.words):
+        return [part]
+    words = [
+        w
+        for word in part.phrase.words
+        for w in (new if word == old[0] else [] if word in old else [word])
+    ]
+    if part.naming and set(old) & set(part.naming.words):
+        return (
+            [Binding(replace(part.phrase, words=tuple(words)), confidence=UNSURE)] if words else []
+        )
+    if (
+        part.naming
+        and (names.number_of(new[-1].lower) or 0) > 1
+        and words[-1] == part.naming.words[-1]
+    ):
+        noun = replace(
+            words[-1], text=lang.plural(words[-1].text), lower=lang.plural(words[-1].lower)
+        )
+        part = replace(part, naming=replace(part.naming, words=(*part.naming.words[:-1], noun)))
+        words[-1] = noun
+    return [replace(part, phrase=replace(part.phrase, words=tuple(words)), choice=None)]
