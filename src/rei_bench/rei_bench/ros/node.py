@@ -176,7 +176,7 @@ class BenchNode(ReiNode):
             self.notify()
 
     def _await_turn(self, schedule: Schedule, number: int) -> None:
-        """A local model serves whole episodes in order, so its caches stay as with one slot."""
+        """A local model serves whole episodes in order, so that no call queues behind another."""
         while self._takes_turns and (oldest := schedule.oldest) < number:
             patience = (1 + MAX_RESTARTS) * (self._options.timeout + _ECHO_SECONDS)
             self.wait_until(lambda: schedule.oldest > oldest, patience, "a turn at the model")
