@@ -6,6 +6,7 @@ from rei_bench.options import EvalOptions
 from rei_core import MAX_TURNS
 from rei_core.claims import Role
 from rei_core.graph import Graph, NodeSpec, Value, on_this_machine, simulation_namespace
+from rei_lm import server_url
 
 BENCH = "bench"
 SECOND_OPINION = "second_opinion"
@@ -18,6 +19,10 @@ def graph_for(options: EvalOptions) -> Graph:
 
     def given(*names: str, **more: Value) -> dict[str, Value]:
         return {name: getattr(options, name) for name in names} | more
+
+    def calls_at_once(model: str) -> int:
+        """A local model serves whole episodes in order, exactly as it would with one slot."""
+        return options.concurrency if server_url(model) else 1
 
     deadline, at_once = options.timeout, options.concurrency
     planner = given(
@@ -52,15 +57,16 @@ def graph_for(options: EvalOptions) -> Graph:
         peers.append(NodeSpec("tocc", "rei_tocc", "rei_tocc.ros.tocc_node", resolver, services))
     if options.has_second_model:
         second = given(
-            *("device", "request_timeout", "concurrency", "cache"),
+            *("device", "request_timeout", "cache"),
+            concurrency=calls_at_once(options.second_opinion),
             model=options.second_opinion,
             model_name=options.second_opinion_name,
         )
         names = {"__node": SECOND_OPINION, **_SECOND_SERVICES}
         peers.append(NodeSpec(SECOND_OPINION, "rei_lm", "rei_lm.ros.node", second, names))
     if options.uses_model:
-        model = given("model", "model_name", "device", "request_timeout", "concurrency", "cache")
-        model |= asdict(options.decoding)
+        model = given("model", "model_name", "device", "request_timeout", "cache")
+        model |= asdict(options.decoding) | {"concurrency": calls_at_once(options.model)}
         peers.append(NodeSpec("model", "rei_lm", "rei_lm.ros.node", model))
     bench = asdict(options) | {"peers": ",".join(peer.name for peer in peers)}
     # An evaluation must not be able to move a real robot.

@@ -198,7 +198,8 @@ class EvalOptions(Options):
     @property
     def uses_local_model(self) -> bool:
         """Whether the graph itself holds the weights, which then serve one episode at a time."""
-        return self.uses_model and not server_url(self.model)
+        models = (self.model if self.uses_model else "", self.second_opinion)
+        return any(model and not server_url(model) for model in models)
 
     @property
     def has_second_model(self) -> bool:

@@ -15,4 +15,5 @@ string place
 geometry_msgs/Pose robot
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# slot: in a bench run, which of the episodes played at once this belongs to. Slot 0 leaves it out.
 Extra[] extras

@@ -21,4 +21,5 @@ uint64 scene_revision
 # object: in a robot's turn, the id of a SceneObject that it handled. There may be several.
 #   The memory's copy of a human turn has those that its instruction was about.
 # fate: in the memory's copy of a human turn, as in its Resolution.
+# slot: in a bench run, which of the episodes played at once this belongs to. Slot 0 leaves it out.
 Extra[] extras
