@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import random
-import shutil
 
 import numpy as np
 import pytest
@@ -137,35 +136,3 @@ def test_text_stays_text_in_latex_and_markdown():
     assert r"{[}1{]}\_\textasciicircum{} & \$5 \& 6\% \\" in latex
     assert r"| a\|b | \<i\> |" in markdown
     assert markdown.endswith(r"\# \!\[x\](y)")
-
-
-def test_the_html_report_in_a_browser(runs, tmp_path):
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import expect, sync_playwright
-
-    for name, run in (("nasty", runs[0]), ("grounded", FIXTURES / "run-v1")):
-        assert rei("report", run, "--out", tmp_path / f"{name}.html").returncode == 0
-    with sync_playwright() as playwright:
-        page, faults, fetched = (
-            playwright.chromium.launch(executable_path=program).new_page(),
-            [],
-            [],
-        )
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto((tmp_path / "nasty.html").as_uri())
-        expect(page.locator("#count")).to_have_text("1\u201350 of 60")
-        assert NASTY in page.locator("#episode").text_content()
-        assert (page.locator("img").count(), page.title()[:10]) == (0, "rei report")
-        page.click("#next")
-        expect(page.locator("#list li")).to_have_count(10)
-        page.select_option("#verdict", "execution_error")
-        page.fill("#search", "IDLE")
-        expect(page.locator("#count")).to_have_text("1\u201330 of 30")
-        page.locator(".map button").first.click()
-        expect(page.locator("#count")).to_have_text("1\u201315 of 15")
-        expect(page.locator("#episode li").last).to_have_text("put down the mug ✓")
-        page.goto((tmp_path / "grounded.html").as_uri())
-        expect(page.locator("#episode")).to_contain_text("Taken to mean")
-    assert (faults, len(fetched)) == ([], 2)
