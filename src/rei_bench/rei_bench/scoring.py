@@ -2,15 +2,33 @@
 
 from collections.abc import Sequence
 
-from rei_core import Action, Instruction, Skill, type_key
+from rei_core import Action, Dialogue, Instruction, Scene, Skill, type_key
 from rei_core.mentions import names_thing
-from rei_data import Link, Task
+from rei_data import Episode, Link, Task
+
+DIALOGUE_NAMES_TARGET = "dialogue_names_target"
 
 
 def names(instruction: Instruction, thing: str, task: Task) -> bool:
     """By its name or a synonym. "Butter knife" does not name a knife, if the room has both."""
-    others = [name for name in task.scene.types if name != thing]
-    return names_thing(instruction.text, thing, others, exclusive=not task.scene.alfred)
+    return names_in_scene(instruction.text, thing, task.scene)
+
+
+def names_in_scene(text: str, thing: str, scene: Scene) -> bool:
+    others = [name for name in scene.types if name != thing]
+    return names_thing(text, thing, others, exclusive=not scene.alfred)
+
+
+def dialogue_names(dialogue: Dialogue, thing: str, scene: Scene) -> bool:
+    """Returns whether any turn of a dialogue, the request included, names a thing."""
+    turns = (*dialogue.context, dialogue.pending)
+    return any(names_in_scene(turn.text, thing, scene) for turn in turns)
+
+
+def dialogue_extras(episode: Episode) -> dict[str, str]:
+    """Returns the extras of an outcome that spare each report a search of the dialogue."""
+    named = dialogue_names(episode.dialogue, episode.task.goal.target, episode.task.scene)
+    return {DIALOGUE_NAMES_TARGET: str(named).lower()}
 
 
 def links_right(instruction: Instruction, links: Sequence[Link], task: Task) -> int:

@@ -1,6 +1,8 @@
 """Reads a run's bag, from the definitions that it carries."""
 
-from collections.abc import Iterator
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from rei_core.bag import (
     STORAGE_FILE,
     Codec,
     DamagedBagError,
+    Stored,
     bag_errors,
     read_stored,
 )
@@ -22,7 +25,53 @@ def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
 
     `run` is a run's folder or the bag in it. A run that was killed, or is still going, reads too.
     """
+    with _opened(run, names) as (codec, found):
+        for topic, stored in found:
+            yield topic, codec.decode(stored)
 
+
+class EpisodeMessages:
+    """The messages that lead up to one outcome. They are decoded only when they are asked for."""
+
+    def __init__(self, codec: Codec, outcome: Any, stored: dict[str, list[Stored]]) -> None:
+        self._codec, self._stored = codec, stored
+        self.outcome = outcome
+
+    def first(self, topic: str) -> Any:
+        """Returns the episode's first message on a topic, or None."""
+        return self._first_own(self._stored.get(topic, ()))
+
+    def last(self, topic: str) -> Any:
+        """Returns the episode's last message on a topic, or None."""
+        return self._first_own(reversed(self._stored.get(topic, ())))
+
+    def _first_own(self, stored: Iterable[Stored]) -> Any:
+        # An episode that was given up may still send messages during the next.
+        own = self.outcome.conversation
+        return next((m for m in map(self._codec.decode, stored) if m.conversation == own), None)
+
+
+def read_episodes(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
+    """Yields a run's manifest, and then `EpisodeMessages` with these topics for each outcome.
+
+    Each comes with the name of its topic, which is "manifest" or "episode_outcome".
+    """
+    pending = defaultdict[str, list[Stored]](list)
+    with _opened(run, ["manifest", "episode_outcome", *names]) as (codec, found):
+        for topic, stored in found:
+            if topic == "manifest":
+                yield topic, codec.decode(stored)
+            elif topic == "episode_outcome":
+                yield topic, EpisodeMessages(codec, codec.decode(stored), pending)
+                pending = defaultdict(list)
+            else:
+                pending[topic].append(stored)
+
+
+@contextlib.contextmanager
+def _opened(
+    run: Path | str, names: Sequence[str]
+) -> Iterator[tuple[Codec, Iterator[tuple[str, Stored]]]]:
     def short(topic: str) -> str:
         return topic.removeprefix(f"{NAMESPACE}/")
 
@@ -30,11 +79,10 @@ def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
         return not names or short(topic) in names
 
     folder = _bag_folder(Path(run).expanduser())
-    codec = Codec()
+    found = read_stored(folder, lambda channel: wanted(channel.topic))
     try:
         with bag_errors(folder):
-            for stored in read_stored(folder, lambda channel: wanted(channel.topic)):
-                yield short(stored.channel.topic), codec.decode(stored)
+            yield Codec(), ((short(stored.channel.topic), stored) for stored in found)
     except DamagedBagError as error:
         raise InputError(f"{error}; rei eval --resume plays the lost episodes again") from None
 

@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rei_bench.bag import read_topics
+from rei_bench.bag.reader import EpisodeMessages, read_episodes
 from rei_bench.manifest import FORMAT_VERSION
+from rei_bench.report.diagnosis import Diagnosis
 from rei_bench.verdict import Verdict
 from rei_core import InputError, TaskType, messages
+from rei_core.bag import bag_errors
 
 
 class Row(NamedTuple):
@@ -46,6 +48,10 @@ class Row(NamedTuple):
     seconds: float
     cached_calls: int = 0
     thinking_tokens: int = 0
+    cause: str = ""
+    """The value of a `Cause`, or empty if the episode succeeded."""
+    dialogue_names_target: bool = False
+    """Whether any turn that the method heard, the request included, names the target."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +62,11 @@ class Run:
 
 
 def read_run(path: Path | str) -> Run:
-    manifest, rows = None, []
-    for topic, message in read_topics(path, "manifest", "episode_outcome"):
+    manifest, rows, diagnosis = None, [], Diagnosis()
+    for topic, message in read_episodes(path, *Diagnosis.TOPICS):
         if topic == "episode_outcome":
-            rows.append(_row(message))
+            with bag_errors(Path(path)):
+                rows.append(_row(message, diagnosis))
         elif message.format_version > FORMAT_VERSION:
             raise InputError(
                 f"{path} has format version {message.format_version}, "
@@ -84,7 +91,8 @@ def episodes_frame(run: Path | str) -> Any:
     return frame
 
 
-def _row(outcome: Any) -> Row:
+def _row(episode: EpisodeMessages, diagnosis: Diagnosis) -> Row:
+    outcome = episode.outcome
     context, _, level = outcome.condition.partition("-")
     derived = {
         "episode": outcome.conversation,
@@ -95,6 +103,8 @@ def _row(outcome: Any) -> Row:
         "success": outcome.verdict == Verdict.SUCCESS,
         "restarts": len(outcome.restarts),
         "model_seconds": outcome.usage.seconds,
+        "cause": diagnosis.cause(episode),
+        "dialogue_names_target": diagnosis.dialogue_names_target(episode),
     }
     usage = messages.usage_from_msg(outcome.usage, outcome.extras)
     given = asdict(usage) | vars(outcome) | derived
