@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -56,11 +56,64 @@ def sign_flip_p(clusters: list[Cluster]) -> float:
 
     With one episode a trial, it is McNemar's exact test.
     """
-    sizes = [abs(total) for total, _ in clusters if total]
-    chances = np.ones(1)
-    for size in sizes:
-        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
     smaller = min(
         sum(total for total, _ in clusters if sign * total > 0) * sign for sign in (-1, 1)
     )
-    return min(2 * float(chances[: smaller + 1].sum()), 1.0)
+    # The chance of each sum of the flipped trials, up to the one that was seen.
+    chances = np.zeros(smaller + 1)
+    chances[0] = 1
+    for size in (abs(total) for total, _ in clusters if total):
+        chances[size:] = chances[size:] + chances[:-size]
+        chances /= 2
+    return min(2 * float(chances.sum()), 1.0)
+
+
+def difference_interval(
+    clusters: list[Cluster], discordant: int, alpha: float = 0.05
+) -> tuple[float, float]:
+    """Returns an interval for the mean paired difference, of which `discordant` pairs are not 0.
+
+    It holds every difference that either of two tests keeps. The sign-flip test allows for few
+    trials, and Tango's score test for few discordant pairs. A bootstrap allows for neither, least
+    of all at the small `alpha` that a correction for many comparisons asks for.
+    """
+    totals, sizes = np.array(clusters, dtype=float).T
+    z2, count = NormalDist().inv_cdf(1 - alpha / 2) ** 2, float(sizes.sum())
+    mean, share = float(totals.sum()) / count, discordant / count
+    residuals = totals - mean * sizes
+    # The sign-flip test keeps mean + d while (count * d)^2 <= z2 * sum((residuals - d * sizes)^2).
+    a, b, c = count**2 - z2 * sizes @ sizes, z2 * residuals @ sizes, z2 * residuals @ residuals
+    if a <= 0:
+        return -1.0, 1.0
+    ends = [mean + float(sign * math.sqrt(b**2 + a * c) - b) / float(a) for sign in (-1, 1)]
+    # As in share_interval, Tango's test is given as many pairs as the trials are worth.
+    variance = float(residuals @ residuals) / count**2
+    worth = min((share - mean**2) / variance if variance > 1e-15 else len(clusters), count)
+    ends += [sign * _tango_upper(sign * mean, share, z2 / worth) for sign in (-1, 1)]
+    return max(min(ends), -1.0), min(max(ends), 1.0)
+
+
+def _tango_upper(mean: float, discordant_share: float, z2_per_pair: float) -> float:
+    """Returns the upper end of Tango's score interval for paired proportions, by bisection."""
+    wins, losses = (discordant_share + mean) / 2, (discordant_share - mean) / 2
+    kept, rejected = mean, 1.0
+    for _ in range(50):
+        difference = (kept + rejected) / 2
+        b = (2 - wins + losses) * difference - wins - losses
+        root = math.sqrt(max(b**2 + 8 * losses * difference * (1 - difference), 0.0))
+        likeliest_losses = (root - b) / 4
+        variance = 2 * likeliest_losses + difference * (1 - difference)
+        if (difference - mean) ** 2 <= z2_per_pair * variance:
+            kept = difference
+        else:
+            rejected = difference
+    return kept
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Returns the p-values, in their order, with Holm's correction for how many there are."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min((len(p_values) - place) * p_values[index], 1.0))
+        corrected[index] = highest
+    return corrected

@@ -1,0 +1,1 @@
+"""The report of a sweep: its runs side by side. docs/sweep-reports.md describes it."""

@@ -1,0 +1,140 @@
+"""Groups a sweep's runs into configurations, and gives each a short name.
+
+A configuration is a set of runs that differ in nothing but their seed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from rei_bench.report.sweep.runs import SweepRun, SweepRuns, Value
+
+METHOD_ORDER = ("none", "no-context", "ap", "cot", "icl", "tocc", "grounded", "answers", "oracle")
+MAX_NAME_LENGTH = 48
+
+_PLANNER_ORDER = ("saycan", "dag", "hpe", "llmp", "symbolic")
+_ORDERS = {"method": METHOD_ORDER, "planner": _PLANNER_ORDER, "protocol": ("paper", "rei")}
+_PATH_OPTIONS = ("dataset", "answers", "second_opinion", "thor_build", "cache")
+_NAMED_BY_VALUE = ("planner", "model", "method")
+
+
+@dataclass(frozen=True)
+class Configuration:
+    group: str
+    """What it shares with its neighbours in a table: the planner, the model and so on."""
+    label: str
+    """What tells it from those neighbours, which is the method if the sweep has several."""
+    values: dict[str, Value]
+    """Its value on each axis but the seed."""
+    runs: list[SweepRun]
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.group, self.label)))
+
+
+def configurations(sweep: SweepRuns) -> list[Configuration]:
+    """Returns them in the order of a table, in which those of one group follow one another."""
+    axes = [axis for axis in sweep.axes if axis != "seed"]
+    repeats = defaultdict(list)
+    for run in sorted(sweep.runs, key=lambda run: rank("seed", run.options["seed"])):
+        repeats[tuple(run.axis_values[axis] for axis in axes)].append(run)
+    row_axis, names = main_axis(sweep), short_names(sweep)
+    shown = [axis for axis in _named_axes(sweep) if axis != row_axis]
+
+    def words(run: SweepRun, axis: str) -> str:
+        if not (value := names[axis].get(_full_name(run, axis), "")):
+            return ""
+        if axis == "protocol":
+            return f"{value} protocol"
+        return value if axis in _NAMED_BY_VALUE else f"{axis.replace('_', ' ')} {value}"
+
+    def order(runs: list[SweepRun]) -> list[tuple[int, float, str]]:
+        options = runs[0].options
+        return [rank(axis, options[axis]) for axis in (*shown, row_axis, *axes)]
+
+    return [
+        Configuration(
+            group=", ".join(filter(None, (words(runs[0], axis) for axis in shown))),
+            label=words(runs[0], row_axis) or f"no {row_axis.replace('_', ' ')}",
+            values={axis: runs[0].axis_values[axis] for axis in axes},
+            runs=runs,
+        )
+        for runs in sorted(repeats.values(), key=order)
+    ]
+
+
+def main_axis(sweep: SweepRuns) -> str:
+    """Returns the option whose values are the rows of a table, and are compared by default."""
+    varied = ["model" if axis == "model_name" else axis for axis in sweep.axes if axis != "seed"]
+    leading = [axis for axis in ("method", "planner", "model") if axis in varied]
+    has_method = any(run.options["method"] for run in sweep.runs)
+    return next(iter([*leading, *varied]), "method" if has_method else "planner")
+
+
+def short_names(sweep: SweepRuns) -> dict[str, dict[str, str]]:
+    """Returns, for each option that names configurations, its values with their short forms."""
+    names = {}
+    for axis in _named_axes(sweep):
+        full = list(dict.fromkeys(filter(None, (_full_name(run, axis) for run in sweep.runs))))
+        names[axis] = dict(zip(full, _shortened(full, axis), strict=True))
+    return names
+
+
+def as_text(value: Value) -> str:
+    """Returns an option's value as it would be typed."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+def _named_axes(sweep: SweepRuns) -> list[str]:
+    unnamed = {"seed", "model_name"}
+    pairs = {(run.options["protocol"], run.options["affordances"]) for run in sweep.runs}
+    if "protocol" in sweep.axes and len(pairs) == len({protocol for protocol, _ in pairs}):
+        unnamed.add("affordances")  # The protocol has set them.
+    return [axis for axis in dict.fromkeys([*_NAMED_BY_VALUE, *sweep.axes]) if axis not in unnamed]
+
+
+def _full_name(run: SweepRun, axis: str) -> str:
+    options = run.options
+    if options[axis] is None:
+        return ""
+    if axis == "model" and options["model_name"]:
+        return f"{options['model_name']} at {options['model']}"
+    unset = {"dataset": "starter", "conditions": "all", "limit": "none"}.get(axis)
+    return unset if unset and not options[axis] else as_text(options[axis]) or "none"
+
+
+def _shortened(names: Sequence[str], axis: str) -> list[str]:
+    """Returns the shortest forms that still tell the names apart."""
+    forms: list[Callable[[str], str]] = [str]
+    if axis == "model" or axis in _PATH_OPTIONS:
+        forms = [lambda name: _last_part(name.partition(" at ")[0]), _without_scheme, str]
+    for form in forms:
+        if len(set(short := [_elided(form(name)) for name in names])) == len(names):
+            return short
+    return [f"{name} ({number})" for number, name in enumerate(short, start=1)]
+
+
+def _last_part(name: str) -> str:
+    return _without_scheme(name) if "://" in name else PurePath(name).name or name
+
+
+def _without_scheme(name: str) -> str:
+    return name.replace("https://", "").replace("http://", "").removesuffix("/v1")
+
+
+def _elided(name: str) -> str:
+    half = (MAX_NAME_LENGTH - 3) // 2
+    return name if len(name) <= MAX_NAME_LENGTH else f"{name[:half]}...{name[-half:]}"
+
+
+def rank(axis: str, value: Value) -> tuple[int, float, str]:
+    """Sorts known names as the paper does, numbers by size, and a missing value last."""
+    if value in (known := _ORDERS.get(axis, ())):
+        return 0, known.index(value), ""
+    if value is None:
+        return 2, 0, ""
+    return (1, 0, value) if isinstance(value, str) else (1, value, "")
