@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rei_bench.causes import Cause
 from rei_bench.report.run import Row, Run, read_run
 from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.verdict import Verdict
@@ -19,6 +20,16 @@ _COUNTS = (
     *("steps", "calls", "cached_calls"),
     *("prompt_tokens", "cached_tokens", "completion_tokens", "thinking_tokens"),
 )
+_METHOD_NOTES = {
+    "oracle": (
+        "Method oracle gives the planner the clear instruction, made from the true goal. It is the "
+        "upper bound for any resolver with this planner."
+    ),
+    "answers": (
+        "Method answers plays instructions that were written outside this run, by people or by "
+        "another program. A blank answer counts as a failure."
+    ),
+}
 
 
 def summarise(run: Path | str | Run) -> dict[str, Any]:
@@ -35,6 +46,10 @@ def summarise(run: Path | str | Run) -> dict[str, Any]:
         "conditions": {name: conditions[name] for name in ALL_CONDITIONS if name in conditions},
         "levels": _grouped(rows, lambda row: row.level),
         "task_types": _grouped(rows, lambda row: row.task_type),
+        "implicit": _grouped(
+            [row for row in rows if row.level == "implicit"],
+            lambda row: "named" if row.dialogue_names_target else "unnamed",
+        ),
         "total": _figures(rows),
         "mistaken": [
             {"target": target, "taken": taken, "episodes": count}
@@ -44,10 +59,16 @@ def summarise(run: Path | str | Run) -> dict[str, Any]:
         ],
         "costs": _costs(rows),
         "complete": len(rows) == manifest["episodes"],
+        "protocol": protocol_of(manifest),
         "simulator": manifest["options"]["sim"],
         "restarts": sum(row.restarts for row in rows),
         "held_at_start": sorted({row.task for row in rows if row.held_at_start}),
-        "notes": _notes(manifest, len(rows)) + _model_notes(manifest) + _cache_notes(rows),
+        "notes": [
+            *_infrastructure_notes(rows),
+            *_notes(manifest, len(rows)),
+            *_model_notes(manifest),
+            *_cache_notes(rows),
+        ],
         "manifest": manifest,
     }
 
@@ -74,7 +95,20 @@ def setting(manifest: dict[str, Any]) -> dict[str, str]:
         facts["second opinion"] = (
             f"{options['second_opinion']} {options['second_opinion_name']}".strip()
         )
-    return facts | {"simulator": options["sim"]}
+    return facts | {"protocol": protocol_of(manifest), "simulator": options["sim"]}
+
+
+def protocol_of(manifest: dict[str, Any]) -> str:
+    """Returns a run's protocol. Runs from before there was a choice all had "rei"."""
+    return str(manifest["options"].get("protocol", "rei"))
+
+
+def method_notes(manifest: dict[str, Any]) -> list[str]:
+    """Returns what a reader must know of a run whose instructions came from no resolver."""
+    options = manifest["options"]
+    if options["planner"] == "oracle":
+        return ["oracle is given the true goal: it checks the harness and measures no method."]
+    return [_METHOD_NOTES[options["method"]]] if options["method"] in _METHOD_NOTES else []
 
 
 def _grouped(rows: Sequence[Row], key: Callable[[Row], str]) -> dict[str, dict[str, Any]]:
@@ -85,14 +119,38 @@ def _grouped(rows: Sequence[Row], key: Callable[[Row], str]) -> dict[str, dict[s
 
 
 def _figures(rows: Sequence[Row]) -> dict[str, Any]:
-    verdicts = Counter(row.verdict for row in rows)
+    verdicts, causes = Counter(row.verdict for row in rows), Counter(row.cause for row in rows)
+    judged = [row for row in rows if row.verdict != Verdict.INFRASTRUCTURE_ERROR]
+    successes = verdicts[Verdict.SUCCESS]
     return {
         "episodes": len(rows),
         **{verdict.value: verdicts[verdict] for verdict in Verdict},
-        **{name: sum(getattr(row, name) for row in rows) for name in _SUMMED},
+        "causes": {cause.value: causes[cause] for cause in Cause},
+        **_sums(rows),
         "cached_calls": sum(row.cached_calls for row in rows),
         "success_interval": list(share_interval(by_trial((r.trial, r.success) for r in rows))),
+        "success_without_infrastructure": successes / len(judged) if judged else None,
+        "without_infrastructure": {"episodes": len(judged), "success": successes, **_sums(judged)},
     }
+
+
+def _sums(rows: Sequence[Row]) -> dict[str, int]:
+    return {name: sum(getattr(row, name) for row in rows) for name in _SUMMED}
+
+
+def _infrastructure_notes(rows: Sequence[Row]) -> list[str]:
+    if not (errors := sum(row.verdict == Verdict.INFRASTRUCTURE_ERROR for row in rows)):
+        return []
+    successes, judged = sum(row.success for row in rows), len(rows) - errors
+    without = (
+        f"Without them, success is {successes / judged:.1%} ({successes}/{judged})."
+        if judged
+        else "Without them, no episode is left."
+    )
+    return [
+        f"Infrastructure errors count as failures: {errors} of {len(rows)} episodes. {without} "
+        "rei eval --resume plays them again."
+    ]
 
 
 def _costs(rows: Sequence[Row]) -> dict[str, dict[str, float]]:
@@ -146,8 +204,7 @@ def _notes(manifest: dict[str, Any], finished: int) -> list[str]:
         notes.append(f"This run is incomplete: {finished} of {manifest['episodes']} episodes.")
     if any("code" in resume for resume in manifest["resumes"]):
         notes.append("This run was resumed with other code than it began with.")
-    if manifest["options"]["planner"] == "oracle":
-        notes.append("oracle is given the true goal: it checks the harness and measures no method.")
+    notes += method_notes(manifest)
     if manifest["options"]["sim"] == "embedded":
         notes.append(
             "The embedded simulator has no physics, so success runs higher than in the paper's "

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from rei_bench.causes import Cause
 from rei_bench.report.summary import setting
 from rei_bench.verdict import Verdict
 from rei_core import spoken
 from rei_data import CONTEXTS, LEVELS
 
 MISTAKES_SHOWN = 10
+
+_IMPLICIT_ROWS = {"named": "names the target", "unnamed": "never names the target"}
 
 Figures = dict[str, Any]
 
@@ -45,12 +48,20 @@ def _tables(summary: Figures) -> Iterator[Table]:
         summary["manifest"]["options"],
     )
     yield _grid("success [95% interval]", conditions, _success)
+    if implicit := summary["implicit"]:
+        yield Table(
+            ["implicit, where the dialogue", "success [95% interval]", "object omission"],
+            [
+                [_IMPLICIT_ROWS[name], _success(group), _share_of("object_omission")(group)]
+                for name, group in implicit.items()
+            ],
+        )
     if options["planner"] != "oracle":
-        yield _grid("instruction names the target", conditions, _share_of("names_target"))
+        yield _grid("instruction names the target", conditions, _rate_of("names_target"))
         if total["goal_correct"]:
-            yield _grid("goal correct", conditions, _share_of("goal_correct"))
+            yield _grid("goal correct", conditions, _rate_of("goal_correct"))
         if total["links"]:
-            yield _grid("expressions resolved", conditions, _share_of("links_correct", "links"))
+            yield _grid("expressions resolved", conditions, _rate_of("links_correct", "links"))
     if options["ask"]:
         yield _grid("asked", conditions, _share_of("asked"))
     failures = [verdict for verdict in Verdict if verdict is not Verdict.SUCCESS]
@@ -60,6 +71,10 @@ def _tables(summary: Figures) -> Iterator[Table]:
             [title, "success [95% interval]", *(name.replace("_", " ") for name in failures)],
             [[n, _success(g), *(_share_of(f)(g) for f in failures)] for n, g in groups.items()],
         )
+    if causes := [cause for cause in Cause if total["causes"][cause]]:
+        yield _cause_table("cause of failure", causes, levels | {"all": total}, _share)
+        if len(summary["task_types"]) > 1:
+            yield _cause_table("failures by task type", causes, summary["task_types"], _count)
     if mistakes := summary["mistaken"][:MISTAKES_SHOWN]:
         rows = [[spoken(m["target"]), spoken(m["taken"]), str(m["episodes"])] for m in mistakes]
         yield Table(["target", "mistaken for", "episodes"], rows)
@@ -84,10 +99,43 @@ def _grid(title: str, conditions: dict[str, Figures], cell: Callable[[Figures], 
     return Table([title, *LEVELS], rows)
 
 
+def _cause_table(
+    title: str, causes: list[Cause], groups: dict[str, Figures], cell: Callable[[int, int], str]
+) -> Table:
+    rows = [
+        [cause.label, *(cell(one["causes"][cause], one["episodes"]) for one in groups.values())]
+        for cause in causes
+    ]
+    return Table([title, *groups], rows)
+
+
+def _count(part: int, _whole: int) -> str:
+    return str(part)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%} ({part}/{whole})" if whole else "-"
+
+
 def _share_of(part: str, whole: str = "episodes") -> Callable[[Figures], str]:
-    return lambda f: f"{f[part] / f[whole]:.1%} ({f[part]}/{f[whole]})" if f[whole] else "-"
+    return lambda figures: _share(figures[part], figures[whole])
+
+
+def _rate_of(part: str, whole: str = "episodes") -> Callable[[Figures], str]:
+    """Makes the cells of a share that an infrastructure error counts against."""
+    return lambda f: _share(f[part], f[whole]) + infrastructure_remark(f, part, whole)
 
 
 def _success(figures: Figures) -> str:
     low, high = figures["success_interval"]
-    return f"{_share_of('success')(figures)} [{100 * low:.1f}, {100 * high:.1f}]"
+    interval = f"[{100 * low:.1f}, {100 * high:.1f}]"
+    return f"{_share_of('success')(figures)} {interval}{infrastructure_remark(figures)}"
+
+
+def infrastructure_remark(figures: Figures, part: str = "success", whole: str = "episodes") -> str:
+    """Returns the words that follow a rate if infrastructure errors count against it."""
+    if not (errors := figures["infrastructure_error"]):
+        return ""
+    rest = figures["without_infrastructure"]
+    rate = f"{rest[part] / rest[whole]:.1%}" if rest[whole] else "no rate"
+    return f"; {rate} without {errors} infrastructure error{'s' * (errors > 1)}"
