@@ -12,6 +12,7 @@ from typing import Any
 from rei_bench.bag.episodes import StoredRun
 from rei_core import InputError
 from rei_core.bag import BAG_FOLDER
+from rei_tocc import ASK_BELOW
 
 BAG = BAG_FOLDER
 MANIFEST_FILE = "manifest.json"
@@ -20,6 +21,8 @@ FREE_OPTIONS = frozenset(
     | {"timeout", "thor_timeout", "request_timeout", "cache"}
 )
 """What a resumed run may change. The data set may move, since it is known by its hash."""
+IMPLIED_OPTIONS: dict[str, Any] = {"protocol": "rei", "ask_below": ASK_BELOW}
+"""What a run had if its manifest is from before these options."""
 
 _LOCK_SECONDS = 30.0
 """The nodes of a run whose command was killed take a moment to end."""
@@ -92,6 +95,7 @@ def write_manifest(out: Path, manifest: Mapping[str, Any]) -> None:
 
 
 def check_same_options(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    old = {**IMPLIED_OPTIONS, **old} if old else old
     changed = [
         f"{name} was {old[name]!r} and is now {value!r}"
         for name, value in new.items()

@@ -27,6 +27,7 @@ def graph_for(options: EvalOptions) -> Graph:
     deadline, at_once = options.timeout, options.concurrency
     planner = given(
         *("planner", "affordances", "max_calls", "max_tokens", "max_seconds", "concurrency"),
+        protocol=options.protocol,
         method="oracle" if options.is_oracle else options.method,
         skill_timeout=deadline,
         model_timeout=deadline,
@@ -46,7 +47,7 @@ def graph_for(options: EvalOptions) -> Graph:
     ]
     if options.uses_resolver:
         resolver = given(
-            *("method", "concurrency", "second_opinion"),
+            *("method", "concurrency", "second_opinion", "ask_below"),
             live=False,
             max_backlog=8 * at_once,
             guess_after=int(options.ask),

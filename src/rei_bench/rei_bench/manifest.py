@@ -36,6 +36,8 @@ def manifest_for(
             versions[package] = metadata.version(package)
     used = ["rei_planner", *(["rei_tocc"] if options.uses_resolver else [])]
     data = [(name, path) for name in used for path in sorted((_folder(name) / "data").iterdir())]
+    if options.protocol != "paper":
+        data = [(name, path) for name, path in data if path.name != "paper.toml"]
     if options.uses_resolver and options.method == "grounded":
         fitted = [*(_folder("rei_tocc") / "model").iterdir(), *_folder("rei_tocc").glob("lang/*/*")]
         data += [

@@ -15,11 +15,21 @@ from rei_core.options import Options, checked_namespace, option
 from rei_data import Dataset, Episode, condition_named
 from rei_lm import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, THINKING, Caps, Decoding, server_url
 from rei_lm.loading import check_server_options
-from rei_planner import DIALOGUE_METHODS, Planner, planner_class
+from rei_planner import DIALOGUE_METHODS, PROTOCOLS, Planner, planner_class
 from rei_sim import SIMULATORS, THOR_TIMEOUT, check_concurrent
-from rei_tocc import check_second_opinion, resolver_class, resolver_names
+from rei_tocc import ASK_BELOW, check_second_opinion, resolver_class, resolver_names
 
 _SHARD = re.compile(r"(\d{1,6})/(\d{1,6})", re.ASCII)
+_BENCH_METHODS = ("oracle",)
+"""The methods with which the bench itself gives the planner its instruction."""
+_NOT_IN_THE_PAPER = {
+    "affordances": (False, "the model is offered every skill and is not shown the room"),
+    "ask": (False, "no question is asked"),
+    "ask_below": (ASK_BELOW, "no question is asked"),
+    "robot_turns": (False, "the robot's lines are dropped"),
+    "second_opinion": ("", "no model is shown the room"),
+}
+"""The value that the paper's protocol needs of each option, and why."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +48,22 @@ class EvalOptions(Options):
     )
     method: str = option(
         "grounded",
-        "What the planner sees: none, no-context, ap, cot, icl, tocc, grounded or a plug-in.",
+        "What the planner sees: none, no-context, ap, cot, icl, tocc, grounded, "
+        "oracle (the clear instruction) or a plug-in.",
         metavar="NAME",
     )
+    protocol: str = option(
+        "rei",
+        "paper is the paper's setting: fixed examples, every skill on offer, no list of the room, "
+        "no affordances, no robot's lines and no questions.",
+        PROTOCOLS,
+    )
     ask: bool = option(False, "Let the resolver put one question to a simulated user.")
+    ask_below: float = option(
+        ASK_BELOW,
+        "With ask or a second opinion, the resolver asks when its confidence is below this.",
+        metavar="P",
+    )
     model: str = option(DEFAULT_MODEL, "The language model.", metavar="HUB_ID|FOLDER|URL")
     model_name: str = option("", "Which of a server's models, if it has several.", metavar="NAME")
     second_opinion: str = option(
@@ -106,6 +128,11 @@ class EvalOptions(Options):
         for name in ("timeout", "thor_timeout", "request_timeout", "max_seconds"):
             if not 0 < (seconds := getattr(self, name)) < math.inf:
                 raise InputError(f"{name} must be a positive number of seconds, not {seconds}")
+        if not 0 <= self.ask_below <= 1:
+            raise InputError(f"ask_below must be from 0 to 1, not {self.ask_below}")
+        if self.protocol == "paper":
+            object.__setattr__(self, "affordances", False)
+            _check_paper(vars(self))
         check_concurrent(self.sim, check_concurrency(self.concurrency))
         if self.sim != "thor" and (self.frames or self.thor_build):
             raise InputError(f"frames and thor_build are for the thor simulator, not {self.sim}")
@@ -116,7 +143,7 @@ class EvalOptions(Options):
             raise InputError(f"shard must look like 2/8, not {self.shard!r}")
         if self.resume and not self.out:
             raise InputError("resume needs the run's folder, as out")
-        if self.method not in (methods := [*DIALOGUE_METHODS, *resolver_names()]):
+        if self.method not in (methods := [*DIALOGUE_METHODS, *resolver_names(), *_BENCH_METHODS]):
             raise InputError(f"unknown method {self.method!r}; choose from {', '.join(methods)}")
         check_second_opinion("oracle" if self.is_oracle else self.method, self.second_opinion)
         spelt = ("dataset", "model", "second_opinion", "conditions")
@@ -150,6 +177,8 @@ class EvalOptions(Options):
             given = {
                 one.name: stored[one.name] for one in fields(cls) if one.name in stored
             } | given
+        if given.get("protocol") == "paper":
+            _check_paper(given)  # Only here can affordances that were asked for be told.
         return cls(**given)
 
     def goes_with(self, planner: type[Planner], name: str) -> bool:
@@ -170,6 +199,8 @@ class EvalOptions(Options):
 
     @property
     def _yields_goal(self) -> bool:
+        if self.method in _BENCH_METHODS:
+            return True
         return self.method not in DIALOGUE_METHODS and resolver_class(self.method).yields_goal
 
     @property
@@ -185,8 +216,13 @@ class EvalOptions(Options):
         return self.planner == "oracle"
 
     @property
+    def gives_truth(self) -> bool:
+        """Whether the planner is told the true goal, by the oracle planner or the oracle method."""
+        return self.is_oracle or self.method == "oracle"
+
+    @property
     def uses_resolver(self) -> bool:
-        return not self.is_oracle and self.method not in DIALOGUE_METHODS
+        return not self.is_oracle and self.method not in (*DIALOGUE_METHODS, *_BENCH_METHODS)
 
     @property
     def uses_model(self) -> bool:
@@ -223,7 +259,15 @@ class EvalOptions(Options):
 def stored_options(out: Path) -> dict[str, Any]:
     """Returns the options of the run in this folder, with those that an older run only implied."""
     stored = folder.stored_options(out)
-    return stored and {"temperature": 0.0, "thinking": "off", "server_options": ""} | stored
+    implied = {"temperature": 0.0, "thinking": "off", "server_options": ""}
+    return stored and implied | folder.IMPLIED_OPTIONS | stored
+
+
+def _check_paper(given: Mapping[str, Any]) -> None:
+    for name, (needed, why) in _NOT_IN_THE_PAPER.items():
+        if given.get(name, needed) != needed:
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"{name} ({flag}) does not go with protocol paper, in which {why}")
 
 
 def _conditions(names: str) -> list[str]:

@@ -1,5 +1,7 @@
 """The skills on offer, and how likely each is to work."""
 
+from collections.abc import Iterable
+
 from rei_core import Action, Scene, SceneObject, Skill, known_types, rules, type_key
 
 
@@ -11,14 +13,19 @@ def things_on_offer(scene: Scene, grounded: bool) -> list[SceneObject]:
 
 def skills_on_offer(scene: Scene, grounded: bool) -> dict[Skill | None, float]:
     """Each skill that has any chance, with that chance. If not `grounded`, all have 1."""
+    skills = skills_for(things_on_offer(scene, grounded))
+    return {s: p for s in skills if (p := affordance(scene, s) if grounded else 1.0)}
+
+
+def skills_for(things: Iterable[SceneObject]) -> list[Skill]:
+    """Returns every skill that makes sense for one of these things, sorted by action and type."""
     skills = {
         (action.value, type_key(thing.type)): Skill(action, thing.type)
-        for thing in things_on_offer(scene, grounded)
+        for thing in things
         for action in Action
         if action is Action.FIND or getattr(thing, rules.CAPABILITY[action])
     }
-    ordered = (skills[key] for key in sorted(skills))
-    return {s: p for s in ordered if (p := affordance(scene, s) if grounded else 1.0)}
+    return [skills[key] for key in sorted(skills)]
 
 
 def affordance(scene: Scene, skill: Skill) -> float:

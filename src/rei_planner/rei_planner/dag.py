@@ -12,9 +12,8 @@ from graphlib import CycleError, TopologicalSorter
 
 from rei_core import Action, BadAnswerError, Failure, NoAnswerError, Scene, Skill, rules, spoken
 from rei_lm.grammar import grammar_of, one_of
-from rei_planner.affordance import things_on_offer
 from rei_planner.asking import ask, continued
-from rei_planner.examples import planning_prompt
+from rei_planner.briefing import briefing_for
 from rei_planner.forms import Forms, list_rules, numbered_lines
 from rei_planner.protocol import Planner, Request
 from rei_planner.robot import Robot
@@ -48,10 +47,10 @@ class DagPlan(Planner):
     uses_model = True
 
     def run(self, request: Request, robot: Robot) -> None:
-        grounded = self.settings.affordances
-        prompt = planning_prompt("dag", request, robot.scene if grounded else None)
+        briefing = briefing_for(self.settings, request)
+        prompt = briefing.prompt("dag", robot.scene)
         for _ in range(1 + REPLANS):
-            forms = Forms(_SUBTASKS, things_on_offer(robot.scene, grounded))
+            forms = Forms(_SUBTASKS, briefing.things(robot.scene))
             grammar = grammar_of("line1", list_rules(_line, MAX_NODES) | forms.rules("subtask"))
             graph = ask(
                 self.model,

@@ -1,7 +1,8 @@
-"""Few-shot prompts, with the examples whose wording is most like the request."""
+"""Few-shot prompts, with a fixed set of examples or with those most like the request."""
 
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ from rei_planner.protocol import Request
 SHOWN = (1, 3)
 """How many examples of the second likest kind of task are shown, and then of the likest."""
 _TWO_THINGS = "<two things>"
+_PLANNERS = ("saycan", "dag", "hpe", "llmp")
+_DOOR_HINT = re.compile(r"1\. find the (.+)\n\(it (is in .+)\)\n2\. (.+)\n3\. (.+)")
 
 
 class Example(NamedTuple):
@@ -28,8 +31,19 @@ def planning_prompt(planner: str, request: Request, room: Scene | None) -> Promp
     The room is listed before the examples, since a small model strays if it stands between them
     and the task. Without a room, none is listed.
     """
+    return _prompt(planner, request, (_cast(0, 0, 0), *most_like(request.text, room)), room)
+
+
+def fixed_prompt(planner: str, request: Request) -> Prompt:
+    """Returns the prompt of the paper's protocol, in which only the last message varies."""
+    return _prompt(planner, request, fixed_examples(), None)
+
+
+def _prompt(
+    planner: str, request: Request, examples: Sequence[Example], room: Scene | None
+) -> Prompt:
     messages = [Message("system", f"{wording()[planner]}\n\n{request.preface}".strip())]
-    for example in (_cast(0, 0, 0), *most_like(request.text, room)):
+    for example in examples:
         messages += (
             Message("user", f"Task: {example.task}"),
             Message("assistant", example.answers[planner]),
@@ -50,6 +64,29 @@ def executor_prompt(subgoal: str) -> Prompt:
             asked, steps = (example[key].format(*cast) for key in ("subgoal", "steps"))
             messages += Message("user", f"Subgoal: {asked}"), Message("assistant", steps)
     return Prompt((*messages, Message("user", f"Subgoal: {subgoal}")), "", f"hpe.{verb}")
+
+
+def fixed_executor_prompt(subgoal: str) -> Prompt:
+    """Returns HPE's prompt under the paper's protocol, with the same examples for every verb."""
+    # Without affordances, only a step that fails tells of a closed door.
+    failing = r"1. find the \1\n2. \4\n(failed: the \1 \2)\n3. \3\n4. \4"
+    messages = [Message("system", wording()["executor"])]
+    for example in _read("executor.toml"):
+        for cast in example["casts"][:2]:
+            asked, steps = (example[key].format(*cast) for key in ("subgoal", "steps"))
+            steps = _DOOR_HINT.sub(failing, steps)
+            messages += Message("user", f"Subgoal: {asked}"), Message("assistant", steps)
+    return Prompt((*messages, Message("user", f"Subgoal: {subgoal}")), "", "hpe.executor")
+
+
+@cache
+def fixed_examples() -> tuple[Example, ...]:
+    """Returns the examples that the paper's protocol shows with every task."""
+    kinds = {task: kind for kind in _read("examples.toml") for task in kind["tasks"]}
+    return tuple(
+        _filled(kinds[one["task"]] if "cast" in one else one, one["task"], one.get("cast", {}))
+        for one in _read("paper.toml")
+    )
 
 
 def most_like(text: str, room: Scene | None) -> list[Example]:
@@ -74,12 +111,13 @@ def _read(name: str) -> list[dict[str, Any]]:
 
 def _cast(number: int, task: int, turn: int) -> Example:
     kind = _read("examples.toml")[number]
-    things = kind["casts"][turn % len(kind["casts"])]
+    return _filled(kind, kind["tasks"][task], kind["casts"][turn % len(kind["casts"])])
+
+
+def _filled(kind: dict[str, Any], task: str, things: dict[str, str]) -> Example:
     symbols = {slot: name.replace(" ", "-") for slot, name in things.items()}
-    answers = {planner: kind[planner].format_map(things) for planner in ("saycan", "dag", "hpe")}
-    return Example(
-        kind["tasks"][task].format_map(things), answers | {"llmp": kind["llmp"].format_map(symbols)}
-    )
+    answers = {p: kind[p].format_map(symbols if p == "llmp" else things) for p in _PLANNERS}
+    return Example(task.format_map(things), answers)
 
 
 def _terms(text: str, room: Scene | None) -> set[str]:

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from rei_core import BadAnswerError, NoAnswerError, Scene
 from rei_lm import Prompt
 from rei_lm.grammar import grammar_of
-from rei_planner.affordance import skills_on_offer, things_on_offer
 from rei_planner.asking import Stepper, ask, continued
-from rei_planner.examples import executor_prompt, planning_prompt
+from rei_planner.briefing import Briefing, briefing_for
 from rei_planner.forms import Forms, Phrase, list_rules, numbered_lines
 from rei_planner.protocol import Planner, Request
 from rei_planner.robot import Robot
@@ -44,13 +43,14 @@ class Hpe(Planner):
     uses_model = True
 
     def run(self, request: Request, robot: Robot) -> None:
-        prompt = planning_prompt("hpe", request, robot.scene if self.settings.affordances else None)
+        briefing = briefing_for(self.settings, request)
+        prompt = briefing.prompt("hpe", robot.scene)
         bank: list[_Entry] = []
         for _ in range(1 + REPLANS):
-            subgoals = self._plan(prompt, robot)
+            subgoals = self._plan(prompt, briefing, robot)
             bank = [entry for entry in bank if entry.status != "pending"]
             bank += [_Entry(subgoal) for subgoal in subgoals]
-            if not (failure := self._work_through(bank, robot)):
+            if not (failure := self._work_through(bank, briefing, robot)):
                 return
             prompt = continued(
                 prompt,
@@ -60,8 +60,8 @@ class Hpe(Planner):
             )
         raise NoAnswerError(f"the last subgoals failed too: {failure}")
 
-    def _plan(self, prompt: Prompt, robot: Robot) -> list[Phrase]:
-        forms = Forms(_SUBGOALS, things_on_offer(robot.scene, self.settings.affordances))
+    def _plan(self, prompt: Prompt, briefing: Briefing, robot: Robot) -> list[Phrase]:
+        forms = Forms(_SUBGOALS, briefing.things(robot.scene))
         rules = list_rules(lambda _: "subgoal", MAX_SUBGOALS) | forms.rules("subgoal")
 
         def read(text: str) -> list[Phrase]:
@@ -71,7 +71,7 @@ class Hpe(Planner):
 
         return ask(self.model, robot, prompt, grammar_of("line1", rules), read)
 
-    def _work_through(self, bank: list[_Entry], robot: Robot) -> str:
+    def _work_through(self, bank: list[_Entry], briefing: Briefing, robot: Robot) -> str:
         """Why a subgoal failed, or nothing."""
 
         def mark(entry: _Entry, status: str) -> None:
@@ -80,21 +80,21 @@ class Hpe(Planner):
 
         for entry in (entry for entry in bank if entry.status == "pending"):
             mark(entry, "active")
-            failure = self._execute(entry.subgoal, robot)
+            failure = self._execute(entry.subgoal, briefing, robot)
             mark(entry, "failed" if failure else "done")
             if failure:
                 return failure
         return ""
 
-    def _execute(self, subgoal: Phrase, robot: Robot) -> str:
-        plan = Stepper(self, robot, executor_prompt(subgoal.text), "hpe.scores")
+    def _execute(self, subgoal: Phrase, briefing: Briefing, robot: Robot) -> str:
+        plan = Stepper(self, robot, briefing.executor_prompt(subgoal.text), "hpe.scores")
         while not _complete(subgoal, robot.scene):
             failed = [step for step in plan.steps if not step.success]
             if len(failed) == SUBGOAL_FAILURES:
                 return failed[-1].message or "its steps did not work"
             if len(plan.steps) == SUBGOAL_STEPS:
                 return f"{SUBGOAL_STEPS} steps did not complete it"
-            if not (can := skills_on_offer(robot.scene, self.settings.affordances)):
+            if not (can := briefing.skills(robot.scene)):
                 return "no skill can work"
             plan.step(can)
         return ""

@@ -9,9 +9,8 @@ import re
 from rei_core import BadAnswerError, NoAnswerError, Scene, spoken
 from rei_lm.grammar import grammar_of
 from rei_planner import solver
-from rei_planner.affordance import things_on_offer
 from rei_planner.asking import ask
-from rei_planner.examples import planning_prompt
+from rei_planner.briefing import briefing_for
 from rei_planner.forms import Forms
 from rei_planner.pddl import Atom, Problem, problem_for_atoms
 from rei_planner.protocol import Planner, Request, Settings
@@ -38,9 +37,9 @@ class LlmP(Planner):
         solver.driver()
 
     def run(self, request: Request, robot: Robot) -> None:
-        grounded = self.settings.affordances
-        prompt = planning_prompt("llmp", request, robot.scene if grounded else None)
-        forms = Forms(_ATOMS, things_on_offer(robot.scene, grounded), _symbol)
+        briefing = briefing_for(self.settings, request)
+        prompt = briefing.prompt("llmp", robot.scene)
+        forms = Forms(_ATOMS, briefing.things(robot.scene), _symbol)
         more = ' (" " atom)?' * (MAX_ATOMS - 1)
         grammar = grammar_of(f'"(:goal (and " atom{more} "))"', forms.rules("atom"))
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rei_core import ActionRequest, Goal, InputError, Turn
+from rei_core import ActionRequest, Goal, InputError, SceneObject, Turn
 from rei_lm import LanguageModel
 from rei_planner.robot import Robot
+
+PROTOCOLS = ("rei", "paper")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,8 @@ class Request:
     """What it tells the model just before this task, such as a warning or reasoning."""
     requests: tuple[ActionRequest, ...] = ()
     """The same task as structured requests about instances, where the method yields them."""
+    catalogue: tuple[SceneObject, ...] = ()
+    """Under the paper's protocol, one of each type that may be named, whatever the room has."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,15 @@ class Settings:
     model: LanguageModel | None = None
     affordances: bool = True
     """Whether a language model is told what is in the room and kept to what can work."""
+    protocol: str = "rei"
+    """With "paper", every task has the same examples and skills, and there are no affordances."""
+
+    def __post_init__(self) -> None:
+        if self.protocol not in PROTOCOLS:
+            choices = ", ".join(PROTOCOLS)
+            raise InputError(f"unknown protocol {self.protocol!r}; choose from {choices}")
+        if self.protocol == "paper":
+            object.__setattr__(self, "affordances", False)
 
 
 class Planner:

@@ -4,9 +4,8 @@ Each step takes the skill with the best product of two things: how likely the la
 it as the plan's next line ("say"), and how likely it is to work in the present scene ("can").
 """
 
-from rei_planner.affordance import skills_on_offer
 from rei_planner.asking import Stepper
-from rei_planner.examples import planning_prompt
+from rei_planner.briefing import briefing_for
 from rei_planner.protocol import Planner, Request
 from rei_planner.robot import Robot
 
@@ -18,9 +17,8 @@ class SayCan(Planner):
     uses_model = True
 
     def run(self, request: Request, robot: Robot) -> None:
-        grounded = self.settings.affordances
-        prompt = planning_prompt("saycan", request, robot.scene if grounded else None)
-        plan = Stepper(self, robot, prompt, "saycan.scores")
-        done = {None: DONE_AFFORDANCE if grounded else 1.0}
-        while plan.step(skills_on_offer(robot.scene, grounded) | done):
+        briefing = briefing_for(self.settings, request)
+        plan = Stepper(self, robot, briefing.prompt("saycan", robot.scene), "saycan.scores")
+        done = {None: DONE_AFFORDANCE if self.settings.affordances else 1.0}
+        while plan.step(briefing.skills(robot.scene) | done):
             pass

@@ -70,7 +70,7 @@ class BenchNode(ReiNode):
         }
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
-        self._ends = Ends(self, options)
+        self._ends = Ends(self, options, self._dataset)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
         self._channels = [channel_for(topics.MANIFEST), *self._recorder.channels.values()]

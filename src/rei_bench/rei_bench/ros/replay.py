@@ -15,9 +15,10 @@ from rei_core.ros import convert, topics
 from rei_core.ros.node import ReiNode
 from rei_core.ros.recorder import Recorder
 from rei_core.ros.topics import Topic
-from rei_data import Episode
-from rei_interfaces.msg import Cancel, EpisodeOutcome, PlanResult, Resolution
+from rei_data import Dataset, Episode
+from rei_interfaces.msg import Cancel, EpisodeOutcome, Extra, PlanResult, Resolution
 from rei_interfaces.srv import CheckGoal, LoadDialogue, ResetEpisode
+from rei_planner import CATALOGUE, additions_of
 
 MAX_RESTARTS = 2
 _CANCEL_SECONDS = 5.0
@@ -31,14 +32,17 @@ _ANNOUNCED = {
 class Ends:
     """The bench's clients and publishers, which all the replayers share."""
 
-    def __init__(self, node: ReiNode, options: EvalOptions) -> None:
+    def __init__(self, node: ReiNode, options: EvalOptions, dataset: Dataset) -> None:
+        # Every room of the data counts, so that no limit or shard changes the skills on offer.
+        rooms = [task.scene for task in dataset.tasks] if options.protocol == "paper" else []
+        self.catalogue = convert.extras(CATALOGUE, filter(None, [additions_of(rooms)]))
         self.reset = node.need_service(ResetEpisode, "reset_episode")
         self.check = node.need_service(CheckGoal, "check_goal")
         self.load = node.need_service(LoadDialogue, "load_dialogue")
         self.utterances = node.send(topics.UTTERANCE)
         self.cancels = node.send(topics.CANCEL)
         # Only an oracle run has a publisher that could hand a planner the true goal.
-        self.oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.is_oracle else None
+        self.oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.gives_truth else None
 
 
 class Replayer:
@@ -90,6 +94,7 @@ class Replayer:
             trial=episode.task.trial,
             condition=episode.condition,
             goal=convert.goal_to_msg(episode.task.goal),
+            extras=[Extra(key=k, value=v) for k, v in scoring.dialogue_extras(episode).items()],
         )
         try:
             outcome.verdict = self._attempt(episode, outcome, await_turn).value
@@ -109,7 +114,7 @@ class Replayer:
     def _attempt(self, episode: Episode, outcome: Any, await_turn: Callable[[], object]) -> Verdict:
         goal = episode.task.goal
         scene = convert.shared_scene_to_msg(episode.task.scene, conversation=episode.id)
-        scene.extras += convert.slot_extras(self._slot)
+        scene.extras += convert.slot_extras(self._slot) + self._ends.catalogue
         reset = ResetEpisode.Request(scene=scene, thor_json=episode.task.thor_json)
         revision = self._call(self._ends.reset, reset).revision
         check = CheckGoal.Request(conversation=episode.id, goal=outcome.goal)
@@ -173,7 +178,10 @@ class Replayer:
 
     def _open_dialogue(self, episode: Episode, revision: int) -> Any:
         """Load the earlier turns, and say the last."""
-        context = [self._utterance(episode, turn) for turn in episode.dialogue.context]
+        turns = episode.dialogue.context
+        if self._options.protocol == "paper":
+            turns = tuple(turn for turn in turns if turn.speaker is not Speaker.ROBOT)
+        context = [self._utterance(episode, turn) for turn in turns]
         self._call(self._ends.load, LoadDialogue.Request(conversation=episode.id, turns=context))
         self._said = []
         pending = self._say(episode, episode.dialogue.pending, revision)

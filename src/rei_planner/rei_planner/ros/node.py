@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from rei_core import NoAnswerError, describe, messages
@@ -23,6 +23,7 @@ from rei_planner import (
     planner_class,
     request_from,
 )
+from rei_planner.catalogue import CATALOGUE, catalogue
 from rei_planner.ros.skills import CancelledError, SkillRunner
 
 
@@ -42,6 +43,9 @@ class PlannerNode(ReiNode):
         affordances = self.parameter(
             "affordances", True, "Show the model the room, and keep it to skills that can work."
         )
+        self._protocol = self.parameter(
+            "protocol", "rei", "rei, or paper for fixed examples and skills, and no affordances."
+        )
         self._timeout = self.parameter("skill_timeout", 120.0, "Seconds for a scene or a skill.")
         kind = planner_class(self._name)
         caps = Caps(
@@ -53,7 +57,7 @@ class PlannerNode(ReiNode):
         )
         self._model = ModelClient(self) if kind.uses_model or self._method == "cot" else None
         self._capped = CappedModel(self._model, caps) if self._model else None
-        settings = Settings(self._capped, affordances)
+        settings = Settings(self._capped, affordances, self._protocol)
         self._planners = InstancePool(lambda: kind(settings), self.concurrency)
         self._scenes = SceneWatch(self)
         self._action = self.need_action(ExecuteSkills, "execute_skills")
@@ -112,7 +116,7 @@ class PlannerNode(ReiNode):
             runner.scene_revision = scene.revision
             robot = Robot(messages.scene_from_msg(scene), runner)
             with self._planners.borrow() as planner:
-                planner.run(request(), robot)
+                planner.run(self._with_catalogue(request(), scene), robot)
         except CancelledError:
             result.status, result.detail = PlanResult.CANCELLED, "the task was called off"
         except Exception as error:
@@ -127,6 +131,11 @@ class PlannerNode(ReiNode):
             result.usage = convert.usage_to_msg(self._model.usage)
         result.seconds = time.perf_counter() - began
         self._results.publish(result)
+
+    def _with_catalogue(self, request: Request, scene: Any) -> Request:
+        if self._protocol != "paper":
+            return request
+        return replace(request, catalogue=catalogue(*messages.extras(scene, CATALOGUE)[:1]))
 
 
 def _status(error: Exception) -> Any:

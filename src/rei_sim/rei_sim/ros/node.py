@@ -73,7 +73,8 @@ class SimNode(ReiNode):
         with room.back_end() as simulator:
             simulator.reset(messages.scene_from_msg(scene), request.thor_json)
         self._publish_frame(room)
-        response.revision = room.first_revision = self._publish_scene(room).revision
+        catalogue = convert.extras("catalogue", messages.extras(scene, "catalogue"))
+        response.revision = room.first_revision = self._publish_scene(room, *catalogue).revision
 
     def _check(self, request: Any, response: Any) -> None:
         response.lost = self._rooms.lost(request.conversation)
@@ -119,12 +120,12 @@ class SimNode(ReiNode):
             image.step, image.data = 3 * frame.width, array.array("B", frame.rgb)
             self._images.publish(image)
 
-    def _publish_scene(self, room: Room) -> Any:
+    def _publish_scene(self, room: Room, *extras: Any) -> Any:
         message = convert.shared_scene_to_msg(
             room.simulator.scene,
             conversation=room.episode,
             revision=self._rooms.revise(room),
-            extras=convert.slot_extras(room.slot),
+            extras=[*convert.slot_extras(room.slot), *extras],
         )
         message.header.stamp = self.now()
         self._scenes.publish(message)

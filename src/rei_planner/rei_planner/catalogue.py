@@ -1,0 +1,43 @@
+"""The things that the paper's protocol lets a model name, which are the same in every room.
+
+They are AI2-THOR's types, and whatever any room of the data set adds to those. Scenery, such as a
+window, is left out, since no skill can handle it and nothing can be put there.
+"""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rei_core import Scene, SceneObject, known_types, rules, type_key
+
+CATALOGUE = "catalogue"
+"""The key of the extra in which an episode's first scene carries the data set's additions."""
+
+_FLAGS = frozenset({*rules.CAPABILITY.values(), "receptacle"})
+
+
+def additions_of(rooms: Iterable[Scene]) -> str:
+    """Returns, as JSON, the types and capabilities that these rooms have and AI2-THOR lacks."""
+    known = {type_key(name): name for name in known_types()}
+    found: dict[str, set[str]] = {}
+    for room in rooms:
+        for thing in room.objects:
+            name = known.get(type_key(thing.type), thing.type)
+            found.setdefault(name, set()).update(flag for flag in _FLAGS if getattr(thing, flag))
+    added = {
+        name: sorted(flags)
+        for name, flags in sorted(found.items())
+        if flags.difference(known_types().get(name, ()))
+    }
+    return json.dumps(added) if added else ""
+
+
+@lru_cache(maxsize=4)
+def catalogue(additions: str = "") -> tuple[SceneObject, ...]:
+    """Returns one thing of each type, given what `additions_of` made of the data set."""
+    added = json.loads(additions or "{}")
+    things = (
+        SceneObject.of_type(name, name, **dict.fromkeys(_FLAGS & {*added.get(name, ())}, True))
+        for name in sorted({*known_types(), *added})
+    )
+    return tuple(thing for thing in things if any(getattr(thing, flag) for flag in _FLAGS))
