@@ -18,9 +18,9 @@ BAG = BAG_FOLDER
 MANIFEST_FILE = "manifest.json"
 FREE_OPTIONS = frozenset(
     {"out", "resume", "namespace", "discovery", "dataset", "thor_build", "concurrency"}
-    | {"timeout", "thor_timeout", "request_timeout", "cache"}
+    | {"timeout", "thor_timeout", "request_timeout", "cache", "answers"}
 )
-"""What a resumed run may change. The data set may move, since it is known by its hash."""
+"""What a resumed run may change. The data and the answers may move, as their hashes are kept."""
 IMPLIED_OPTIONS: dict[str, Any] = {"protocol": "rei", "ask_below": ASK_BELOW}
 """What a run had if its manifest is from before these options."""
 
@@ -109,6 +109,7 @@ def check_same_run(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) ->
     """Two manifests must agree in all that decides outcomes."""
     check_same_options(out, old["options"], new["options"])
     changed = ["the dataset"] * (old["dataset"]["sha256"] != new["dataset"]["sha256"])
+    changed += ["the answers"] * (old.get("answers") != new.get("answers"))
     changed += [
         f"the model's {key}"
         for key in ("revision", "dtype", "chooses_by")

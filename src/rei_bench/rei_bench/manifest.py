@@ -13,6 +13,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from rei_bench.answers import Answers
 from rei_bench.options import EvalOptions
 from rei_data import Dataset, digest_of
 
@@ -27,7 +28,11 @@ _PACKAGES = (
 
 
 def manifest_for(
-    options: EvalOptions, dataset: Dataset, episodes: int, model: Mapping[str, str]
+    options: EvalOptions,
+    dataset: Dataset,
+    episodes: int,
+    model: Mapping[str, str],
+    answers: Answers | None = None,
 ) -> dict[str, Any]:
     """`model` is what the model node says of itself."""
     versions = {"python": platform.python_version()}
@@ -38,7 +43,7 @@ def manifest_for(
     data = [(name, path) for name in used for path in sorted((_folder(name) / "data").iterdir())]
     if options.protocol != "paper":
         data = [(name, path) for name, path in data if path.name != "paper.toml"]
-    if options.uses_resolver and options.method == "grounded":
+    if (options.uses_resolver and options.method == "grounded") or options.reads_goals_from_answers:
         fitted = [*(_folder("rei_tocc") / "model").iterdir(), *_folder("rei_tocc").glob("lang/*/*")]
         data += [
             ("rei_tocc", p) for p in sorted(fitted) if p.suffix not in ("", ".py", ".pyc", ".md")
@@ -50,6 +55,7 @@ def manifest_for(
         "uses_model": options.uses_model,
         "model": dict(model),
         "dataset": {"name": dataset.name, "note": dataset.note, "sha256": digest_of(dataset)},
+        **({"answers": answers.facts} if answers else {}),
         "prompts": {f"{name}/{path.name}": _digest([path]) for name, path in data},
         "episodes": episodes,
         "code": {"sha256": _digest(sources), "commit": _commit()},

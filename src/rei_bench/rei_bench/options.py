@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from rei_bench import folder
+from rei_bench.answers import Answers, read_answers
 from rei_core import InputError
 from rei_core.concurrency import check_concurrency
 from rei_core.options import Options, checked_namespace, option
@@ -20,7 +21,7 @@ from rei_sim import SIMULATORS, THOR_TIMEOUT, check_concurrent
 from rei_tocc import ASK_BELOW, check_second_opinion, resolver_class, resolver_names
 
 _SHARD = re.compile(r"(\d{1,6})/(\d{1,6})", re.ASCII)
-_BENCH_METHODS = ("oracle",)
+_BENCH_METHODS = ("oracle", "answers")
 """The methods with which the bench itself gives the planner its instruction."""
 _NOT_IN_THE_PAPER = {
     "affordances": (False, "the model is offered every skill and is not shown the room"),
@@ -49,8 +50,14 @@ class EvalOptions(Options):
     method: str = option(
         "grounded",
         "What the planner sees: none, no-context, ap, cot, icl, tocc, grounded, "
-        "oracle (the clear instruction) or a plug-in.",
+        "oracle (the clear instruction), answers (those in a file) or a plug-in.",
         metavar="NAME",
+    )
+    answers: str = option(
+        "",
+        "For the method answers: a filled sheet from rei sheet, JSON Lines with id and "
+        "instruction, or a folder of them. Without a limit, its rows are played.",
+        metavar="FILE",
     )
     protocol: str = option(
         "rei",
@@ -145,8 +152,9 @@ class EvalOptions(Options):
             raise InputError("resume needs the run's folder, as out")
         if self.method not in (methods := [*DIALOGUE_METHODS, *resolver_names(), *_BENCH_METHODS]):
             raise InputError(f"unknown method {self.method!r}; choose from {', '.join(methods)}")
+        self._check_answers()
         check_second_opinion("oracle" if self.is_oracle else self.method, self.second_opinion)
-        spelt = ("dataset", "model", "second_opinion", "conditions")
+        spelt = ("dataset", "answers", "model", "second_opinion", "conditions")
         tidy = _tidied({name: getattr(self, name) for name in spelt})
         tidy["cache"] = self.cache and str(Path(self.cache).expanduser().absolute())
         tidy["namespace"] = checked_namespace(self.namespace)
@@ -161,6 +169,15 @@ class EvalOptions(Options):
         decoding = self.decoding  # Making it checks its fields.
         if self.uses_model:
             check_server_options(self.model, decoding.server_options)
+
+    def _check_answers(self) -> None:
+        if self.method != "answers":
+            if self.answers:
+                raise InputError(f"answers is for the method answers, not {self.method}")
+        elif self.is_oracle:
+            raise InputError("planner oracle is given the true goal, and would ignore the answers")
+        elif not self.answers:
+            raise InputError("method answers needs a filled sheet, as answers (--answers FILE)")
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> Self:
@@ -184,8 +201,14 @@ class EvalOptions(Options):
     def goes_with(self, planner: type[Planner], name: str) -> bool:
         return name == "oracle" or self._yields_goal or not planner.uses_goal
 
-    def episodes_of(self, dataset: Dataset) -> list[Episode]:
-        episodes = dataset.episodes(self.condition_list, self.limit or None, self.seed)
+    def answers_to(self, dataset: Dataset) -> Answers | None:
+        """Reads the file of answers, if the method has one."""
+        return read_answers(self.answers, dataset) if self.answers else None
+
+    def episodes_of(self, dataset: Dataset, answers: Answers | None = None) -> list[Episode]:
+        """`answers` is what `answers_to` gave, for a caller that has read them already."""
+        source = answers or self.answers_to(dataset) or dataset
+        episodes = source.episodes(self.condition_list, self.limit or None, self.seed)
         for episode in episodes:
             if self.sim == "thor" and not episode.task.thor_json:
                 raise InputError(
@@ -221,8 +244,17 @@ class EvalOptions(Options):
         return self.is_oracle or self.method == "oracle"
 
     @property
+    def bench_instructs(self) -> bool:
+        """Whether the bench itself publishes the planner's instruction, with no resolver's node."""
+        return self.is_oracle or self.method in _BENCH_METHODS
+
+    @property
+    def reads_goals_from_answers(self) -> bool:
+        return self.method == "answers" and planner_class(self.planner).uses_goal
+
+    @property
     def uses_resolver(self) -> bool:
-        return not self.is_oracle and self.method not in (*DIALOGUE_METHODS, *_BENCH_METHODS)
+        return not self.bench_instructs and self.method not in DIALOGUE_METHODS
 
     @property
     def uses_model(self) -> bool:
@@ -284,7 +316,7 @@ def _tidied(given: dict[str, Any]) -> dict[str, Any]:
     for name in ("model", "second_opinion"):
         if given.get(name):
             tidy[name] = server_url(given[name]) or given[name]
-    for name in ("dataset", "model", "second_opinion"):
+    for name in ("dataset", "answers", "model", "second_opinion"):
         if given.get(name) and (path := Path(given[name]).expanduser()).exists():
             tidy[name] = str(path.resolve())
     return tidy

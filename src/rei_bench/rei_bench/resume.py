@@ -43,7 +43,9 @@ def carry_over(
         for o in outcomes
         if o.conversation not in broken
     }
-    old.manifest["options"] |= {name: now["options"][name] for name in ("dataset", "out")}
+    old.manifest["options"] |= {
+        name: now["options"][name] for name in ("dataset", "answers", "out")
+    }
     old.manifest["resumes"].append(
         {
             "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),

@@ -56,7 +56,8 @@ class BenchNode(ReiNode):
         self.concurrency = options.concurrency
         peers = self.parameter("peers", "", "The other nodes of the graph, with commas between.")
         self._dataset = load_dataset(options.dataset or STARTER, robot_turns=options.robot_turns)
-        self._episodes = options.episodes_of(self._dataset)
+        self._answers = options.answers_to(self._dataset)
+        self._episodes = options.episodes_of(self._dataset, self._answers)
         self._out = Path(options.out)
         self._peers = [
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",") if name
@@ -70,7 +71,7 @@ class BenchNode(ReiNode):
         }
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
-        self._ends = Ends(self, options, self._dataset)
+        self._ends = Ends(self, options, self._dataset, self._answers)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
         self._channels = [channel_for(topics.MANIFEST), *self._recorder.channels.values()]
@@ -110,8 +111,9 @@ class BenchNode(ReiNode):
                 for fact in self.call(client, GetFacts.Request(), _ECHO_SECONDS).facts
             }
             try:
+                count = len(self._episodes)
                 done = self._open(
-                    manifest_for(self._options, self._dataset, len(self._episodes), model)
+                    manifest_for(self._options, self._dataset, count, model, self._answers)
                 )
             except OSError as error:
                 raise InputError(f"cannot write the run to {self._out}: {error.strerror}") from None

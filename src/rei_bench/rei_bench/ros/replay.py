@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rei_bench import scoring
+from rei_bench.answers import Answers
+from rei_bench.instructor import Instructor
 from rei_bench.options import EvalOptions
 from rei_bench.user import answer
 from rei_bench.verdict import Verdict, judge
@@ -32,7 +34,9 @@ _ANNOUNCED = {
 class Ends:
     """The bench's clients and publishers, which all the replayers share."""
 
-    def __init__(self, node: ReiNode, options: EvalOptions, dataset: Dataset) -> None:
+    def __init__(
+        self, node: ReiNode, options: EvalOptions, dataset: Dataset, answers: Answers | None
+    ) -> None:
         # Every room of the data counts, so that no limit or shard changes the skills on offer.
         rooms = [task.scene for task in dataset.tasks] if options.protocol == "paper" else []
         self.catalogue = convert.extras(CATALOGUE, filter(None, [additions_of(rooms)]))
@@ -41,8 +45,12 @@ class Ends:
         self.load = node.need_service(LoadDialogue, "load_dialogue")
         self.utterances = node.send(topics.UTTERANCE)
         self.cancels = node.send(topics.CANCEL)
-        # Only an oracle run has a publisher that could hand a planner the true goal.
-        self.oracle = node.send(topics.RESOLVED_INSTRUCTION) if options.gives_truth else None
+        # In any other run the bench has no publisher that could hand a planner an instruction.
+        self.instructor = Instructor(options, answers) if options.bench_instructs else None
+        if self.instructor:
+            self.instructions = node.send(topics.RESOLVED_INSTRUCTION)
+        if answers:
+            self.resolutions = node.send(topics.RESOLUTION)
 
 
 class Replayer:
@@ -138,7 +146,16 @@ class Replayer:
                 if resolution.status == Resolution.ERROR:
                     raise InfrastructureError(f"the resolver broke down: {resolution.detail}")
                 return judge(goal, False, ())
-        if self._options.uses_resolver or self._ends.oracle:
+        if (instructor := self._ends.instructor) and (
+            why_not := self._instruct(instructor, episode, turn)
+        ):
+            outcome.detail = why_not
+            outcome.extras += convert.extras(
+                "blank_answer", ["true"] * instructor.is_blank(episode)
+            )
+            self._settle(revision)
+            return judge(goal, False, ())
+        if self._options.uses_resolver or instructor:
             instruction = messages.instruction_from_msg(self._first(topics.RESOLVED_INSTRUCTION))
         outcome.instruction, outcome.goal_correct = instruction.text, instruction.goal == goal
         outcome.names_target = scoring.names(instruction, goal.target, episode.task)
@@ -184,21 +201,27 @@ class Replayer:
         context = [self._utterance(episode, turn) for turn in turns]
         self._call(self._ends.load, LoadDialogue.Request(conversation=episode.id, turns=context))
         self._said = []
-        pending = self._say(episode, episode.dialogue.pending, revision)
-        if self._ends.oracle:
-            self._ends.oracle.publish(
-                convert.instruction_to_msg(
-                    Instruction(episode.task.goal.sentence, confidence=1.0, goal=episode.task.goal),
-                    stamp=self._node.now(),
-                    id=uuid.uuid4().hex,
-                    conversation=episode.id,
-                    turn_id=pending.id,
-                    original_text=pending.text,
-                    method="oracle",
-                    scene_revision=revision,
-                )
+        return self._say(episode, episode.dialogue.pending, revision)
+
+    def _instruct(self, instructor: Instructor, episode: Episode, pending: Any) -> str:
+        """Publishes the planner's instruction, or else returns why there is none."""
+        found = instructor.resolve(episode)
+        envelope = {"stamp": self._node.now(), "conversation": episode.id, "turn_id": pending.id}
+        if not found.instruction:
+            refusal = Resolution(status=found.status.value, detail=found.detail, **envelope)
+            self._ends.resolutions.publish(refusal)
+            return str(self._resolution_of(pending).detail)
+        self._ends.instructions.publish(
+            convert.instruction_to_msg(
+                found.instruction,
+                id=uuid.uuid4().hex,
+                original_text=pending.text,
+                method=instructor.method,
+                scene_revision=pending.scene_revision,
+                **envelope,
             )
-        return pending
+        )
+        return ""
 
     def _resolution_of(self, utterance: Any) -> Any:
         return self._first(topics.RESOLUTION, lambda message: message.turn_id == utterance.id)
@@ -228,7 +251,7 @@ class Replayer:
     def _call_off(self, episode: Episode) -> None:
         """Free the planner for the next episode, if it is still at work on this one."""
         heard = self._heard
-        resolved = self._options.uses_resolver or self._ends.oracle
+        resolved = self._options.uses_resolver or self._ends.instructor
         orders = heard(topics.RESOLVED_INSTRUCTION if resolved else topics.UTTERANCE)
         if not orders or heard(topics.PLAN_RESULT):
             return
