@@ -1,76 +1,94 @@
-"""The HTML report: one file that fetches nothing. Its script puts all data in as text."""
+"""The HTML report: one file that fetches nothing. docs/report-page.md describes it.
+
+The results are written as HTML by report/web. The scripts in report/data show the episodes.
+"""
 
 import base64
-import gzip
 import hashlib
-import io
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from string import Template
-from typing import Any, TextIO
+from typing import TextIO
+from xml.etree.ElementTree import Element
 
-from rei_bench.bag import read_topics
 from rei_bench.report.run import Run
 from rei_bench.report.summary import setting, summarise
+from rei_bench.report.sweep.runs import SweepRuns
+from rei_bench.report.sweep.summary import SweepSummary
 from rei_bench.report.tables import document
-from rei_core import messages, spoken
+from rei_bench.report.web import cells
+from rei_bench.report.web.differences import pairings
+from rei_bench.report.web.markup import as_html, tag
+from rei_bench.report.web.packing import packed
+from rei_bench.report.web.run_sections import run_sections
+from rei_bench.report.web.selection import Episode, Selection
+from rei_bench.report.web.sweep_sections import SweepSections
 
-_TOPICS = ("pending_turn", "resolution", "skill_result", "episode_outcome")
+_STYLES = ("report", "results", "episodes")
+_SCRIPTS = ("elements", "store", "address", "filters", "list", "episode", "focus", "main")
 
 
 def write_html(run: Run, file: TextIO) -> None:
-    summary = summarise(run)
-    head = {"summary": summary, "setting": setting(run.manifest), **document(summary)._asdict()}
-    packed = io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6, mtime=0) as lines:
-        lines.write(json.dumps(head).encode())
-        # A run that is still going may have more episodes by now.
-        for _, episode in zip(run.rows, _episodes(run), strict=False):
-            lines.write(b"\n" + json.dumps(episode, separators=(",", ":")).encode())
-    page, style, script = (
-        (files("rei_bench.report") / f"data/report.{kind}").read_text("utf-8")
-        for kind in ("html", "css", "js")
+    """Writes the page of one run."""
+    summary, episodes = summarise(run), Selection([Episode(row) for row in run.rows])
+    results = _results(document(summary).notes, run_sections(episodes, summary))
+    data = packed(episodes, {"": run}, [])
+    file.write(_page(run.path.resolve().name, setting(run.manifest), episodes, results, data))
+
+
+def write_sweep_html(sweep: SweepRuns, summary: SweepSummary, file: TextIO) -> None:
+    """Writes the page of a sweep. `summary` is what `summarise_sweep` returns for it."""
+    runs = {one.name: one for one in sweep.runs}
+    episodes = Selection(
+        [
+            Episode(row, name, configuration.name, str(runs[name].options["seed"]))
+            for configuration in summary.configurations
+            for name in configuration.runs
+            for row in runs[name].run.rows
+        ]
     )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    data = base64.b64encode(packed.getvalue()).decode()
-    file.write(Template(page).substitute(style=style, script=script, digest=digest, data=data))
-
-
-def _episodes(run: Run) -> Iterator[dict[str, Any]]:
-    heard: list[tuple[str, Any]] = []
-    for topic, message in read_topics(run.path, *_TOPICS):
-        if topic == "episode_outcome":
-            own = [(name, m) for name, m in heard if m.conversation == message.conversation]
-            yield _episode(message, *([m for name, m in own if name == t] for t in _TOPICS[:3]))
-            heard = []
-        else:
-            heard.append((topic, message))
-
-
-def _episode(
-    outcome: Any, turns: list[Any], resolutions: list[Any], steps: list[Any]
-) -> dict[str, Any]:
-    said = [turn for pending in turns[-1:] for turn in (*pending.context, pending.turn)]
-    found = [one for resolution in resolutions[-1:] for one in resolution.instruction]
-    goal = messages.goal_from_msg(outcome.goal)
-    return {
-        "id": outcome.conversation,
-        "condition": outcome.condition,
-        "type": goal.task_type.name.lower(),
-        "verdict": outcome.verdict,
-        "goal": goal.sentence,
-        "detail": outcome.detail,
-        "turns": [[turn.speaker, turn.text] for turn in said],
-        "instruction": outcome.instruction,
-        "references": [
-            [one.expression, spoken(one.referent), f"{one.confidence:.2f}"]
-            for instruction in found
-            for one in instruction.references
-        ],
-        # If the simulator lost the episode, only its last attempt counts.
-        "steps": [
-            [str(messages.skill_from_msg(step.skill)), step.success, step.error_msg]
-            for step in steps[len(steps) - outcome.steps :]
-        ],
+    facts = {
+        "protocol": " and ".join(summary.protocols),
+        "data": " and ".join(summary.datasets),
+        "simulator": " and ".join(summary.simulators),
+        "varies": ", ".join(axis.replace("_", " ") for axis in summary.axes) or "nothing",
+        "runs": f"{len(runs):,}",
     }
+    paired = pairings(sweep, summary.comparisons)
+    results = _results(summary.notes, SweepSections(sweep, summary, episodes).all(paired))
+    data = packed(episodes, {name: one.run for name, one in runs.items()}, paired)
+    file.write(_page(summary.name, facts, episodes, results, data))
+
+
+def _results(notes: Sequence[str], sections: Iterable[Element]) -> Element:
+    parts = list(sections)
+    contents = (tag("a", one[0].text, href=f"#{one.get('data-section')}") for one in parts)
+    return tag(
+        "div",
+        tag("nav", *contents, id="contents", aria_label="Contents"),
+        tag("ul", *(tag("li", note) for note in notes), id="notes", aria_label="Notes"),
+        *parts,
+        id="results",
+    )
+
+
+def _page(
+    name: str, facts: Mapping[str, str], episodes: Selection, results: Element, data: str
+) -> str:
+    folder = files("rei_bench.report") / "data"
+    style = "".join((folder / f"{one}.css").read_text("utf-8") for one in _STYLES)
+    scripts = ((folder / f"{one}.js").read_text("utf-8") for one in _SCRIPTS)
+    script = "\n".join(['"use strict";', *scripts])
+    stated = {**facts, "episodes": cells.episodes_link(episodes, f"{len(episodes):,}")}
+    entries = (tag("div", tag("dt", key), tag("dd", value)) for key, value in stated.items())
+    title = f"rei report: {name}"
+    return Template((folder / "report.html").read_text("utf-8")).substitute(
+        title=as_html(tag("title", title)),
+        heading=as_html(tag("h1", title, id="title", tabindex=-1)),
+        setting=as_html(tag("dl", *entries, id="setting")),
+        results=as_html(results),
+        style=style,
+        script=script,
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=data,
+    )

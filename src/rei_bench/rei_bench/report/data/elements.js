@@ -1,0 +1,22 @@
+// Builds elements. No script here sets innerHTML, so whatever comes from a run goes in as text.
+
+const byId = (id) => document.getElementById(id);
+const numeral = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${numeral(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** Attributes and children that are false, null or undefined are left out. */
+function make(tag, attributes, ...children) {
+  const given = (value) => value !== false && value != null;
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (given(value)) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter(given));
+  return element;
+}
+
+/** A verdict in words, with a sign that tells it apart without its colour. */
+function verdictBadge(verdict, text = verdict.replaceAll("_", " ")) {
+  const signs = { success: "✓", object_omission: "○", execution_error: "✗", infrastructure_error: "†" };
+  return make("b", { class: `verdict ${verdict}` }, make("span", { "aria-hidden": "true" }, `${signs[verdict]} `), text);
+}

@@ -1,0 +1,1 @@
+"""The parts of the HTML report, which report/page.py puts together."""
