@@ -173,7 +173,7 @@ def test_a_sweep_file_makes_each_run_once(tmp_path):
     [
         ("planers: [dag]", "unknown option 'planers'"),
         ("planners: [dug]", "unknown planner 'dug'"),
-        ("seed: [1, 2]", "seed takes one value"),
+        ("out: [a, b]", "out takes one folder"),
         ("limit: 1\nlimit: 2", "line 2: `limit` is given twice"),
         ("planners:\n\t- dag", "line 2: bad YAML: a tab"),
         ("planners: symbolic\nmethods: none", "none of its planners goes"),

@@ -4,13 +4,21 @@ import os
 import signal
 import time
 
-from rei_core import Action, Skill
+from rei_core import Action, NoAnswerError, Skill
 from rei_planner import Planner
 
 
 class Done(Planner):
     def run(self, request, robot):
         pass
+
+
+class ThreadCounts(Planner):
+    """Gives up at once, with the counts of threads that its process was given as the reason."""
+
+    def run(self, request, robot):
+        names = ("OMP", "MKL", "OPENBLAS")
+        raise NoAnswerError(" ".join(os.getenv(f"{name}_NUM_THREADS", "-") for name in names))
 
 
 class Moody(Planner):

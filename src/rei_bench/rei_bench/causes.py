@@ -9,7 +9,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from rei_bench.scoring import names_in_scene
-from rei_core import Action, Failure, Goal, Instruction, Scene, SkillResult, TaskType, type_key
+from rei_core import (
+    Action,
+    Failure,
+    Goal,
+    Instruction,
+    Scene,
+    SceneObject,
+    SkillResult,
+    TaskType,
+    type_key,
+)
 
 
 class Cause(StrEnum):
@@ -152,13 +162,13 @@ class _Plan:
         ]
 
     def target_places(self) -> list[str]:
-        """Returns where the target, or the container that it belongs in, was put down."""
+        """Returns where the robot tried to put the target down, or the container for it."""
         places, held, place = [], "", ""
         carried = list(filter(None, (self._goal.target, self._goal.container)))
-        for step in filter(lambda step: step.success, self._steps):
+        for step in self._steps:
             if step.skill.action is Action.FIND:
                 place = step.skill.object_type
-            elif step.skill.action is Action.PICK_UP:
+            elif step.skill.action is Action.PICK_UP and step.success:
                 held = step.skill.object_type
             elif step.skill.action is Action.PUT_DOWN:
                 places += [place] * any(_counts_as(held, one, self._scene) for one in carried)
@@ -183,7 +193,8 @@ class _Plan:
 
     def _is_portable(self, thing: str) -> bool:
         found = self._scene.of_type(thing)
-        return any(one.pickupable for one in found)
+        # A model that is not shown the room may look for what is not there.
+        return any(one.pickupable for one in found or [SceneObject.of_type(thing, thing)])
 
 
 def _shown_by_goal(episode: FailedEpisode, found: Goal) -> Cause | None:
@@ -209,6 +220,8 @@ def _shown_by_text(episode: FailedEpisode, text: str, plan: _Plan) -> Cause | No
     def has(words: str) -> bool:
         return bool(re.search(words, text, re.IGNORECASE))
 
+    if text == goal.sentence:
+        return None
     if not (said(goal.target) or plan.names(goal.target, Action.PICK_UP)):
         return Cause.WRONG_TARGET
     if any(map(said, plan.taken_instead())):
@@ -229,6 +242,8 @@ def _shown_by_plan(episode: FailedEpisode, plan: _Plan) -> Cause | None:
     goal = episode.goal
     if plan.taken_instead():
         return Cause.WRONG_TARGET
+    if goal.container and plan.names(goal.destination) and not plan.names(goal.target):
+        return Cause.WRONG_TARGET  # It set off with the container alone.
     places = plan.target_places()
     if goal.task_type is TaskType.EXAMINE:
         return Cause.WRONG_TASK if places and not plan.attempts_treatment() else None

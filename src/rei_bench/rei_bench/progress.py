@@ -1,52 +1,48 @@
-"""How far a run has got, and how long is left."""
+"""How far a run or a sweep has got, and how long is left."""
 
+import re
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from tqdm import tqdm
 
 _FORMAT = "{n_fmt}/{total_fmt} episodes{postfix} |{bar}| {elapsed} gone, {remaining} left"
+_LOGGED_COUNT = re.compile(r"^(\d{1,9})/\d+ episodes, .* left$", re.MULTILINE | re.ASCII)
 _LOG_SECONDS = 10.0
 
 
-class Progress:
-    """A bar on a terminal. In a log, a line now and then. Threads may share it."""
+class ProgressBar:
+    """A bar on a terminal. In a log, a line at most every `log_seconds`, and one at each end."""
 
-    def __init__(self, total: int, earlier: Sequence[bool] = ()) -> None:
-        """`earlier` says of each episode that is done already whether it succeeded."""
-        self._total, self._lock = total, threading.Lock()
-        self._done = self._earlier = len(earlier)
-        self._successes = sum(earlier)
+    def __init__(self, total: int, earlier: int = 0, log_seconds: float = _LOG_SECONDS) -> None:
+        """`earlier` counts the episodes that are done already, which say nothing of the pace."""
+        self._total, self._earlier, self._log_seconds = total, earlier, log_seconds
+        self._done = self._logged_count = earlier
         self._began = self._logged = time.monotonic()
         # With no smoothing the estimate is the mean so far, which suits episodes of any length.
         self._bar = tqdm(
-            total=total, initial=self._done, bar_format=_FORMAT, smoothing=0, disable=None
+            total=total, initial=earlier, bar_format=_FORMAT, smoothing=0, miniters=0, disable=None
         )
 
-    def advance(self, success: bool) -> None:
-        with self._lock:
-            self._advance(success)
-
-    def _advance(self, success: bool) -> None:
-        self._done += 1
-        self._successes += success
-        score = f"{self._successes} succeeded"
-        self._bar.set_postfix_str(score, refresh=False)
-        self._bar.update()
-        now = time.monotonic()
-        due = now - self._logged >= _LOG_SECONDS or self._done in (self._earlier + 1, self._total)
-        if self._bar.disable and due:
-            self._logged = now
-            line = _FORMAT.replace(" |{bar}|", ",")
+    def show(self, done: int, remark: str) -> None:
+        """Moves the bar to so many episodes. With no more than before, only its clock moves."""
+        self._bar.set_postfix_str(remark, refresh=False)
+        self._bar.update(done - self._done)
+        self._done, now = done, time.monotonic()
+        is_at_an_end = self._logged_count == self._earlier or done == self._total
+        is_due = is_at_an_end or now - self._logged >= self._log_seconds
+        if self._bar.disable and is_due and done != self._logged_count:
+            self._logged, self._logged_count = now, done
             self.say(
                 tqdm.format_meter(
-                    self._done,
+                    done,
                     self._total,
                     now - self._began,
-                    bar_format=line,
-                    postfix=score,
+                    bar_format=_FORMAT.replace(" |{bar}|", ","),
+                    postfix=remark,
                     initial=self._earlier,
                 )
             )
@@ -54,5 +50,28 @@ class Progress:
     def say(self, text: str) -> None:
         tqdm.write(text, file=sys.stderr)
 
+    def paused(self) -> AbstractContextManager[None]:
+        """Takes the bar off the terminal while something else is printed."""
+        return tqdm.external_write_mode()
+
     def close(self) -> None:
         self._bar.close()
+
+
+class Progress(ProgressBar):
+    """The bar of one run, which also counts its successes. Threads may share it."""
+
+    def __init__(self, total: int, earlier: Sequence[bool] = ()) -> None:
+        """`earlier` says of each episode that is done already whether it succeeded."""
+        super().__init__(total, len(earlier))
+        self._successes, self._lock = sum(earlier), threading.Lock()
+
+    def advance(self, success: bool) -> None:
+        with self._lock:
+            self._successes += success
+            self.show(self._done + 1, f"{self._successes} succeeded")
+
+
+def last_count(log: str) -> int:
+    """Returns how many episodes were done by the last line of progress in a log."""
+    return int([0, *_LOGGED_COUNT.findall(log)][-1])

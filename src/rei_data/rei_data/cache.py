@@ -13,7 +13,9 @@ import rei_core
 from rei_data.episode import Dataset
 
 
-def cached(source: object, fingerprint: object, parse: Callable[[], Dataset]) -> Dataset:
+def cached(
+    source: object, fingerprint: object, parse: Callable[[], Dataset], write: bool = True
+) -> Dataset:
     """Parses a source again only if its fingerprint, or the code that parses it, has changed.
 
     A cache that cannot be read or written costs only time.
@@ -26,6 +28,8 @@ def cached(source: object, fingerprint: object, parse: Callable[[], Dataset]) ->
         if data.startswith(stamp):
             return msgspec.msgpack.decode(data[len(stamp) :], type=Dataset)
     dataset = parse()
+    if not write:
+        return dataset
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -21,7 +21,9 @@ its place.
 """
 
 
-def load_dataset(path: Path | str = STARTER, *, robot_turns: bool = False) -> Dataset:
+def load_dataset(
+    path: Path | str = STARTER, *, robot_turns: bool = False, write_cache: bool = True
+) -> Dataset:
     """An episode file, or a checkout of the REI-Bench repository. Faults raise `InputError`."""
     # Late, since `ros2 launch` may import this package with a Python that lacks msgspec.
     from rei_data.benchmark import read_rei_bench
@@ -42,6 +44,7 @@ def load_dataset(path: Path | str = STARTER, *, robot_turns: bool = False) -> Da
         (checkout.root, robot_turns),
         checkout.fingerprint(),
         lambda: read_rei_bench(checkout, robot_turns),
+        write_cache,
     )
 
 

@@ -108,7 +108,13 @@ def method_notes(manifest: dict[str, Any]) -> list[str]:
     options = manifest["options"]
     if options["planner"] == "oracle":
         return ["oracle is given the true goal: it checks the harness and measures no method."]
-    return [_METHOD_NOTES[options["method"]]] if options["method"] in _METHOD_NOTES else []
+    notes = [_METHOD_NOTES[options["method"]]] if options["method"] in _METHOD_NOTES else []
+    if answers := manifest.get("answers"):
+        notes.append(
+            f"The answers cover {answers['rows']} of the data set's {answers['of']} episodes. "
+            f"Blank answers: {answers['blank']}."
+        )
+    return notes
 
 
 def _grouped(rows: Sequence[Row], key: Callable[[Row], str]) -> dict[str, dict[str, Any]]:

@@ -2,69 +2,136 @@
 
 import contextlib
 import logging
-import os
+import shlex
 import shutil
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rei_bench import folder
 from rei_bench.options import EvalOptions
+from rei_bench.progress import ProgressBar
 from rei_bench.report import summarise
+from rei_bench.report.tables import infrastructure_remark
 from rei_bench.sweep.merge import merge
-from rei_bench.sweep.plan import Sweep
-from rei_bench.sweep.shard import run_shard
+from rei_bench.sweep.plan import PlannedRun, Sweep
+from rei_bench.sweep.shard import episodes_played, run_shard
+from rei_bench.sweep.stored import SHARDS_FOLDER, is_closed, remove_stale_logs
 from rei_core import InputError, describe
-from rei_core.bag import METADATA_FILE
+
+Say = Callable[[str], None]
+
+_POLL_SECONDS = 0.2
+_COUNT_SECONDS = 2.0
+_LOG_SECONDS = 60.0
 
 
-def run_sweep(sweep: Sweep, workers: int, scheduler: str, say: Callable[[str], None]) -> bool:
-    """Whether every run is now whole. Those that were already are left as they are."""
-    left = [run for run in sweep.runs if not Path(run.out, folder.BAG, METADATA_FILE).exists()]
-    if left:
-        threads = 0 if scheduler else max(len(os.sched_getaffinity(0)) // workers, 1)
-        with _client(workers, scheduler) as client:
-            _play(client, sweep, left, threads, say)
-    whole = True
-    for run in sweep.runs:
-        if Path(run.out, folder.BAG, METADATA_FILE).exists():
-            total = summarise(run.out)["total"]
-            errors = f", {n} infrastructure errors" if (n := total["infrastructure_error"]) else ""
-            say(f"{run.out}: {total['success']} of {total['episodes']} succeeded{errors}")
-        else:
-            whole = False
-            say(f"{run.out}: unfinished; the same command carries it on")
-    return whole
+def run_sweep(sweep: Sweep, workers: int, scheduler: str, say: Say) -> bool:
+    """Returns whether every run is now whole. Those that were already are left as they are."""
+    if shards := sum(run.shard_count for run in sweep.planned):
+        try:
+            sweep.out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write to {sweep.out}: {error.strerror}") from None
+        with _client(min(workers, shards), scheduler) as client:
+            say(f"shards to play: {shards}; their logs are under {sweep.out / SHARDS_FOLDER}")
+            _Player(sweep, say).play(client)
+    whole = [_tell_outcome(run, say) for run in sweep.planned]
+    if all(whole):
+        remove_stale_logs(sweep.out)
+    if any(whole):
+        report = shlex.join(["rei", "report", str(sweep.out), "--out", f"{sweep.out}.html"])
+        say(f"For tables and figures: {report}")
+    return all(whole)
 
 
-def _play(
-    client: Any, sweep: Sweep, runs: list[EvalOptions], threads: int, say: Callable[[str], None]
-) -> None:
-    from distributed import as_completed
+def _tell_outcome(run: PlannedRun, say: Say) -> bool:
+    """Returns whether the run is whole."""
+    if run.shard_count and not is_closed(run.out):
+        say(f"{run.out}: unfinished; the same command carries it on")
+        return False
+    try:
+        summary = summarise(run.out)
+    except InputError as error:
+        say(f"{run.out}: {error}")
+        return False
+    if not summary["complete"]:
+        resume = shlex.join(["rei", "eval", "--resume", "--out", str(run.out)])
+        say(f"{run.out}: unfinished, and begun outside the sweep; {resume} carries it on")
+        return False
+    total = summary["total"]
+    score = f"{total['success']} of {total['episodes']} succeeded"
+    say(f"{run.out}: {score}{infrastructure_remark(total)}")
+    return True
 
-    shards = [(run, shard) for run in runs for shard in sweep.shards_of(run)]
-    logs = Path(shards[0][1].out).parents[1]
-    say(f"{len(shards)} shards to play; the logs under {logs} show their progress")
-    futures = {
-        client.submit(run_shard, shard, threads, pure=False, priority=-place): (run, shard)
-        for place, (run, shard) in enumerate(shards)
-    }
-    finished: Counter[str] = Counter()
-    for number, future in enumerate(as_completed(futures), start=1):
-        run, shard = futures[future]
-        name = f"{number}/{len(shards)}: {Path(run.out).name}, shard {shard.shard}"
+
+class _Player:
+    """Submits every shard, keeps one progress bar for all, and merges the runs as they end."""
+
+    def __init__(self, sweep: Sweep, say: Say) -> None:
+        self._say = say
+        self._shards = [(run, *shard) for run in sweep.planned for shard in run.shards]
+        self._piles, self._played = sweep.out / SHARDS_FOLDER, Counter[str]()
+        self._count(range(len(self._shards)))
+        self._shards_done = Counter[Path]()
+        self._runs = len(sweep.planned)
+        merged = [run for run in sweep.planned if not run.shard_count]
+        self._runs_done, self._earlier = len(merged), sum(run.episodes for run in merged)
+        self._total = sum(run.episodes for run in sweep.planned)
+
+    def play(self, client: Any) -> None:
+        count = len(self._shards)
+        playing = {
+            place: client.submit(run_shard, shard, count, pure=False, priority=-place)
+            for place, (_, shard, _) in enumerate(self._shards)
+        }
+        progress = ProgressBar(self._total, self._episodes_done(), _LOG_SECONDS)
+        with contextlib.closing(progress):
+            while playing:
+                for place in self._await_any(playing):
+                    self._collect(playing.pop(place), *self._shards[place], progress)
+                self._count(playing)
+                progress.show(self._episodes_done(), f"{self._runs_done} of {self._runs} runs")
+
+    def _count(self, places: Iterable[int]) -> None:
+        # Most runs of a large sweep have not begun, and a cluster's file system is slow to say so.
+        begun = {pile.name for pile in self._piles.glob("*")}
+        for run, shard, size in map(self._shards.__getitem__, places):
+            if run.out.name in begun:
+                played = min(episodes_played(shard), size)
+                self._played[shard.out] = max(self._played[shard.out], played)
+
+    def _episodes_done(self) -> int:
+        return self._earlier + sum(self._played.values())
+
+    @staticmethod
+    def _await_any(playing: dict[int, Any]) -> list[int]:
+        """Returns the shards that have ended, or none when it is time to count episodes again."""
+        deadline = time.monotonic() + _COUNT_SECONDS
+        while not (ended := [place for place, future in playing.items() if future.done()]):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(_POLL_SECONDS)
+        return ended
+
+    def _collect(
+        self, future: Any, run: PlannedRun, shard: EvalOptions, size: int, progress: ProgressBar
+    ) -> None:
         try:
             future.result()
-            say(f"{name} is done")
-            finished[run.out] += 1
-            if finished[run.out] == sweep.shards:
-                merge([Path(one.out) for one in sweep.shards_of(run)], Path(run.out))
+            self._played[shard.out] = size
+            self._shards_done[run.out] += 1
+            if self._shards_done[run.out] == run.shard_count:
+                merge([Path(one.out) for one, _ in run.shards], run.out)
                 shutil.rmtree(Path(shard.out).parent)
-                with contextlib.suppress(OSError):
-                    Path(shard.out).parents[1].rmdir()
+                self._runs_done += 1
         except Exception as error:
-            say(f"{name} failed: {describe(error)}")
+            fault = describe(error)
+            if fault.startswith("cannot resume"):
+                fault += f"; to play the run anew, remove {Path(shard.out).parent}"
+            with progress.paused():
+                self._say(f"{run.out.name}, shard {shard.shard} failed: {fault}")
         # Dask would run a shard again if the worker that holds its result were lost.
         future.release()
 

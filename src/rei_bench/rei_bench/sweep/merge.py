@@ -13,9 +13,12 @@ def merge(shards: Sequence[Path], out: Path) -> None:
     """The shards' episodes follow one another in the bag, as if one graph had played them all."""
     manifests = [StoredRun(shard / folder.BAG).manifest for shard in shards]
     first = StoredRun(shards[0] / folder.BAG)
+    # A shard that an older rei began lists fewer options and files, so the rest are held to it.
+    oldest = min(manifests, key=lambda manifest: len(manifest["options"]))
     for manifest in manifests:
         manifest["options"]["shard"] = ""
-        folder.check_same_run(out, manifests[0], manifest)
+    for manifest in manifests:
+        folder.check_same_run(out, oldest, manifest)
     first.manifest["options"] |= {"shard": "", "out": str(out), "resume": False}
     first.manifest |= {
         "episodes": sum(manifest["episodes"] for manifest in manifests),

@@ -1,170 +1,157 @@
-"""Reading a sweep file."""
+"""What a sweep will do: its runs, each with its folder and its shards."""
 
-import hashlib
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from itertools import product
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from rei_bench import folder
-from rei_bench.options import EvalOptions, stored_options
+from rei_bench.options import EvalOptions
+from rei_bench.sweep.data import SweepData
+from rei_bench.sweep.file import SweepFile, read_sweep_file
+from rei_bench.sweep.grid import Grid, Identity, expand, identity
+from rei_bench.sweep.names import run_names
+from rei_bench.sweep.stored import SHARDS_FOLDER, BegunRun, begun_runs, taken_names
 from rei_core import InputError
-from rei_core.spelling import nearest
-from rei_core.yaml_file import Block, read_yaml
-from rei_data import STARTER, condition_named, load_dataset
 from rei_data.files import located
-from rei_planner import planner_class
 
-SHARD_EPISODES = 200
-MAX_RUNS = 1000
 
-_AXES = {"planners": "planner", "methods": "method", "models": "model"}
-_OWN = ("resume", "shard", "namespace")
+@dataclass(frozen=True)
+class PlannedRun:
+    options: EvalOptions
+    episodes: int
+    shard_count: int
+    """It is 0 for a run that is in its folder already."""
+
+    @property
+    def out(self) -> Path:
+        return Path(self.options.out)
+
+    @property
+    def shards(self) -> list[tuple[EvalOptions, int]]:
+        """Returns each shard's options, with how many episodes it has."""
+        pile, count = self.out.parent / SHARDS_FOLDER / self.out.name, self.shard_count
+        return [
+            (
+                replace(
+                    self.options, shard=f"{n}/{count}", out=f"{pile}/{n}-of-{count}", resume=True
+                ),
+                n * self.episodes // count - (n - 1) * self.episodes // count,
+            )
+            for n in range(1, count + 1)
+        ]
 
 
 @dataclass(frozen=True)
 class Sweep:
-    runs: list[EvalOptions]
-    shards: int
-    """How many each run has."""
-    skipped: list[str]
-    """The pairs of planner and method that cannot go together."""
+    out: Path
+    planned: list[PlannedRun]
+    remarks: list[str]
+    """What the user should know of how the file was read, such as what is left out."""
 
-    def shards_of(self, run: EvalOptions) -> list[EvalOptions]:
-        pile = Path(run.out).parent / ".shards" / Path(run.out).name
-        names = (f"{number}/{self.shards}" for number in range(1, self.shards + 1))
-        return [
-            replace(run, shard=n, out=str(pile / n.replace("/", "-of-")), resume=True)
-            for n in names
-        ]
+    @property
+    def runs(self) -> list[EvalOptions]:
+        return [run.options for run in self.planned]
 
 
 def read_sweep(path: Path, out: str = "") -> Sweep:
-    """Paths in the file count from its folder."""
+    """Reads a sweep file, its data and its folder. It writes nothing, not even a cache."""
     try:
-        return _read_sweep(path, out)
+        file = read_sweep_file(path, out)
+        with located(path):
+            return _plan(file)
     except OSError as error:
         raise InputError(f"{path}: cannot use {error.filename}: {error.strerror}") from None
 
 
-def _read_sweep(path: Path, out: str) -> Sweep:
-    raw = read_yaml(path)
-    if not isinstance(raw, Block):
-        raise InputError(f"{path}: a sweep file has keys such as planners, methods and models")
-    axes = {one: [""] for one in _AXES.values()}
-    common, size = dict[str, str](), SHARD_EPISODES
-    for key, value in raw.items():
-        with located(f"{path}, line {raw.line_of(key)}"):
-            _check_key(key, raw)
-            if value in ("", []):
-                continue
-            if (axis := _AXES.get(key, key)) in axes:
-                axes[axis] = _items(value, key)
-                _check_names(axis, axes[axis])
-            elif key == "shard_episodes":
-                size = _shard_size(value)
-            else:
-                common[key] = _option(key, value)
-    with located(path):
-        root = (
-            Path(out).expanduser() if out else _beside(path, common.pop("out", f"runs/{path.stem}"))
-        )
-        common |= {
-            key: str(_beside(path, common[key]))
-            for key in ("dataset", "thor_build", "cache")
-            if key in common
-        }
-        axes["model"] = [
-            str(p) if m and (p := _beside(path, m)).exists() else m for m in axes["model"]
-        ]
-        if (count := len(axes["planner"]) * len(axes["method"]) * len(axes["model"])) > MAX_RUNS:
-            raise InputError(f"it makes {count} runs; the limit is {MAX_RUNS}")
-        skipped: dict[str, None] = {}
-        runs = dict(_runs(axes, common, skipped))
-        if not runs:
-            raise InputError("none of its planners goes with any of its methods")
-        placed = [replace(run, out=str(root.absolute() / name)) for name, run in runs.items()]
-        dataset = load_dataset(placed[0].dataset or STARTER, robot_turns=placed[0].robot_turns)
-        shards = -(-len(placed[0].episodes_of(dataset)) // size)
-        for run in placed:
-            folder.check_free(Path(run.out), resume=True)
-            folder.check_same_options(Path(run.out), stored_options(Path(run.out)), vars(run))
-    return Sweep(placed, shards, list(skipped))
-
-
-def _check_key(key: str, raw: Block) -> None:
-    known = [*_AXES, "shard_episodes", *(one.name for one in fields(EvalOptions))]
-    if key not in known:
-        raise InputError(f"unknown option {key!r}; the nearest is {nearest(key[:50], known)!r}")
-    if key in _OWN and raw[key]:
-        raise InputError(f"a sweep sets {key} by itself")
-    if key in _AXES and raw[key] and raw.get(_AXES[key]):
-        raise InputError(f"both {key} and {_AXES[key]} are given; keep one of them")
-
-
-def _check_names(axis: str, names: list[str]) -> None:
-    for name in names:
-        if axis == "planner":
-            planner_class(name.lower())
-        elif axis == "method":
-            EvalOptions.from_text({"method": name, "planner": "oracle"})
-
-
-def _shard_size(value: Any) -> int:
-    if not (isinstance(value, str) and re.fullmatch(r"\d{1,18}", value) and int(value)):
-        raise InputError(f"shard_episodes must be a positive whole number, not {value!r}")
-    return int(value)
-
-
-def _option(key: str, value: Any) -> str:
-    text = ",".join(map(condition_named, _items(value, key))) if key == "conditions" else value
-    if not isinstance(text, str):
-        raise InputError(f"{key} takes one value; only planners, methods and models vary")
-    EvalOptions.parsed({key: text})
-    return text
-
-
-def _runs(
-    axes: dict[str, list[str]], common: dict[str, str], skipped: dict[str, None]
-) -> Iterator[tuple[str, EvalOptions]]:
-    """With their names. Runs that would be the same, as those that use no model are, share one."""
-    for values in product(*axes.values()):
-        chosen = {key: value for key, value in zip(axes, values, strict=True) if value}
-        planner = chosen.pop("planner", "").lower()
-        run = EvalOptions.from_text(common | chosen)
-        if planner and not run.goes_with(planner_class(planner), planner):
-            skipped[f"{planner} with {run.method}"] = None
-            continue
-        run = replace(run, planner=planner or run.planner)
-        parts = [run.planner, *([] if run.is_oracle else [run.method])]
-        plain = EvalOptions()
-        if run.uses_model:
-            # The hash keeps apart models whose names differ only in what is cut here.
-            short = re.sub(r"[^\w.]+", "-", run.model.rstrip("/").split("://")[-1], flags=re.ASCII)[
-                -48:
-            ]
-            parts += [short.strip("-"), hashlib.sha256(run.model.encode()).hexdigest()[:6]]
+def _plan(file: SweepFile) -> Sweep:
+    if file.out.exists() and not file.out.is_dir():
+        raise InputError(f"{file.out} exists already, and is no folder")
+    grid, data = expand(file), SweepData()
+    runs = _playable(grid, data)
+    wanted = [identity(vars(run), run.uses_model, file) for run in runs]
+    begun = [(_stored_identity(one, runs, file, data), one) for one in begun_runs(file.out)]
+    matches = [next((one for was, one in begun if was == now), None) for now in wanted]
+    new = [now for now, match in zip(wanted, matches, strict=True) if not match]
+    strays = [(was, one) for was, one in begun if was not in wanted]
+    _refuse_changed_options(file, new, strays)
+    others = [was for was, _ in begun]
+    names = iter(run_names(new, others, file.axes, taken_names(file.out)))
+    planned = []
+    for run, match in zip(runs, matches, strict=True):
+        episodes = data.episodes(run)
+        if match:
+            planned.append(PlannedRun(_as_begun(run, match, file.out), episodes, match.shards))
         else:
-            run = replace(
-                run, model=plain.model, method=plain.method if run.is_oracle else run.method
-            )
-        yield "_".join(parts), run
+            placed = replace(run, out=str(file.out / next(names)))
+            planned.append(PlannedRun(placed, episodes, -(-episodes // file.shard_episodes)))
+    return Sweep(file.out, planned, _remarks(file, grid, runs, [one for _, one in strays]))
 
 
-def _items(value: Any, key: str) -> list[str]:
-    items = list(filter(str.strip, value.split(","))) if isinstance(value, str) else value
-    if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
-        raise InputError(f"{key} must be a list of names")
-    if not (items and all(items)):
-        hint = "; the method that changes nothing is none" if key.startswith("method") else ""
-        raise InputError(f"{key} has an entry that is empty or null{hint}")
-    return list(dict.fromkeys(item.strip() for item in items))
+def _playable(grid: Grid, data: SweepData) -> list[EvalOptions]:
+    """Returns the runs whose data has the episodes that they ask for, and notes the rest."""
+    runs = []
+    for run in grid.runs:
+        data.load(run)  # A file that cannot be read is an error, and no reason to leave a run out.
+        try:
+            data.episodes(run)
+            runs.append(run)
+        except InputError as error:
+            grid.left_out[f"the runs in which {error}"] = None
+    if runs:
+        return runs
+    if all(reason.endswith("yields no goal") for reason in grid.left_out):
+        raise InputError("none of its planners goes with any of its methods")
+    raise InputError(f"no run is left, after leaving out {'; and '.join(grid.left_out)}")
 
 
-def _beside(file: Path, name: str) -> Path:
-    try:
-        return (file.parent / Path(name).expanduser()).absolute()
-    except RuntimeError:
-        raise InputError(f"{name} starts with the home folder of no known user") from None
+def _stored_identity(
+    begun: BegunRun, runs: Sequence[EvalOptions], file: SweepFile, data: SweepData
+) -> Identity:
+    """Data and answers are known by their hashes, so they may move but not change."""
+    was = identity(begun.manifest["options"], begun.manifest["uses_model"], file)
+    for name in filter(begun.manifest.get, ("dataset", "answers")):
+        digest = begun.manifest[name]["sha256"]
+        same = [getattr(run, name) for run in runs if data.digest(run, name) == digest]
+        if was[name] not in same:
+            was[name] = same[0] if same else f"{was[name]} with the hash {digest[:12]}".strip()
+    return was
+
+
+def _refuse_changed_options(
+    file: SweepFile, new: Sequence[Identity], strays: Sequence[tuple[Identity, BegunRun]]
+) -> None:
+    """A new run that differs from a stored one in no axis is that run with edited options."""
+    for now in new:
+        for was, begun in strays:
+            changed = [name for name in now if now[name] != was[name]]
+            if not any(map(file.is_axis, changed)):
+                told = (f"{name} was {was[name]!r} and is now {now[name]!r}" for name in changed)
+                raise InputError(
+                    f"cannot resume {file.out / begun.name} with other options: {'; '.join(told)}. "
+                    "To add runs beside it, give the new value in a list; or choose another out"
+                )
+
+
+def _as_begun(run: EvalOptions, begun: BegunRun, root: Path) -> EvalOptions:
+    """A resumed shard must repeat even those of its options that have no effect on it."""
+    stored = {"server_scoring": False} | begun.manifest["options"]
+    fixed = {n: stored[n] for n in vars(run).keys() & stored.keys() if n not in folder.FREE_OPTIONS}
+    return replace(run, **fixed, out=str(root / begun.name))
+
+
+def _remarks(
+    file: SweepFile, grid: Grid, runs: Sequence[EvalOptions], strays: Sequence[BegunRun]
+) -> list[str]:
+    remarks = [f"left out {reason}" for reason in grid.left_out]
+    if grid.repeats:
+        remarks.append(
+            "runs that differ only in options that they do not use are made once, "
+            f"which saves {grid.repeats}"
+        )
+    is_seeded = any(run.limit or (run.uses_model and run.temperature) for run in runs)
+    if len({run.seed for run in runs}) > 1 and not is_seeded:
+        remarks.append("the seeds have nothing to draw: there is no limit and no temperature")
+    if strays:
+        names = ", ".join(one.name for one in strays)
+        remarks.append(f"{file.out} also holds runs that the file does not list: {names}")
+    return remarks

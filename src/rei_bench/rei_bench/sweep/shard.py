@@ -12,22 +12,22 @@ from pathlib import Path
 
 from rei_bench import folder
 from rei_bench.options import EvalOptions
+from rei_bench.progress import last_count
 from rei_bench.report import summarise
+from rei_bench.sweep.threads import thread_counts
 from rei_core import InfrastructureError, InputError, process
 
 ATTEMPTS = 3
 
 _DOMAINS = range(101, 0, -1)
+_LOG_TAIL_BYTES = 2**15
 
 
-def run_shard(options: EvalOptions, threads: int = 0) -> None:
-    """Carries on from wherever an earlier worker got to."""
-    out, code = Path(options.out), 0
-    log = out.with_name(f"{out.name}.log")
+def run_shard(options: EvalOptions, shards: int) -> None:
+    """Carries on from wherever an earlier worker got to. The sweep has `shards` to play in all."""
+    log, code = _log_of(options), 0
     log.parent.mkdir(parents=True, exist_ok=True)
-    environment = {**os.environ, **process.child_environment()}
-    if threads:
-        environment.setdefault("OMP_NUM_THREADS", str(threads))
+    environment = {**os.environ, **process.child_environment(), **thread_counts(shards)}
     for _ in range(ATTEMPTS):
         if _is_whole(options):
             return
@@ -49,6 +49,20 @@ def run_shard(options: EvalOptions, threads: int = 0) -> None:
         raise InfrastructureError(f"{cause.removeprefix('error: ')} (see {log})")
 
 
+def episodes_played(options: EvalOptions) -> int:
+    """Returns how far a shard has got, by its log, which is cheaper to read than its bag."""
+    try:
+        with _log_of(options).open("rb") as log:
+            log.seek(max(log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
+            return last_count(log.read().decode(errors="replace"))
+    except OSError:
+        return 0
+
+
+def _log_of(options: EvalOptions) -> Path:
+    return Path(f"{options.out}.log")
+
+
 def _is_whole(options: EvalOptions) -> bool:
     try:
         summary = summarise(options.out)
@@ -63,7 +77,7 @@ def _arguments(options: EvalOptions) -> Iterator[str]:
         flag, value = option.name.replace("_", "-"), getattr(options, option.name)
         if isinstance(value, bool):
             yield f"--{flag}" if value else f"--no-{flag}"
-        elif value or option.name == "seed":
+        elif value or (value != "" and option.name != "limit"):
             yield f"--{flag}={value}"
 
 

@@ -1,0 +1,94 @@
+"""What a sweep's folder holds already: merged runs, and the shards of unfinished ones."""
+
+import contextlib
+import re
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rei_bench import folder
+from rei_bench.bag.episodes import StoredRun
+from rei_core import InputError
+from rei_core.bag import METADATA_FILE
+
+SHARDS_FOLDER = ".shards"
+
+_SHARD_NAME = re.compile(r"\d{1,6}-of-([1-9]\d{0,5})", re.ASCII)
+
+
+@dataclass(frozen=True)
+class BegunRun:
+    name: str
+    manifest: dict[str, Any]
+    """The run's own, or else that of one of its shards."""
+    shards: int
+    """How many it was cut into. It is 0 for a run that needs no merging."""
+
+
+def begun_runs(root: Path) -> list[BegunRun]:
+    """Returns the runs that have begun, whatever they are called. The finished ones come first."""
+    found = [_begun(root, name) for name in sorted(_names(root) | _names(root / SHARDS_FOLDER))]
+    return sorted(filter(None, found), key=lambda run: bool(run.shards))
+
+
+def taken_names(root: Path) -> set[str]:
+    """Returns the names under which the folder holds anything besides a sweep's logs."""
+    names = {name for name in _names(root) if not _is_empty_folder(root / name)}
+    piles = root / SHARDS_FOLDER
+    return names | {name for name in _names(piles) if not _has_only_logs(piles / name)}
+
+
+def is_closed(run: Path) -> bool:
+    """Returns whether a folder holds a bag that has been written to its end."""
+    return (run / folder.BAG / METADATA_FILE).exists()
+
+
+def remove_stale_logs(root: Path) -> None:
+    """Removes what is left of shards that never began, such as those that found no server."""
+    piles = root / SHARDS_FOLDER
+    with contextlib.suppress(OSError):
+        for name in _names(piles):
+            if _has_only_logs(piles / name):
+                shutil.rmtree(piles / name)
+        piles.rmdir()
+
+
+def _begun(root: Path, name: str) -> BegunRun | None:
+    pile = root / SHARDS_FOLDER / name
+    shards = [
+        (int(match[1]), manifest)
+        for shard in sorted(_names(pile))
+        if (match := _SHARD_NAME.fullmatch(shard)) and (manifest := _manifest(pile / shard))
+    ]
+    if (own := _manifest(root / name)) and (is_closed(root / name) or not shards):
+        return BegunRun(name, own, 0)
+    if not shards:
+        return None
+    ((count, _),) = Counter(count for count, _ in shards).most_common(1)
+    # The oldest rei wrote the fewest options, and the run must go on as that one began it.
+    oldest = min((manifest for _, manifest in shards), key=lambda one: len(one["options"]))
+    return BegunRun(name, oldest | {"options": oldest["options"] | {"shard": ""}}, count)
+
+
+def _manifest(run: Path) -> dict[str, Any]:
+    manifest = folder.stored_manifest(run)
+    if not manifest:
+        with contextlib.suppress(InputError, OSError):
+            manifest = StoredRun(run / folder.BAG).manifest
+    return manifest if {"uses_model", "dataset", "episodes"} <= manifest.keys() else {}
+
+
+def _names(parent: Path) -> set[str]:
+    return {path.name for path in parent.iterdir()} - {SHARDS_FOLDER} if parent.is_dir() else set()
+
+
+def _is_empty_folder(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return not any(path.iterdir())
+    return False
+
+
+def _has_only_logs(pile: Path) -> bool:
+    return pile.is_dir() and all(p.suffix == ".log" or _is_empty_folder(p) for p in pile.iterdir())
