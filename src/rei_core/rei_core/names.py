@@ -28,7 +28,7 @@ def spoken(object_type: str) -> str:
 def written(object_type: str) -> str:
     """As `spoken`, but a name that `canonical_type` kept as it was typed keeps its capitals."""
     name = " ".join(object_type.split()).strip("_ ")
-    as_typed = " " in name or re.match("[a-z][A-Z]", name)
+    as_typed = " " in name or re.match(r"[a-z][A-Z]|[A-Z][^\w'][A-Z]", name)  # iPad, M&M's
     return " ".join(name.replace("_", " ").split()) if as_typed else spoken(object_type)
 
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from rei_core import Reference, spoken
 from rei_tocc import lang
 from rei_tocc.lang.verbs import is_verb
-from rei_tocc.parse.words import Word, split_words
+from rei_tocc.parse.words import Word, punctuated_names, split_words
 
 
 class FaultKind(StrEnum):
@@ -49,9 +49,10 @@ def find_faults(
         split_words(said),
         [word for word in split_words(instruction) if not word.is_mark],
     )
-    allowed = [said, *earlier, *(spoken(reference.referent) for reference in references)]
-    faults = list(_additions(result, allowed))
-    for _, clause in groupby(result, key=lambda word: word.sentence):
+    names = [spoken(reference.referent) for reference in references]
+    faults = list(_additions(result, [said, *earlier, *names]))
+    whole = (w for w in split_words(instruction, 0, punctuated_names(names)) if not w.is_mark)
+    for _, clause in groupby(whole, key=lambda word: word.sentence):
         if unfinished := lang.pattern("unfinished", "check").search(_joined(list(clause))):
             faults.append(Fault(FaultKind.UNFINISHED, unfinished[0]))
     if stand_in := lang.pattern("stand_in", "check").search(_joined(result)):

@@ -10,7 +10,7 @@ from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.lang import things
 from rei_tocc.lang.things import name_key
-from rei_tocc.parse.words import Word, text_of
+from rei_tocc.parse.words import Word, punctuated_names, text_of
 
 _LONGEST_NAME = 7
 
@@ -53,6 +53,7 @@ class NameIndex:
             for key, match in _keys(name).items():
                 self._by_key[key][name] = match
         self._beginnings = _beginnings(self._by_key)
+        self.punctuated = punctuated_names(map(spoken, names))
 
     def named_by(self, key: str) -> Mapping[str, Match]:
         """Returns the things that words with this `name_key` can mean."""
@@ -83,7 +84,7 @@ class NameIndex:
         """Yields a key for the first word, the first two, and so on, while a name could
         start so.
         """
-        if not (lang.has_content(words[0].lower) or words[0].text[0].isdigit()):
+        if not (lang.has_content(words[0].lower) or words[0].lower[0].isdigit()):
             return
         joined = ""
         for length, word in enumerate(words, start=1):

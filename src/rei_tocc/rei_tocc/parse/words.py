@@ -10,7 +10,8 @@ from typing import NamedTuple
 from rei_core.text import printable
 from rei_tocc import lang
 
-WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|\S")
+_PLAIN_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+WORD = re.compile(rf"{_PLAIN_WORD.pattern}|\S")
 
 _STRAIGHT = str.maketrans("\u2018\u2019\u02bc`\u201c\u201d_", "''''\"\" ")
 _SENTENCE_ENDS = frozenset(".!?")
@@ -23,6 +24,8 @@ class Token(NamedTuple):
     text: str
     glued: bool
     hesitant: bool = False
+    is_name: bool = False
+    """It is the whole name of a thing, with whatever spaces and punctuation that has."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,19 +46,46 @@ class Word:
 
     @property
     def is_mark(self) -> bool:
-        return not self.text[0].isalnum()
+        return not self.lower[0].isalnum()
+
+    @property
+    def is_punctuated_name(self) -> bool:
+        """It is a whole name such as "mug (chipped)", and `lower` has its letters and digits."""
+        return self.lower != self.text.lower() and not _PLAIN_WORD.fullmatch(self.text)
 
 
 @lru_cache(maxsize=256)
-def split_words(text: str, turn: int = 0) -> tuple[Word, ...]:
-    """Returns the words of a turn. "Um, put the the mug [cough] down" gives "put the mug down"."""
-    text = lang.pattern("noise").sub(" ", unicodedata.normalize("NFKC", text)).translate(_STRAIGHT)
-    text = text if text.isprintable() else printable(text)
-    text = lang.pattern("drawn_out").sub(r"\1", text)
-    tokens = [
-        Token(m[0], m.start() > 0 and text[m.start() - 1] != " ") for m in WORD.finditer(text)
-    ]
+def split_words(text: str, turn: int = 0, names: re.Pattern[str] | None = None) -> tuple[Word, ...]:
+    """Returns the words of a turn. "Um, put the the mug [cough] down" gives "put the mug down".
+
+    Each match of `names`, which `punctuated_names` makes, is one word.
+    """
+    text, tokens, glued = _normalised(text), list[Token](), False
+    for place, part in enumerate(names.split(text) if names else [text]):
+        if place % 2:
+            tokens.append(Token(part, glued, is_name=True))
+            glued = True
+            continue
+        part = lang.pattern("noise").sub(" ", part)
+        part = lang.pattern("drawn_out").sub(r"\1", part if part.isprintable() else printable(part))
+        tokens += [
+            Token(m[0], part[m.start() - 1] != " " if m.start() else glued)
+            for m in WORD.finditer(part)
+        ]
+        glued = part[-1] != " " if part else glued
     return numbered(_without_stutters(_without_fillers(tokens)), turn)
+
+
+def punctuated_names(names: Iterable[str]) -> re.Pattern[str] | None:
+    """Returns a pattern for those of the names that have punctuation, such as "mug (chipped)".
+
+    Taken word by word, such a name would be cut at its punctuation and mistaken for another.
+    """
+    spellings = (_normalised(name).split() for name in names if any(map(str.isalnum, name)))
+    marked = [parts for parts in spellings if not all(map(_PLAIN_WORD.fullmatch, parts))]
+    longest_first = sorted((" +".join(map(re.escape, p)) for p in marked), key=len, reverse=True)
+    pattern = rf"(?<![\w-])({'|'.join(longest_first)})(?!['-]?\w)"
+    return re.compile(pattern, re.IGNORECASE) if marked else None
 
 
 def numbered(tokens: Sequence[Token], turn: int) -> tuple[Word, ...]:
@@ -64,15 +94,16 @@ def numbered(tokens: Sequence[Token], turn: int) -> tuple[Word, ...]:
     # Capitals tell nothing in text that has them everywhere.
     telling = sum(text.islower() for text, *_ in tokens) > sum(titled)
     words, sentence, opens = [], 0, True
-    for index, (text, glued, hesitant) in enumerate(tokens):
+    for index, (text, glued, hesitant, is_name) in enumerate(tokens):
         leads = any(titled[index + 1 : index + 2]) and lang.has_content(text.lower())
-        proper = telling and titled[index] and (leads or not opens)
-        words.append(Word(text, text.lower(), turn, index, sentence, glued, proper, hesitant))
+        proper = telling and titled[index] and (leads or not opens) and not is_name
+        lower = "".join(filter(str.isalnum, text.lower())) if is_name else text.lower()
+        words.append(Word(text, lower, turn, index, sentence, glued, proper, hesitant))
         # The point in "1.5" ends no sentence.
-        inner = any(g and t[0].isdigit() for t, g, _ in tokens[index + 1 : index + 2])
+        inner = any(g and t[0].isdigit() for t, g, *_ in tokens[index + 1 : index + 2])
         ends = text in _SENTENCE_ENDS and not inner
         sentence += ends and not opens
-        opens = ends or (opens and not text[0].isalnum())
+        opens = ends or (opens and not lower[0].isalnum())
     return tuple(words)
 
 
@@ -91,10 +122,14 @@ def text_of(words: Iterable[Word]) -> str:
     return text
 
 
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+
+
 def _without_fillers(tokens: Sequence[Token]) -> list[Token]:
     kept: list[Token] = []
     after_filler = False
-    for text, glued, _ in tokens:
+    for text, glued, _, is_name in tokens:
         # "Mm" after a number is a unit.
         unit = text.lower() == "mm" and bool(kept) and kept[-1][0].isdigit()
         if text.lower() in lang.word_class("fillers") and not unit:
@@ -102,18 +137,18 @@ def _without_fillers(tokens: Sequence[Token]) -> list[Token]:
             if kept and kept[-1][0] == ",":
                 kept.pop()
         elif not (after_filler and text in ",.-\u2014\u2013"):
-            kept.append(Token(text, glued and not after_filler, after_filler))
+            kept.append(Token(text, glued and not after_filler, after_filler, is_name))
             after_filler = False
     return kept
 
 
 def _without_stutters(tokens: Sequence[Token]) -> list[Token]:
     kept: list[Token] = []
-    for text, glued, hesitant in tokens:
+    for text, glued, hesitant, is_name in tokens:
         while len(kept) > 1 and kept[-1][:2] == ("-", True) and _is_broken_off(kept[-2][0], text):
             glued = kept[-2][1]
             del kept[-2:]
-        kept.append(Token(text, glued, hesitant))
+        kept.append(Token(text, glued, hesitant, is_name))
         del kept[len(kept) - _repeated(kept) :]
     return kept
 

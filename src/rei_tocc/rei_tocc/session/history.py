@@ -2,7 +2,7 @@
 first needed.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -48,14 +48,14 @@ class History:
 
     def add(self, turn: Turn) -> int:
         """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
-        number = len(self.turns)
+        number, names = len(self.turns), self.index.punctuated
         is_human = turn.speaker is Speaker.HUMAN
         asked, said = is_human and self.question_before(number), as_written(turn.text)
         if is_human:
             said = in_usual_words(without_loops(turn.text), bool(asked), self._present)
-        turn, words = replace(turn, text=said), split_words(said, number)
+        turn, words = replace(turn, text=said), split_words(said, number, names)
         if asked and (option := spelt_out(words, self.words[-1])):
-            turn, words = replace(turn, text=option), split_words(option, number)
+            turn, words = replace(turn, text=option), split_words(option, number, names)
         self.words.append(words)
         self.turns.append(turn)
         return number
@@ -80,7 +80,7 @@ class History:
         return self._parses[number, skipped]
 
     def _tags(self, number: int, skipped: int) -> Tags:
-        said = [word.lower for word in self.words[number]]
+        said = _as_parsed(self.words[number])
         if not skipped and self.turns[number].speaker is Speaker.HUMAN:
             bare = act_of_bare_phrase(said, {mention.end for mention in self.mentions(number)})
             if bare and self._invites(bare[0], number):
@@ -101,7 +101,7 @@ class History:
 
     def parse_as(self, words: tuple[Word, ...], skipped: int) -> Parse:
         """Parses words that nobody said in this form, as if the first so many were not there."""
-        tags = self._model.tags(tuple(word.lower for word in words[skipped:]))
+        tags = self._model.tags(tuple(_as_parsed(words[skipped:])))
         return read_frames(words, tags.after_chat(skipped))
 
     def mentions(self, number: int) -> list[Mention]:
@@ -179,3 +179,9 @@ class History:
             }
             named = {mention.thing for mention in self.mentions(number)}
             yield from (n for n in self.index.names if type_key(n) in handled and n not in named)
+
+
+def _as_parsed(words: Iterable[Word]) -> list[str]:
+    """Returns what the parser reads, which knows only ordinary words."""
+    noun = lang.table("words")["plain_noun"]
+    return [noun if word.is_punctuated_name else word.lower for word in words]

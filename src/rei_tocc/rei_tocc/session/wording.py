@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rei_core import Reference, spoken
+from rei_core import Reference, spoken, written
 from rei_tocc import lang
 from rei_tocc.ground import names
 from rei_tocc.ground.binding import Binding
@@ -113,7 +113,7 @@ def _singled_out(binding: Binding, before: Sequence[Word]) -> list[Word]:
         return words
     name, said = spoken(binding.referent).split(), {word.lower for word in words}
     end = len(words) - (binding.phrase.relative if binding.naming else 0)
-    start = max(end - len(name), 0)
+    start = max(end - (1 if words[end - 1].is_punctuated_name else len(name)), 0)
     opening = [
         own_word("definite")[0] if w.lower in lang.word_class("demonstratives") else w
         for w in words[:start]
@@ -136,10 +136,10 @@ def _phrase(binding: Binding, before: Sequence[Word]) -> list[Word]:
     has_name = f" {spoken(binding.referent)} " in f" {text_of(naming.words).lower()} "
     if has_name or (naming.match is Match.NAME and binding.referents == naming.things):
         return words
-    name, start = spoken(binding.referent), words.index(naming.words[0])
+    name, start = written(binding.referent), words.index(naming.words[0])
     if lang.is_plural(naming.words[-1].lower) and not _is_plural_only(naming.words):
         name = lang.plural(name)
-    modifiers = [word for word in words[:start] if word.lower not in name.split()]
+    modifiers = [word for word in words[:start] if word.lower not in name.lower().split()]
     return [*modifiers, *added(name), *words[start + len(naming.words) :]]
 
 
@@ -165,14 +165,14 @@ def _in_place_of_vague(binding: Binding, before: Sequence[Word]) -> list[Word]:
         listed = [
             w
             for name in binding.referents
-            for w in (*own_word("and"), *own_word("definite"), *added(spoken(name)))
+            for w in (*own_word("and"), *own_word("definite"), *added(written(name)))
         ]
         return (
             listed[1:]
             if not lead or lead[0].lower in lang.word_class("plurals", "quantifiers")
             else [*lead, *listed[1:]]
         )
-    name = spoken(binding.referent)
+    name = written(binding.referent)
     if core and core[-1].lower in lang.word_class("portions"):
         return [*lead, *core, *own_word("of"), *added(name)]
     kept = list(_kept_modifiers(binding, core, name))
@@ -208,7 +208,7 @@ def _kept_modifiers(binding: Binding, core: Sequence[Word], name: str) -> Iterat
     pro_form = names.lacks_noun(core)
     gone = (
         binding.spent
-        | set(name.split())
+        | set(name.lower().split())
         | lang.word_class("pointers", "demonstratives", "free_relatives")
     )
     for place, word in enumerate(core):
