@@ -1,15 +1,18 @@
-"""The time and memory of `rei report`, on copies of a run's episodes, and at ten times as many."""
+"""The processor time and memory of `rei report` on a number of episodes, and on ten times as many.
+
+The episodes are copies of those in a run or a sweep's folder. A sweep's runs share them evenly.
+"""
 
 import argparse
 import itertools
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import StoredRun
+from rei_bench.report.sweep.runs import is_sweep_folder
 from rei_core.bag import Codec
 
 
@@ -29,28 +32,35 @@ def inflate(run: Path, folder: Path, count: int) -> None:
     writer.close()
 
 
+def inflate_sweep(sweep: Path, folder: Path, count: int) -> None:
+    runs = sorted(bag.parent for bag in sweep.glob("*/bag"))
+    for number, run in enumerate(runs):
+        inflate(run, folder / run.name, (count + number) // len(runs))
+
+
 def cost(*arguments: object) -> tuple[float, float]:
-    """Seconds and MiB."""
-    began = time.perf_counter()
+    """Returns seconds of processor time, which other programs disturb least, and MiB."""
     command = [sys.executable, "-m", "rei_bench.cli", "report", *map(str, arguments)]
     # A fresh process, since a child's peak counts the memory of what it was forked from.
     watch = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
-    watch += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    peak = subprocess.check_output([sys.executable, "-c", watch, *command])
-    return time.perf_counter() - began, int(peak) / 1024
+    watch += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss)"
+    seconds, peak = subprocess.check_output([sys.executable, "-c", watch, *command]).split()
+    return float(seconds), int(peak) / 1024
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
+    parser.add_argument("run", type=Path, metavar="RUN|SWEEP_FOLDER")
     parser.add_argument("--episodes", type=int, default=9000)
+    parser.add_argument("--suffixes", nargs="+", default=["json", "pdf", "html"])
     parser.add_argument("--keep", type=Path, help="A folder for the reports.")
     arguments = parser.parse_args()
+    copy = inflate_sweep if is_sweep_folder(arguments.run) else inflate
     first: dict[str, tuple[float, float]] = {}
     for count in (arguments.episodes, 10 * arguments.episodes):
         with tempfile.TemporaryDirectory() as folder:
-            inflate(arguments.run, Path(folder), count)
-            for suffix in ("json", "html"):
+            copy(arguments.run, Path(folder), count)
+            for suffix in arguments.suffixes:
                 seconds, size = cost(
                     folder, "--out", Path(arguments.keep or folder, f"{count}.{suffix}")
                 )

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rei_core import InputError
-from rei_core.cli import Parser
+from rei_core.cli import Parser, mutter
+from rei_data import ALL_CONDITIONS
 from rei_data.output import new_file
 
 _SUFFIXES = {
@@ -17,15 +18,49 @@ _SUFFIXES = {
     ".md": "markdown",
     ".tex": "latex",
     ".html": "html",
+    ".svg": "svg",
+    ".pdf": "pdf",
 }
 _TABLES = ("text", "json", "markdown", "latex")
-_REPORTS = (*_TABLES, "csv", "html")
+_FIGURES = ("svg", "pdf")
+_REPORTS = (*_TABLES, "csv", "html", *_FIGURES)
+_UNUSED_CHOICES = {
+    "json": ("exhibit",),
+    "html": ("exhibit", "context"),
+    "csv": ("exhibit", "baseline", "published"),
+}
 
 
 def add_report(parser: Parser) -> None:
-    report = parser.command("report", _report, "Print a run's results, from its bag alone.")
-    report.add_argument("run", metavar="RUN", help="A run's folder, or the bag in it.")
+    report = parser.command("report", _report, "Print the results of a run or of a sweep.")
+    report.add_argument(
+        "run", metavar="RUN|SWEEP_FOLDER", help="A run's folder, its bag, or a folder of runs."
+    )
     _add_output(report, _REPORTS)
+    report.add_argument(
+        "--exhibit",
+        default="",
+        metavar="NAME",
+        help="Only this one: heatmaps, methods, implicit, differences, cost, seeds or causes.",
+    )
+    report.add_argument(
+        "--baseline",
+        default="",
+        metavar="VALUE",
+        help="What differences are taken from, such as tocc, planner=dag or a run's name. "
+        "Without it, the first row of each table.",
+    )
+    report.add_argument(
+        "--context",
+        default="",
+        choices=list(dict.fromkeys(name.partition("-")[0] for name in ALL_CONDITIONS)),
+        help="Count only this context's episodes. The paper's Table 3 has standard.",
+    )
+    report.add_argument(
+        "--published",
+        action="store_true",
+        help="Add the paper's own figures, which are from real AI2-THOR.",
+    )
 
 
 def add_compare(parser: Parser) -> None:
@@ -44,11 +79,39 @@ def _add_output(parser: Parser, formats: tuple[str, ...]) -> None:
     parser.add_argument("--out", type=Path, metavar="FILE", help="A new file to write to.")
 
 
-def _report(run: str, form: str | None, out: Path | None) -> int:
+def _report(run: str, form: str | None, out: Path | None, exhibit: str, **choices: Any) -> int:
+    from rei_bench.report.sweep.runs import is_sweep_folder
+
+    form = _format(form, out, _REPORTS)
+    _check_choices(form, out, {"exhibit": exhibit, **choices})
+    if form in _FIGURES or exhibit or any(choices.values()) or is_sweep_folder(run):
+        _report_sweep(run, form, out, exhibit, choices)
+    else:
+        _report_run(run, form, out)
+    return 0
+
+
+def _check_choices(form: str, out: Path | None, choices: dict[str, Any]) -> None:
+    """Refuses what cannot be written before any run is read, which may take a minute."""
+    from rei_bench.report.sweep.exhibits import exhibit_named
+    from rei_bench.report.sweep.figures import check_matplotlib
+
+    for name in _UNUSED_CHOICES.get(form, ()):
+        if choices[name]:
+            raise InputError(f"--{name} does not apply to the {form} format")
+    if choices["exhibit"]:
+        exhibit_named(choices["exhibit"])
+    if form in _FIGURES:
+        check_matplotlib()
+    if form == "pdf" and not out and sys.stdout.isatty():
+        raise InputError("a PDF cannot be shown on a terminal; give --out FILE.pdf")
+
+
+def _report_run(run: str, form: str, out: Path | None) -> None:
     from rei_bench.report import page, summarise, tables, text
     from rei_bench.report.run import read_run
 
-    form, read = _format(form, out, _REPORTS), read_run(run)
+    read = read_run(run)
     with _output(out) as file:
         if form == "csv":
             text.write_csv(read.rows, file)
@@ -57,7 +120,42 @@ def _report(run: str, form: str | None, out: Path | None) -> int:
         else:
             summary = summarise(read)
             print(_laid_out(form, summary, tables.document(summary)), file=file)
-    return 0
+
+
+def _report_sweep(
+    folder: str, form: str, out: Path | None, exhibit: str, choices: dict[str, Any]
+) -> None:
+    import msgspec
+
+    from rei_bench.report import page, summarise_sweep
+    from rei_bench.report.sweep import episodes, figures, latex, text
+    from rei_bench.report.sweep.runs import read_runs
+    from rei_bench.report.text import write_csv
+
+    sweep = read_runs(folder)
+    if form == "csv":
+        sweep = sweep.in_context(choices["context"])
+        with _output(out) as file:
+            write_csv(episodes.episode_rows(sweep), file, episodes.episode_columns(sweep))
+        if sweep.unfinished:
+            mutter(f"These runs are unfinished, and are left out: {', '.join(sweep.unfinished)}")
+        return
+    summary = summarise_sweep(sweep, **choices)
+    layouts = {
+        "text": text.sweep_as_text,
+        "markdown": text.sweep_as_markdown,
+        "latex": latex.sweep_as_latex,
+        "svg": figures.sweep_as_svg,
+    }
+    with _output(out) as file:
+        if form == "html":
+            page.write_sweep_html(sweep, summary, file)
+        elif form == "json":
+            print(json.dumps(msgspec.to_builtins(summary), indent=2), file=file)
+        elif form == "pdf":
+            file.buffer.write(figures.sweep_as_pdf(summary, exhibit))
+        else:
+            print(layouts[form](summary, exhibit).rstrip(), file=file)
 
 
 def _compare(baseline: str, others: list[str], form: str | None, out: Path | None) -> int:

@@ -86,9 +86,12 @@ def difference_interval(
     if a <= 0:
         return -1.0, 1.0
     ends = [mean + float(sign * math.sqrt(b**2 + a * c) - b) / float(a) for sign in (-1, 1)]
-    # As in share_interval, Tango's test is given as many pairs as the trials are worth.
-    variance = float(residuals @ residuals) / count**2
-    worth = min((share - mean**2) / variance if variance > 1e-15 else len(clusters), count)
+    # Tango's test is given as many independent pairs as the trials are worth. A few discordant
+    # trials say little about that, so the estimate also counts some whose pairs all go one way.
+    size, added = count / len(clusters), z2 / 4
+    between_trials = float(residuals @ residuals) + added * size**2
+    between_pairs = count * (share - mean**2) + added * size
+    worth = count * min(between_pairs / between_trials, 1.0)
     ends += [sign * _tango_upper(sign * mean, share, z2 / worth) for sign in (-1, 1)]
     return max(min(ends), -1.0), min(max(ends), 1.0)
 

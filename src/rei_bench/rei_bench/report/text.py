@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from rei_bench.report.run import Row
@@ -40,35 +40,44 @@ def as_text(content: Document) -> str:
 
 
 def as_markdown(content: Document) -> str:
-    def escaped(text: str) -> str:
-        return _MARKDOWN.sub(lambda match: f"\\{match[0]}", printable(text).strip())
-
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |"
-
-    blocks = [escaped(content.title)]
+    blocks = [markdown_text(content.title)]
     for table in content.tables:
-        head, *rows = (line(map(escaped, row)) for row in (table.head, *table.rows))
-        blocks.append("\n".join([head, line(["---", *["---:"] * (len(table.head) - 1)]), *rows]))
-    return "\n\n".join([*blocks, *map(escaped, content.notes)])
+        blocks.append(
+            markdown_table([list(map(markdown_text, r)) for r in (table.head, *table.rows)])
+        )
+    return "\n\n".join([*blocks, *map(markdown_text, content.notes)])
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(lambda match: f"\\{match[0]}", printable(text).strip())
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """The first row is the head. The cells are Markdown already."""
+    alignment = ["---", *["---:"] * (len(rows[0]) - 1)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (rows[0], alignment, *rows[1:]))
 
 
 def as_latex(content: Document) -> str:
     """For a document that uses the booktabs package."""
-
-    def escaped(text: str) -> str:
-        return printable(text).translate(str.maketrans(_LATEX))
-
-    blocks = [escaped(content.title)]
+    blocks = [latex_text(content.title)]
     for table in content.tables:
-        head, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in (table.head, *table.rows))
+        head, *rows = (
+            " & ".join(map(latex_text, row)) + r" \\" for row in (table.head, *table.rows)
+        )
         opening = rf"\begin{{tabular}}{{l{'r' * (len(table.head) - 1)}}}"
         lines = [opening, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
         blocks.append("\n".join(lines))
-    return "\n\n".join([*blocks, *map(escaped, content.notes)])
+    return "\n\n".join([*blocks, *map(latex_text, content.notes)])
 
 
-def write_csv(rows: Iterable[Row], file: TextIO) -> None:
+def latex_text(text: str) -> str:
+    return printable(text).translate(str.maketrans(_LATEX))
+
+
+def write_csv(
+    rows: Iterable[Iterable[object]], file: TextIO, columns: Sequence[str] = Row._fields
+) -> None:
     def inert(value: object) -> object:
         # A spreadsheet would run such a cell as a formula.
         risky = isinstance(value, str) and (
@@ -77,5 +86,5 @@ def write_csv(rows: Iterable[Row], file: TextIO) -> None:
         return f"'{value}" if risky else value
 
     writer = csv.writer(file)
-    writer.writerow(Row._fields)
+    writer.writerow(columns)
     writer.writerows(map(inert, row) for row in rows)

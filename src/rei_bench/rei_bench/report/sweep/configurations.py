@@ -21,6 +21,7 @@ _NAMED_BY_VALUE = ("planner", "model", "method")
 
 @dataclass(frozen=True)
 class Configuration:
+    name: str
     group: str
     """What it shares with its neighbours in a table: the planner, the model and so on."""
     label: str
@@ -28,10 +29,6 @@ class Configuration:
     values: dict[str, Value]
     """Its value on each axis but the seed."""
     runs: list[SweepRun]
-
-    @property
-    def name(self) -> str:
-        return ", ".join(filter(None, (self.group, self.label)))
 
 
 def configurations(sweep: SweepRuns) -> list[Configuration]:
@@ -48,16 +45,36 @@ def configurations(sweep: SweepRuns) -> list[Configuration]:
             return ""
         if axis == "protocol":
             return f"{value} protocol"
-        return value if axis in _NAMED_BY_VALUE else f"{axis.replace('_', ' ')} {value}"
+        # "none" says little, except under the heading "method".
+        is_plain = axis in _NAMED_BY_VALUE and (axis == row_axis or axis != "method")
+        return value if is_plain else f"{axis.replace('_', ' ')} {value}"
+
+    # Planners belong in one table even if some of them use no model, or no method.
+    shared = {
+        axis: {words(run, axis) for run in sweep.runs}
+        for axis in shown
+        if row_axis == "planner" and len(names[axis]) == 1
+    }
+
+    def heading_words(run: SweepRun, axis: str) -> str:
+        if axis not in shared:
+            return words(run, axis)
+        return max(shared[axis]) + " where used" * (len(shared[axis]) > 1)
+
+    def label(run: SweepRun) -> str:
+        return words(run, row_axis) or f"no {row_axis.replace('_', ' ')}"
 
     def order(runs: list[SweepRun]) -> list[tuple[int, float, str]]:
         options = runs[0].options
-        return [rank(axis, options[axis]) for axis in (*shown, row_axis, *axes)]
+        return [
+            rank(axis, options[axis]) for axis in (*shown, row_axis, *axes) if axis not in shared
+        ]
 
     return [
         Configuration(
-            group=", ".join(filter(None, (words(runs[0], axis) for axis in shown))),
-            label=words(runs[0], row_axis) or f"no {row_axis.replace('_', ' ')}",
+            name=_joined([*(words(runs[0], axis) for axis in shown), label(runs[0])]),
+            group=_joined([heading_words(runs[0], axis) for axis in shown]),
+            label=label(runs[0]),
             values={axis: runs[0].axis_values[axis] for axis in axes},
             runs=runs,
         )
@@ -89,9 +106,14 @@ def as_text(value: Value) -> str:
     return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
+def _joined(parts: Sequence[str]) -> str:
+    return ", ".join(filter(None, parts))
+
+
 def _named_axes(sweep: SweepRuns) -> list[str]:
     unnamed = {"seed", "model_name"}
-    pairs = {(run.options["protocol"], run.options["affordances"]) for run in sweep.runs}
+    with_model = (run.options for run in sweep.runs if run.options["model"])
+    pairs = {(options["protocol"], options["affordances"]) for options in with_model}
     if "protocol" in sweep.axes and len(pairs) == len({protocol for protocol, _ in pairs}):
         unnamed.add("affordances")  # The protocol has set them.
     return [axis for axis in dict.fromkeys([*_NAMED_BY_VALUE, *sweep.axes]) if axis not in unnamed]

@@ -36,7 +36,7 @@ class Difference(msgspec.Struct, frozen=True):
     """Holm's correction, over all the report's differences."""
     broken_pairs: int
     """The pairs in which either side had an infrastructure error."""
-    difference_without_infrastructure_errors: float | None
+    difference_without_infrastructure: float | None
 
 
 class Comparison(msgspec.Struct, frozen=True):
@@ -166,7 +166,7 @@ def _differences(family: Sequence[list[_Pair]]) -> list[Difference]:
                 p=p,
                 p_corrected=corrected,
                 broken_pairs=len(pairs) - len(sound),
-                difference_without_infrastructure_errors=sum(sound) / len(sound) if sound else None,
+                difference_without_infrastructure=sum(sound) / len(sound) if sound else None,
             )
         )
     return differences

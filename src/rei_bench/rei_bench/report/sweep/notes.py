@@ -24,6 +24,7 @@ def sweep_notes(
         *_merged(run_notes),
         *_repeats(configurations),
         *_unpaired(comparisons),
+        *_few_trials(comparisons),
         *_full_names(sweep),
     ]
 
@@ -39,8 +40,8 @@ def _missing(sweep: SweepRuns) -> Iterator[str]:
             "The sweep is unfinished. These runs have begun, and are left out until they end: "
             f"{_listed(sweep.unfinished)}."
         )
-    if sweep.other_folders:
-        yield f"These folders hold no run, and are left out: {_listed(sweep.other_folders)}."
+    if sweep.inner_sweeps:
+        yield f"These folders hold other sweeps, and are left out: {_listed(sweep.inner_sweeps)}."
 
 
 def _unlike(sweep: SweepRuns) -> Iterator[str]:
@@ -108,6 +109,15 @@ def _unpaired(comparisons: Sequence[Comparison]) -> Iterator[str]:
     partly = [f"{c.configuration} ({c.unpaired})" for c in comparisons if c.levels and c.unpaired]
     if partly:
         yield f"Paired differences leave out episodes that only one side played: {_listed(partly)}."
+
+
+def _few_trials(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    found = (difference for one in comparisons for difference in one.levels.values())
+    if trials := [one.trials for one in found if one.interval == (-1, 1)]:
+        yield (
+            f"Some differences rest on too few trials ({max(trials)}) to rule anything out, so "
+            "their intervals are the whole range. Play more tasks, or compare fewer runs."
+        )
 
 
 def _full_names(sweep: SweepRuns) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Reads a folder of runs, and finds the options in which they differ."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,8 +18,11 @@ Value = str | int | float | bool | None
 _SHARDS_FOLDER = ".shards"
 _FIRST_AXES = ("protocol", "planner", "model", "model_name", "method")
 _NEVER_AXES = ("out", "resume", "shard", "namespace", "discovery")
-_MODEL_OPTIONS = ("model", "model_name", "server_options", "server_scoring")
-_DECODING_OPTIONS = ("temperature", "thinking", "thinking_tokens")
+_MODEL_OPTIONS = (
+    *("model", "model_name", "server_options", "server_scoring", "affordances"),
+    *("max_calls", "max_tokens", "max_seconds"),
+)
+_DECODING_OPTIONS = ("temperature", "thinking", "thinking_tokens", "device")
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,8 @@ class SweepRuns:
     runs: list[SweepRun]
     unfinished: tuple[str, ...] = ()
     """The runs that have begun but have no bag of their own yet."""
-    other_folders: tuple[str, ...] = ()
-    """The sub-folders that are not runs."""
+    inner_sweeps: tuple[str, ...] = ()
+    """The sub-folders that hold runs of their own, which are not read."""
 
     def in_context(self, context: str) -> "SweepRuns":
         """Returns the same runs with only the episodes of this context, or with all if it is ""."""
@@ -78,15 +81,17 @@ def read_sweep_folder(path: Path | str) -> SweepRuns:
             f"no run of the sweep in {folder} has finished yet; rei sweep carries it on, and "
             f"rei report reads any one shard under {folder / _SHARDS_FOLDER}"
         )
+    inner = (one.name for one in found if os.access(one, os.R_OK) and is_sweep_folder(one))
+    unfinished = sorted(begun - runs.keys())
+    return replace(sweep_of(folder, runs), unfinished=tuple(unfinished), inner_sweeps=tuple(inner))
+
+
+def sweep_of(folder: Path, runs: Mapping[str, Run]) -> SweepRuns:
+    """Finds the axes of runs that have been read, which are given by name."""
     options = {name: _effective_options(run) for name, run in runs.items()}
     axes = _axes(list(options.values()), list(runs.values()))
-    return SweepRuns(
-        folder,
-        axes,
-        [SweepRun(name, {a: options[name][a] for a in axes}, run) for name, run in runs.items()],
-        unfinished=tuple(sorted(begun - runs.keys())),
-        other_folders=tuple(one.name for one in found if one.name not in {*runs, *begun}),
-    )
+    values = {name: {axis: options[name][axis] for axis in axes} for name in runs}
+    return SweepRuns(folder, axes, [SweepRun(name, values[name], runs[name]) for name in runs])
 
 
 def read_runs(path: Path | str) -> SweepRuns:

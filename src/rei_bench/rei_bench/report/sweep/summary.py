@@ -15,13 +15,13 @@ from rei_bench.causes import Cause
 from rei_bench.report.run import Row
 from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.report.summary import summarise
-from rei_bench.report.sweep.configurations import Configuration, configurations
+from rei_bench.report.sweep.configurations import Configuration, configurations, main_axis
 from rei_bench.report.sweep.differences import Comparison, comparisons
 from rei_bench.report.sweep.notes import plays_same_tasks, sweep_notes
 from rei_bench.report.sweep.published import Published, published_figures
 from rei_bench.report.sweep.runs import SweepRun, SweepRuns, Value, read_runs
 from rei_bench.verdict import Verdict
-from rei_data import ALL_CONDITIONS, CONTEXTS, LEVELS
+from rei_data import ALL_CONDITIONS, LEVELS
 
 
 class Scores(msgspec.Struct, frozen=True):
@@ -36,8 +36,8 @@ class Scores(msgspec.Struct, frozen=True):
     rate: float
     """The rate of success, with infrastructure errors counted as failures."""
     success_interval: tuple[float, float]
-    rate_without_infrastructure_errors: float | None
-    """It is None if every episode had one."""
+    success_without_infrastructure: float | None
+    """The rate among the episodes with no infrastructure error. It is None if all had one."""
     causes: dict[str, int]
     """The counts sum to the episodes that did not succeed."""
 
@@ -79,7 +79,7 @@ class ConfigurationSummary(msgspec.Struct, frozen=True):
     """The pooled results of the runs that differ only in their seed."""
 
     name: str
-    """It joins `group` and `label`, and is unique in the sweep."""
+    """It is unique in the sweep. In a table, `group` is its heading and `label` its row."""
     group: str
     label: str
     axis_values: dict[str, Value]
@@ -99,6 +99,8 @@ class ConfigurationSummary(msgspec.Struct, frozen=True):
 class SweepSummary(msgspec.Struct, frozen=True):
     name: str
     axes: list[str]
+    main_axis: str
+    """The option whose values are the rows of a table. It is the method if that varies."""
     protocols: list[str]
     datasets: list[str]
     simulators: list[str]
@@ -134,14 +136,16 @@ def summarise_sweep(
     compared = comparisons(sweep, played, baseline) if played else []
     figures = published_figures() if published else None
     notes = sweep_notes(sweep, played, compared, {name: run.notes for name, run in runs.items()})
-    contexts = {row.context for run in sweep.runs for row in run.run.rows}
+    conditions = {row.condition for run in sweep.runs for row in run.run.rows}
+    contexts = (name.partition("-")[0] for name in ALL_CONDITIONS if name in conditions)
     return SweepSummary(
         name=sweep.path.resolve().name,
         axes=sweep.axes,
+        main_axis=main_axis(sweep),
         protocols=sorted({str(run.options["protocol"]) for run in sweep.runs}),
         datasets=sorted({run.run.manifest["dataset"]["name"] for run in sweep.runs}),
         simulators=sorted({str(run.options["sim"]) for run in sweep.runs}),
-        contexts=[context for context in CONTEXTS if context in contexts],
+        contexts=list(dict.fromkeys(contexts)),
         complete=not sweep.unfinished and all(run.complete for run in runs.values()),
         episodes=sum(len(run.run.rows) for run in sweep.runs),
         runs=list(runs.values()),
@@ -217,7 +221,7 @@ def _scores(rows: Sequence[Row]) -> Scores:
         infrastructure_error=broken,
         rate=successes / len(rows),
         success_interval=share_interval(trials),
-        rate_without_infrastructure_errors=successes / sound if sound else None,
+        success_without_infrastructure=successes / sound if sound else None,
         causes={cause.value: causes[cause] for cause in Cause},
     )
 
