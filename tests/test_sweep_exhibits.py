@@ -124,7 +124,12 @@ def test_published_figures_come_only_on_request_and_are_marked(layout):
 def test_conditions_beyond_the_papers_nine_are_shown_and_named(summaries):
     assert "distractor" in words(sweep_as_svg(summaries["harder"], "heatmaps"))
     text = sweep_as_text(summaries["harder"], "methods")
-    assert "in the short, topic, correction and distractor contexts; n = 3 to 12" in text
+    assert "in the short, topic, correction and distractor contexts; n=3 to 12" in text
+
+
+def test_a_figure_alone_says_what_a_reader_could_mistake(summaries):
+    assert "given the true goal" in words(sweep_as_svg(summaries["equal"], "methods"))
+    assert "runs are unfinished" in words(sweep_as_svg(summaries["unfinished"], "cost"))
 
 
 def test_an_exhibit_that_a_sweep_lacks_is_explained(summaries):

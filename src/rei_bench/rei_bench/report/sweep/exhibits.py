@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from rei_bench.report.sweep.differences import ALPHA
 from rei_bench.report.sweep.summary import SweepSummary
 from rei_core import InputError
 from rei_core.spelling import nearest
@@ -87,20 +88,14 @@ def _own_caption(exhibit: Exhibit, summary: SweepSummary) -> str:
     match exhibit:
         case Exhibit.HEATMAPS:
             counts = _span(scores.episodes for one in played for scores in one.conditions.values())
-            return f"Percent of episodes; n = {counts} in each cell."
+            return f"Percent of episodes; n={counts} in each cell."
         case Exhibit.METHODS:
             counts = _span(scores.episodes for one in played for scores in one.levels.values())
-            return f"Percent of episodes in the {contexts}; n = {counts} for each rate."
+            return f"Percent of episodes in the {contexts}; n={counts} for each rate."
         case Exhibit.IMPLICIT:
             return f"Percent of episodes in the {contexts}, with 95% intervals."
         case Exhibit.DIFFERENCES:
-            count = summary.comparison_count
-            correction = (
-                f"The {count} intervals hold together with 95% confidence (Bonferroni), and p is "
-                f"corrected for {count} comparisons (Holm)."
-                if count > 1
-                else "The interval is at 95%."
-            )
+            correction = _correction(summary)
             return f"Percentage points, on the same episodes in the {contexts}. {correction}"
         case Exhibit.COST:
             return (
@@ -116,12 +111,28 @@ def _own_caption(exhibit: Exhibit, summary: SweepSummary) -> str:
 def setting_sentence(summary: SweepSummary) -> str:
     """Returns what must stay with an exhibit when it is taken out of the report."""
     unfinished = "" if summary.complete else " Some runs are unfinished."
-    return f"{summary.setting[0].upper()}{summary.setting[1:]}.{unfinished}"
+    oracle = " The oracle is given the true goal." * any(
+        c.is_oracle for c in summary.configurations
+    )
+    return f"{summary.setting[0].upper()}{summary.setting[1:]}.{oracle}{unfinished}"
 
 
 def levels_shown(summary: SweepSummary) -> list[str]:
     played = {level for one in summary.configurations for level in one.levels}
     return [level for level in LEVELS if level in played]
+
+
+def _correction(summary: SweepSummary) -> str:
+    sentence = "The interval is at 95%."
+    if (count := summary.comparison_count) > 1:
+        sentence = (
+            f"The {count} intervals hold together with 95% confidence (Bonferroni), and p is "
+            f"corrected for {count} comparisons (Holm)."
+        )
+    found = (difference for one in summary.comparisons for difference in one.levels.values())
+    if any((one.p_corrected < ALPHA) == (one.interval[0] <= 0 <= one.interval[1]) for one in found):
+        sentence += " Where an interval and p disagree about 0, go by p, which is exact."
+    return sentence
 
 
 def _span(counts: Iterable[int]) -> str:

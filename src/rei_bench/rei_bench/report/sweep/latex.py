@@ -164,8 +164,9 @@ def _escaped(text: str) -> str:
 def _character(character: str) -> str:
     if character in _SYMBOLS or character.isascii():
         return _SYMBOLS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
         dotless = rf"\{letter}" if letter in "ij" else letter
-        return rf"{{\{_ACCENTS[marks[0]]}{{{dotless}}}}}"
+        return rf"{{\{_ACCENTS[accent]}{{{dotless}}}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"

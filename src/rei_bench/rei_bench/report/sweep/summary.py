@@ -84,6 +84,8 @@ class ConfigurationSummary(msgspec.Struct, frozen=True):
     label: str
     axis_values: dict[str, Value]
     protocol: str
+    is_oracle: bool
+    """Whether its planner or its method is given the true goal."""
     runs: list[str]
     complete: bool
     total: Scores
@@ -166,12 +168,14 @@ def _run_summary(run: SweepRun, own: dict[str, Any]) -> RunSummary:
 
 def _pooled(configuration: Configuration, runs: Sequence[RunSummary]) -> ConfigurationSummary:
     rows = [row for run in configuration.runs for row in run.run.rows]
+    options = configuration.runs[0].options
     return ConfigurationSummary(
         name=configuration.name,
         group=configuration.group,
         label=configuration.label,
         axis_values=configuration.values,
-        protocol=str(configuration.runs[0].options["protocol"]),
+        protocol=str(options["protocol"]),
+        is_oracle="oracle" in (options["planner"], options["method"]),
         runs=[run.name for run in runs],
         complete=all(run.complete for run in runs),
         total=_scores(rows),
@@ -188,7 +192,7 @@ def _pooled(configuration: Configuration, runs: Sequence[RunSummary]) -> Configu
 
 
 def _spread(configuration: Configuration) -> Spread | None:
-    outcomes = defaultdict(list)
+    outcomes = defaultdict[str, list[bool]](list)
     for run in configuration.runs:
         outcomes[str(run.options["seed"])] += [row.success for row in run.run.rows]
     by_seed = {seed: fmean(found) for seed, found in outcomes.items() if found}

@@ -104,7 +104,8 @@ def _methods(summary: SweepSummary) -> ExhibitTable:
         summary, lambda one: [cell for level in levels for cell in outcomes(one.levels.get(level))]
     )
     if summary.published:
-        sections.append(section := Section(f"{MARK}: {summary.published.methods_setting}", []))
+        section = Section[TableRow](f"{MARK}: {summary.published.methods_setting}", [])
+        sections.append(section)
         for row in summary.published.methods:
             rates = [(row.success[at], row.object_omission.get(at), None) for at in levels]
             section.rows.append(TableRow(row.method, [cells.percent(r) for t in rates for r in t]))

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import matplotlib
 import matplotlib.style
@@ -92,7 +92,7 @@ class Canvas:
         self.written: list[str] = []
         self._keeps_all_text = keeps_all_text
         self._figure = figure = ReportFigure(figsize=(WIDTH, 1), dpi=150)
-        top = ScaledTranslation(0, 1, figure.transFigure)
+        top = ScaledTranslation(0, 1, cast("Any", figure.transFigure))
         self._inches = Affine2D().scale(1, -1) + figure.dpi_scale_trans + top
         self._axes: list[tuple[Axes, float, float, float, float]] = []
 

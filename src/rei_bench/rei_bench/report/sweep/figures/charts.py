@@ -15,10 +15,10 @@ from rei_bench.report.sweep.published import MARK
 from rei_bench.report.sweep.sections import Section
 from rei_bench.report.sweep.summary import ConfigurationSummary, Scores, SweepSummary
 
-FILLED = {"marker": "o", "markersize": 3.5, "color": BLUE, "linestyle": ""}
+FILLED: dict[str, Any] = {"marker": "o", "markersize": 3.5, "color": BLUE, "linestyle": ""}
 
 _HOLLOW = FILLED | {"markerfacecolor": "white"}
-_MEAN = {"marker": "|", "markersize": 8, "markeredgewidth": 1.2, "color": INK, "linestyle": ""}
+_MEAN = FILLED | {"marker": "|", "markersize": 8, "markeredgewidth": 1.2, "color": INK}
 _EDGE = {"edgecolor": MUTED, "linewidth": 0.4}
 _OUTCOMES: dict[str, dict[str, Any]] = {
     "success": {"facecolor": BLUE, **_EDGE},
@@ -44,7 +44,8 @@ def methods(summary: SweepSummary) -> list[Drawing]:
         for heading, members in cells.groups(summary).items()
     ]
     if summary.published:
-        sections.append(section := Section(f"{MARK}: {summary.published.methods_setting}", []))
+        section = Section[ChartRow](f"{MARK}: {summary.published.methods_setting}", [])
+        sections.append(section)
         for level in levels:
             for row in summary.published.methods:
                 rates = (row.success[level], row.object_omission.get(level), None)
@@ -153,6 +154,6 @@ def _strip(rates: list[float], axes: Axes, y: float) -> None:
     # Each seed is a little below the last, so that equal rates can be counted.
     step = min(0.04, 0.08 / max(len(rates) - 1, 1))
     heights = [y + step * (number - (len(rates) - 1) / 2) for number in range(len(rates))]
-    hollow: dict[str, Any] = _HOLLOW | {"markerfacecolor": "none"}
+    hollow = _HOLLOW | {"markerfacecolor": "none"}
     axes.plot([100 * rate for rate in rates], heights, clip_on=False, **hollow)
     axes.plot([100 * sum(rates) / len(rates)], [y], clip_on=False, **_MEAN)
