@@ -5,11 +5,12 @@ import io
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from harness import messages, rei, run_scripted, verdicts, write_episodes
-from rei_bench.answers import read_answers, sheet_id
+from rei_bench.answers import read_answers, sheet_id, sheets_for_people
 from rei_bench.answers.cells import from_cell, to_cell
 from rei_bench.options import EvalOptions
 from rei_bench.report import summarise
@@ -90,6 +91,12 @@ def test_split_sheets_show_nobody_a_task_twice_and_are_read_as_a_folder(tmp_path
     (tmp_path / "p-3.csv").rename(tmp_path / "p-3.xlsx")
     with pytest.raises(InputError, match=r"p-3\.xlsx is a workbook"):
         ids_played(tmp_path)
+
+
+def test_a_split_sheet_has_the_tasks_of_one_trial_in_one_condition():
+    twins = [replace(task, id=f"{task.id}b") for task in DATA.tasks]
+    for part in sheets_for_people(replace(DATA, tasks=(*DATA.tasks, *twins)).episodes()):
+        assert len(part) == 2 * len({(one.task.trial, one.condition) for one in part}) == 24
 
 
 def test_a_sheet_never_overwrites_and_needs_a_known_suffix(tmp_path, capsys):

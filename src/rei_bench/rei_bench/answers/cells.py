@@ -2,14 +2,13 @@
 
 import re
 
-from rei_core.text import printable
-
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]")
 _RISKY = re.compile(r"'*(?:[=+\-@]|[\W\d]+$)")
 
 
 def one_line(text: str) -> str:
     """Returns the text with single spaces for line breaks, tabs and control characters."""
-    return " ".join(printable(text).split())
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def to_cell(text: str) -> str:

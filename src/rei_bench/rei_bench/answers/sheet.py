@@ -44,15 +44,18 @@ def write_sheet(episodes: Iterable[Episode], out: Path) -> None:
 def sheets_for_people(episodes: Sequence[Episode]) -> list[list[Episode]]:
     """Deals the episodes out as a Latin square, to as many sheets as a task has conditions.
 
-    No sheet has a task twice, and each has an even mix of conditions and task types.
+    No sheet has a task twice, and each has an even mix of conditions and task types. The tasks of
+    one trial have the same answer, so a sheet has them all in the same condition.
     """
     tellings = defaultdict(list)
     for episode in episodes:
-        tellings[episode.task.goal.task_type, episode.task.trial, episode.task.id].append(episode)
+        tellings[episode.task.id].append(episode)
+    trials = sorted({(one.task.goal.task_type, one.task.trial) for one in episodes})
+    shifts = {trial: shift for shift, (_, trial) in enumerate(trials)}
     sheets: list[list[Episode]] = [[] for _ in range(max(map(len, tellings.values())))]
-    for turn, task in enumerate(sorted(tellings)):
-        for place, episode in enumerate(tellings[task]):
-            sheets[(turn + place) % len(sheets)].append(episode)
+    for told in tellings.values():
+        for place, episode in enumerate(told):
+            sheets[(shifts[episode.task.trial] + place) % len(sheets)].append(episode)
     return sheets
 
 
