@@ -51,4 +51,5 @@ float64 seconds
 float64 resolver_seconds
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
+# blank_answer: "true" if the method is answers, and the file has no instruction for this episode.
 Extra[] extras

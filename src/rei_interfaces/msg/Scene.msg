@@ -16,4 +16,5 @@ geometry_msgs/Pose robot
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 # slot: in a bench run, which of the episodes played at once this belongs to. Slot 0 leaves it out.
+# catalogue: under the paper's protocol, in an episode's first scene, the types that the data set adds to AI2-THOR's, as JSON.
 Extra[] extras
