@@ -14,7 +14,7 @@ from rei_planner import DIALOGUE_METHODS, planner_class
 Identity = dict[str, Any]
 """The options that make a run what it is. One that cannot affect the run is None."""
 
-_DEFAULTS = {one.name: one.default for one in fields(EvalOptions)}
+_DEFAULTS: dict[str, Any] = {one.name: one.default for one in fields(EvalOptions)}
 _TAKEN_ONLY_IF: dict[str, Callable[[Setting], bool]] = {
     "answers": lambda given: given.get("method") == "answers",
     "second_opinion": lambda given: (
