@@ -15,10 +15,15 @@ from rei_bench.report.sweep.published import MARK
 from rei_bench.report.sweep.sections import Section
 from rei_bench.report.sweep.summary import ConfigurationSummary, Scores, SweepSummary
 
-FILLED: dict[str, Any] = {"marker": "o", "markersize": 3.5, "color": BLUE, "linestyle": ""}
-
-_HOLLOW = FILLED | {"markerfacecolor": "white"}
-_MEAN = FILLED | {"marker": "|", "markersize": 8, "markeredgewidth": 1.2, "color": INK}
+_FILLED: dict[str, Any] = {"marker": "o", "markersize": 3.5, "color": BLUE, "linestyle": ""}
+_HOLLOW = _FILLED | {"markerfacecolor": "white"}
+_MEAN: dict[str, Any] = {
+    "marker": "|",
+    "markersize": 8,
+    "markeredgewidth": 1.2,
+    "color": INK,
+    "linestyle": "",
+}
 _EDGE = {"edgecolor": MUTED, "linewidth": 0.4}
 _OUTCOMES: dict[str, dict[str, Any]] = {
     "success": {"facecolor": BLUE, **_EDGE},
@@ -65,7 +70,7 @@ def implicit(summary: SweepSummary) -> list[Drawing]:
         return ChartRow(
             cells.row_label(one),
             [cells.success(scores), f"{scores.episodes:,}"],
-            partial(_dot, scores.rate, scores.success_interval, FILLED),
+            partial(_dot, scores.rate, scores.success_interval, _FILLED),
             f"dialogue {cells.IMPLICIT_LABELS[half]}",
         )
 
@@ -89,12 +94,12 @@ def differences(summary: SweepSummary) -> list[Drawing]:
     for heading, one in cells.comparison_headings(summary):
         sections.append(section := Section[ChartRow](heading, []))
         for level, found in one.levels.items():
-            style = FILLED if found.p_corrected < ALPHA else _HOLLOW
+            style = _FILLED if found.p_corrected < ALPHA else _HOLLOW
             numbers = [cells.difference(found), cells.p_value(found.p_corrected)]
             plot = partial(_dot, found.difference, found.interval, style)
             section.rows.append(ChartRow(level, numbers, plot))
             ends += found.interval
-    legend = {f"p < {ALPHA}": FILLED, "not significant": _HOLLOW}
+    legend = {f"p < {ALPHA}": _FILLED, "not significant": _HOLLOW}
     label = "difference in success (points)"
     return RowChart(sections, ["diff.", "p"], label, _around(ends, -1), legend).drawings()
 
@@ -154,6 +159,6 @@ def _strip(rates: list[float], axes: Axes, y: float) -> None:
     # Each seed is a little below the last, so that equal rates can be counted.
     step = min(0.04, 0.08 / max(len(rates) - 1, 1))
     heights = [y + step * (number - (len(rates) - 1) / 2) for number in range(len(rates))]
-    hollow = _HOLLOW | {"markerfacecolor": "none"}
+    hollow: dict[str, Any] = _HOLLOW | {"markerfacecolor": "none"}
     axes.plot([100 * rate for rate in rates], heights, clip_on=False, **hollow)
     axes.plot([100 * sum(rates) / len(rates)], [y], clip_on=False, **_MEAN)

@@ -12,6 +12,7 @@ from matplotlib.transforms import Bbox
 from rei_bench.report.sweep import cells
 from rei_bench.report.sweep.figures import rows
 from rei_bench.report.sweep.figures.canvas import (
+    BLUE,
     BODY_HEIGHT,
     LEFT,
     LINE,
@@ -21,7 +22,6 @@ from rei_bench.report.sweep.figures.canvas import (
     Drawing,
     text_width,
 )
-from rei_bench.report.sweep.figures.charts import FILLED
 from rei_bench.report.sweep.sections import Section, paginated
 from rei_bench.report.sweep.summary import ConfigurationSummary, SweepSummary
 
@@ -118,15 +118,8 @@ def _plot(
 
     for tag, cost, one in points:
         low, high = one.total.success_interval
-        axes.plot([cost, cost], [100 * low, 100 * high], color=FILLED["color"], linewidth=0.6)
-        axes.plot(
-            [cost],
-            [100 * one.total.rate],
-            markeredgecolor="white",
-            markeredgewidth=0.3,
-            zorder=3,
-            **FILLED | {"markersize": 4.5},
-        )
+        axes.plot([cost, cost], [100 * low, 100 * high], color=BLUE, linewidth=0.6)
+        axes.plot(cost, 100 * one.total.rate, "o", color=BLUE, markersize=4, zorder=3)
         x, y = place(cost, one.total.rate)
         tags[next((p for p in tags if math.dist(p, (x, y)) < _ONE_POINT), (x, y))].append(tag)
         obstacles.append((Bbox.from_bounds(x - 0.035, y - 0.035, 0.07, 0.07), 10))
