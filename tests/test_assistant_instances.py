@@ -93,6 +93,14 @@ def test_a_thing_that_goes_while_a_question_is_open_is_not_ordered(robot):
     assert robot.heard["resolved_instruction"] == []
 
 
+def test_a_doubtful_instruction_is_read_back_with_what_a_yes_would_start(robot):
+    say(robot, "Put the white cup in the sink.")
+    say(robot, "That shelf has been dusty all week.")
+    (proposal,) = say(robot, "no, the green one").question[0].proposal
+    assert proposal.text == "Put the green cup in the sink."
+    assert say(robot, "Yes.").instruction[0].text == proposal.text
+
+
 def test_bad_parts_of_a_scene_are_left_out_and_counted(robot):
     bad = (
         SceneObject("b", "bowl", "nowhere", Point(math.nan, 0, 0)),

@@ -487,3 +487,56 @@ def test_to_put_on_an_appliance_is_to_switch_it_on(talk):
     talk.say("put on the radio then")
     (request,) = talk.decision.resolution.instruction.requests
     assert (request.action, request.target, request.destination) == ("switch_on", ("radio",), ())
+
+
+@pytest.mark.parametrize(
+    "words", ["stop stop stop the dogs under your wheels", "stop the floors wet just there"]
+)
+def test_a_stop_that_runs_into_its_reason_is_a_stop(busy, words):
+    assert busy.say(words) == Published(cancelled=(MUG, TOWEL))
+
+
+def test_stopping_an_appliance_is_still_an_order(busy):
+    assert busy.say("stop the radio please") == Published("Stop the radio.")
+
+
+@pytest.mark.parametrize(
+    "words", ["No, she's to stay dry for the nurse.", "oh no no it belongs to next door", "no need"]
+)
+def test_a_no_straight_after_an_order_calls_that_one_off_whoever_says_it(busy, words):
+    heard = busy.say(words, "carer")
+    assert (heard.cancelled, heard.order) == ((TOWEL,), "")
+    assert heard.reply or heard.question
+
+
+def test_other_turns_that_open_with_no_call_nothing_off(busy):
+    assert busy.say("no hurry") == NOTHING
+    assert busy.say("Did Pat ring this morning?", "ann") == NOTHING
+    assert busy.say("No, she was at work.", "ben") == NOTHING
+
+
+def test_a_correction_is_confirmed_once_the_talk_has_moved_to_another_thing(talk):
+    talk.say(MUG)
+    talk.say("That letter has been lying about all week.")
+    heard = talk.say("no, in the drawer")
+    assert (heard.order, bool(heard.question)) == ("", True)
+
+
+def test_a_place_is_no_answer_to_which_thing(talk):
+    assert talk.say("Bring me the jug.").question
+    assert "shelf" not in talk.say("on the shelf").order.partition(" on ")[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "actions"),
+    [
+        ("Give the plate a wipe.", ["clean"]),
+        ("Give the drawer a push.", ["other"]),
+        ("I'll have the radio off.", ["switch_off"]),
+        ("Get the towel and put it in the drawer.", ["pick_up", "put"]),
+        ("Give me a towel.", ["bring"]),
+    ],
+)
+def test_a_light_verb_brings_nothing_where_the_rest_says_otherwise(talk, words, actions):
+    talk.say(words)
+    assert [r.action for r in talk.decision.resolution.instruction.requests] == actions

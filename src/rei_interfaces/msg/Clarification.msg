@@ -21,4 +21,5 @@ ResolvedInstruction[<=1] proposal
 
 # Additions that came after this type was fixed. Ignore keys that you do not know.
 # candidate: the id of a SceneObject or a Person that is on offer. There may be several.
+# in_doubt: "true" if the proposal is the resolver's best guess, and not a sure one that is held back.
 Extra[] extras

@@ -36,9 +36,19 @@ def plain(text: str) -> str:
 
 def has_stop(text: str) -> bool:
     """Tells whether any clause is a plain stop, as in "stop, I've fallen"."""
-    clauses = _clauses(without_loops(text[:MAX_TURN_LENGTH])[:_LONGEST])
+    clauses = _clauses(without_loops(with_stop_apart(text[:MAX_TURN_LENGTH]))[:_LONGEST])
     urgent = _only("alert_alone", "alert", "stop", "no")
     return any(urgent.fullmatch(c) and _has("stop", c) and not _denies_stop([c]) for c in clauses)
+
+
+def with_stop_apart(text: str) -> str:
+    """Makes a clause of its own of a shouted "stop stop stop", which is otherwise cut to one word
+    and read as the verb of what follows.
+    """
+    return (
+        lang.pattern("shouted_stop", "interruptions").sub(r"\3, ", text[:_LONGEST])
+        + text[_LONGEST:]
+    )
 
 
 def is_pause(stop: str) -> bool:

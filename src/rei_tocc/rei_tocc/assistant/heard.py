@@ -10,6 +10,7 @@ from rei_tocc.phrases import plain
 
 # These are keys of `extras`, which the message files explain.
 FATE = "fate"
+IN_DOUBT = "in_doubt"
 POSSIBLE_ECHO = "possible_echo"
 SAID_AT = "said_at"
 STANDS_FOR = "stands_for"
@@ -144,7 +145,8 @@ def said_from_msg(utterance: Any, now: float) -> Said:
 
 
 def asked_from_msg(question: Any) -> Asked:
-    proposal = Order.from_msg(question.proposal[0]) if question.proposal else None
+    held_back = question.proposal and not messages.extras(question, IN_DOUBT)
+    proposal = Order.from_msg(question.proposal[0]) if held_back else None
     return Asked(messages.question_from_msg(question), question.turn_id, proposal)
 
 

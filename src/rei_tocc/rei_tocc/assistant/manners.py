@@ -68,7 +68,10 @@ class Manners:
             as_said = self._listener.resolve(Dialogue((), heard.dialogue.pending), None)
             if as_said.status is Status.ALERT:
                 return as_said
-        return self._listener.resolve(dialogue, scene)
+        found = self._listener.resolve(dialogue, scene)
+        # While a question is open, a no answers it, and there is no order to object to.
+        answers = found.detail == reasons.OBJECTION and (heard.asked or heard.awaited)
+        return Resolution(Status.NO_REQUEST) if answers else found
 
     def may_be_urgent(self, text: str) -> bool:
         """Tells at little cost whether words may be a stop or a call for help."""

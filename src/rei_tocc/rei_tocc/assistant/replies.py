@@ -35,6 +35,7 @@ _BY_DETAIL = {
     NOT_ENGLISH: reply(Reason.NOT_UNDERSTOOD, "not_english"),
     reasons.GONE: reply(Reason.CANNOT_DO, "gone"),
     reasons.NO_ANSWER: reply(Reason.NOT_UNDERSTOOD, "still_unclear"),
+    reasons.OBJECTION: reply(Reason.CANCELLED, "called_off"),
     reasons.SAID_NO: reply(Reason.CANCELLED, "left_it"),
     reasons.STILL_UNCLEAR: reply(Reason.NOT_UNDERSTOOD, "still_unclear"),
     reasons.UNCLEAR_CORRECTION: reply(Reason.NOT_UNDERSTOOD, "unclear_correction"),

@@ -21,6 +21,7 @@ _STALE = 0.5
 """What is left of the odds on a thing once the talk has moved on to another."""
 _HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
 """The actions that are done to what is carried, and not to the furniture."""
+_PLACES = ("in", "on", "room", "fixed")
 
 
 def is_open(discourse: Discourse, phrase: Phrase) -> bool:
@@ -66,6 +67,10 @@ def constrained(
         best = binding.among(near or {m.thing for m in mentions})
         sure = best.confidence if len(near) == 1 else min(best.confidence, DOUBTFUL)
         return replace(best, confidence=sure, in_scene=discourse.is_in_scene(best.referent))
+    if not described and (rivals := _nearer_items(discourse, binding, bound)):
+        # After "I've done with the brush", a thing from an earlier turn is at best a guess.
+        either = binding.among([*rivals, binding.referent])
+        return either.chosen(binding.among(rivals).referent, confidence=DOUBTFUL)
     moved = [b for b in bound if b.role is Role.TARGET and b.referent][-1:]
     places = {b.referent for b in bound if b.role is Role.DESTINATION}
     if (
@@ -79,6 +84,25 @@ def constrained(
         # In "put the can in the fridge and take it out", the fridge stays where it is.
         return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
     return binding if described else _in_focus(discourse, binding, mentions)
+
+
+def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
+    """Returns the portable things that a pronoun's own turn has named, if it means none of them."""
+    words = discourse.turns[binding.phrase.turn]
+    named = [
+        m.thing
+        for m in discourse.before(binding.phrase)
+        if m.turn == binding.phrase.turn
+        and m.match >= Match.HEAD
+        and m.thing in discourse.listed
+        and any(w.lower in lang.word_class("determiners") for w in words[: m.start][-2:])
+    ]
+    if binding.role is not Role.TARGET or binding.referent in (
+        *named,
+        *(b.referent for b in bound),
+    ):
+        return []
+    return [name for name in named if things.kind_of(name) not in _PLACES]
 
 
 def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention]) -> Binding:

@@ -42,9 +42,7 @@ class People:
         answers = [word for hint in binding.hints for word in hint.words]
         # A dog called Pepper is not the pepper that the scene lists.
         is_thing = binding.role is not Role.PERSON and binding.in_scene and binding.naming
-        if named := _named(self.present, answers) or (
-            [] if is_thing else _named(self.present, head)
-        ):
+        if not is_thing and (named := _named(self.present, answers) or _named(self.present, head)):
             return _choice(named)
         if said in space.words("speaker"):
             return _choice([speaker] if speaker else [])

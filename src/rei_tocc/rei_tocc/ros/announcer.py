@@ -15,8 +15,9 @@ from rei_core.ros.topics import Topic
 from rei_interfaces import msg
 from rei_tocc import Memory
 from rei_tocc.assistant.decision import Decision
-from rei_tocc.assistant.heard import FATE, STANDS_FOR, Fate, Heard, Order
+from rei_tocc.assistant.heard import FATE, IN_DOUBT, STANDS_FOR, Fate, Heard, Order
 from rei_tocc.ros.speaking import Replier
+from rei_tocc.session.aloud import is_read_back
 
 _LAG_SECONDS = 2.0
 """How long the memory may take to hear of what is published here."""
@@ -84,7 +85,9 @@ class Announcer:
             report.instruction = [self._order(resolution.instruction, decision.stands_for, pending)]
         if resolution.question:
             question = convert.question_to_msg(resolution.question, **self._envelope(pending))
-            question.proposal = report.instruction if decision.confirming else []
+            doubts = not decision.confirming and is_read_back(question.question)
+            question.proposal = report.instruction if decision.confirming or doubts else []
+            question.extras += convert.extras(IN_DOUBT, ["true"] if doubts else [])
             if self._node.live:
                 expires = self._node.current_time() + Duration(seconds=self._patience)
                 question.expires = expires.to_msg()

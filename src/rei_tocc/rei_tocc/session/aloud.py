@@ -24,6 +24,11 @@ def as_written(question: str) -> str:
     return _recast(question, "_aloud", "")
 
 
+def is_read_back(question: str) -> bool:
+    """Tells whether a question, in either form, asks for a yes to an instruction that it quotes."""
+    return _form("confirm", _QUESTIONS["confirm"]).fullmatch(as_written(question)) is not None
+
+
 def _recast(text: str, old: str, new: str) -> str:
     for name, blank in _QUESTIONS.items():
         if found := _form(name + old, blank).fullmatch(text):

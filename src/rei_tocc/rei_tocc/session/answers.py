@@ -7,7 +7,7 @@ from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.parse.tags import Act
 from rei_tocc.parse.words import text_of
-from rei_tocc.session import questions
+from rei_tocc.session import edits, questions
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Order, rebound
 
@@ -26,6 +26,8 @@ def narrowed(
         if not (hint := _hint(slot, question, history, number)):
             return None
         return rebound(order, slot.chain, lambda b: replace(b, choice=None, hints=(*b.hints, hint)))
+    if edits.is_place_for(slot, history.words[number]):
+        return None
     # The robot may have put the question in its own words, with other options.
     options = questions.things_named(history.mentions(number - 1)) if question.options else []
     found = questions.answered(

@@ -31,6 +31,7 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
     if not pieces:
         return with_word_changed(order, fragment)
     for lead, new, tail in pieces:
+        slot = None if slot and is_place_for(slot, lead) else slot
         old = slot or slot_for(order, new, lead, fragment.with_role(Role.EXCLUDED))
         if not (slot or lead) and new.role is Role.DESTINATION and _awaits_place(order):
             old = None
@@ -44,6 +45,12 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
             return None
         slot = None
     return order
+
+
+def is_place_for(slot: Binding, opening: Sequence[Word]) -> bool:
+    """Tells that a reply such as "on the shelf" says where a thing is or goes, and is not it."""
+    says_where = any(word.lower in lang.word_class("prepositions") for word in opening[:1])
+    return says_where and slot.role is Role.TARGET
 
 
 def _awaits_place(order: Order) -> bool:
@@ -121,7 +128,9 @@ def slot_for(
     if akin := unknown or [b for b in targets + places if _head(b) and _head(b) == _head(new)]:
         return akin[0]
     kind = things.kind_of(new.referent)
-    is_place = kind in ("in", "on", "room") or (new.role in _PLACES and kind != "item")
+    # In "the same with the fern", the fern is a tool only if the order had one.
+    fits = new.role is not Role.TOOL or any(b.role is Role.TOOL for b in places)
+    is_place = kind in ("in", "on", "room") or (new.role in _PLACES and kind != "item" and fits)
     is_place = is_place or (
         new.role is Role.DESTINATION and any(things.kind_of(b.referent) == "item" for b in places)
     )

@@ -1,12 +1,13 @@
 """The order that comes of a turn which has no request of its own, but builds on an earlier one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from rei_core import Scene, Speaker
+from rei_core import Scene, Speaker, Status
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.ground.mentions import Match
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.frames import Frame, Parse
@@ -175,6 +176,25 @@ def asks_about_another(history: History, number: int, order: Order) -> bool:
     bindings = bindings_of(order)
     meant = {name for b in bindings for name in (*b.referents, *dict(b.chances))}
     return bool(asked) and asked.isdisjoint(meant) and all(b.referents for b in bindings)
+
+
+def talk_has_moved_on(
+    history: History, number: int, order: Draft, outcome: Callable[[int], Outcome]
+) -> bool:
+    """Tells whether someone has spoken of another thing since an order, in a turn that gave none.
+
+    A fragment such as "no, in the drawer" may then be about that thing.
+    """
+    meant = {name for binding in bindings_of(order.order) for name in binding.referents}
+    return any(
+        mention.thing in history.index.listed - meant
+        for turn in history.human_before(number)
+        if turn > order.decided
+        and not outcome(turn).draft
+        and outcome(turn).status is not Status.STOP
+        for mention in history.mentions(turn)
+        if mention.match >= Match.HEAD
+    )
 
 
 def agrees_and_adds(order: Order, parse: Parse) -> bool:

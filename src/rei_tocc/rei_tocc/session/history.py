@@ -21,6 +21,7 @@ from rei_tocc.parse.language import is_foreign
 from rei_tocc.parse.loops import without_loops
 from rei_tocc.parse.tags import Act, Role, Tags
 from rei_tocc.parse.words import Word, split_words, text_of
+from rei_tocc.phrases import with_stop_apart
 from rei_tocc.session.aloud import as_written
 from rei_tocc.session.ellipsis import act_of_bare_phrase, in_usual_words, tags_as
 from rei_tocc.session.order import Order, bindings_of
@@ -52,7 +53,8 @@ class History:
         is_human = turn.speaker is Speaker.HUMAN
         asked, said = is_human and self.question_before(number), as_written(turn.text)
         if is_human:
-            said = in_usual_words(without_loops(turn.text), bool(asked), self._present)
+            said = without_loops(with_stop_apart(turn.text))
+            said = in_usual_words(said, bool(asked), self._present)
         turn, words = replace(turn, text=said), split_words(said, number, names)
         if asked and (option := spelt_out(words, self.words[-1])):
             turn, words = replace(turn, text=option), split_words(option, number, names)
@@ -113,6 +115,12 @@ class History:
         named = {place for m in self.mentions(number) for place in range(m.start, m.end)}
         readable = self.parse(number).chance(Act.REQUEST) > _READABLE
         return is_foreign(self.words[number], named, self._model, readable)
+
+    def opens_as_order(self, number: int) -> bool:
+        """Tells whether a turn starts with a verb and a listed thing, as "put the radio" does."""
+        said = [word.lower for word in self.words[number][:2]]
+        named = any(m.start == 2 and m.thing in self.index.listed for m in self.mentions(number))
+        return named and is_verb(said[0]) and said[1] in lang.word_class("articles", "owners")
 
     def follows_robot(self, number: int) -> bool:
         return bool(

@@ -6,6 +6,7 @@ from rei_core import FollowUp, InputError, Status
 from rei_tocc.parse.frames import Parse, Phrase
 from rei_tocc.parse.tags import Act
 from rei_tocc.phrases import has_stop, has_words, is_abandonment, is_pause, plain, resumption
+from rei_tocc.session import reasons
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
 from rei_tocc.session.order import Order, bindings_of
@@ -14,6 +15,8 @@ from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
 STOP_ABOVE = 0.5
 _ALERT_ABOVE = 0.5
 _OWN_ORDERS = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION)
+_NEED_AN_ORDER = ("opening_pause", "giving_up", "warning", "objection")
+"""The patterns that call something off only while an order is under way."""
 
 
 def urgent(history: History, number: int) -> Outcome | None:
@@ -46,7 +49,8 @@ def may_be_urgent(history: History, number: int) -> bool:
     return (
         parse.chance(*calls_off) > STOP_ABOVE
         or any(frame.act in calls_off for frame in parse.frames)
-        or any(has_words(name, parse.words) for name in ("opening_pause", "giving_up"))
+        or has_stop(history.turns[number].text)
+        or any(has_words(name, parse.words) for name in _NEED_AN_ORDER)
     )
 
 
@@ -59,6 +63,21 @@ def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Ou
     if pauses and earlier.latest(unfinished=True):
         return _stop(history.turns[number].text, 1.0)
     return None
+
+
+def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
+    """Hears "stop the floors wet" as a stop and its reason, while an order is under way."""
+    warns = has_words("warning", history.words[number]) and earlier.latest(unfinished=True)
+    return _stop(history.turns[number].text, 1.0) if warns else None
+
+
+def objection(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
+    """Calls off the order that a turn such as "no, he can't have that" comes straight after."""
+    if history.question_before(number) or not has_words("objection", history.words[number]):
+        return None
+    latest = earlier.latest(unfinished=True)
+    follows = latest and [latest.decided] == history.human_before(number)[:1]
+    return withdrawal([latest], 1.0, reasons.OBJECTION) if latest and follows else None
 
 
 def cancellation(

@@ -2,6 +2,7 @@
 
 GONE = "what was asked about is no longer here"
 NO_ANSWER = "it does not answer the question"
+OBJECTION = "someone said no to it"
 SAID_NO = "the person said no"
 STILL_UNCLEAR = "the answers have left it unclear"
 UNCLEAR_CORRECTION = "it corrects the request, but not to anything clear"

@@ -11,10 +11,11 @@ from rei_tocc.lang import space, things
 from rei_tocc.lang.verbs import action_of, is_verb
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
-from rei_tocc.session.order import Clause, Order
+from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.wording import instruction_text
 
 _CARRYING = ("put", "bring", "pick_up")
+_TREATMENTS = ("clean", "heat", "cool", "cut", "open", "close")
 
 
 def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ...]:
@@ -26,13 +27,30 @@ def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ..
     clauses = _in_sequence(order)
     forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION]
     requests = []
-    for clause in (clause for clause in clauses if clause.act is Act.REQUEST):
+    asked = requests_of(tuple(clauses))
+    for place, clause in enumerate(asked):
         conditions = [c for c in clauses if c.act is Act.CONDITION and _governs(c, clause, clauses)]
         condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
         words = instruction_text([clause]).removesuffix(".")
         text = " ".join([f"{words} {condition}".strip() + ".", *forbidden])
-        requests.append(replace(_request(clause, speaker), condition=condition, text=text))
+        request = _request(clause, speaker)
+        if request.action == "bring" and _only_leads_up(clause, asked[place + 1 :]):
+            request = replace(request, action="pick_up", destination=())
+        requests.append(replace(request, condition=condition, text=text))
     return tuple(requests)
+
+
+def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
+    """In "get the towel and put it in the basket", the towel is brought to nobody."""
+    taken = {one for target in clause.with_role(Role.TARGET) for one in target.ids}
+    moved = {
+        one
+        for other in later[:1]
+        if other.with_role(Role.DESTINATION)
+        for target in other.with_role(Role.TARGET)
+        for one in target.ids
+    }
+    return bool(taken) and taken <= moved and not any(_receives(b, clause) for b in clause.bindings)
 
 
 def _governs(condition: Clause, request: Clause, clauses: Sequence[Clause]) -> bool:
@@ -175,17 +193,8 @@ def _action(clause: Clause) -> str:
     loose = [
         part.lower for part in clause.parts if isinstance(part, Word) and part not in clause.verb
     ]
-    if set(verb) <= lang.word_class("light_verbs"):
-        said = [
-            action_of([word.lower])
-            for word in clause.words
-            if word not in clause.verb and word.lower not in _names_in(clause)
-        ]
-        treatments = [
-            action for action in said if action in ("clean", "heat", "cool", "cut", "open", "close")
-        ]
-        if treatments and not clause.with_role(Role.DESTINATION, Role.PERSON):
-            return treatments[0]
+    if action := _after_light_verb(clause):
+        return action
     stranded = [
         part.lower for part in clause.parts[-1:] if isinstance(part, Word) and part.lower in loose
     ]
@@ -203,6 +212,34 @@ def _action(clause: Clause) -> str:
         if clause.action == "other" and moved and not any(map(is_verb, verb))
         else clause.action
     )
+
+
+def _after_light_verb(clause: Clause) -> str:
+    """Returns the action of "give the cup a rinse" or "have the light off", which bring nothing."""
+    light, targets = lang.word_class("light_verbs"), clause.with_role(Role.TARGET)
+    if clause.with_role(Role.DESTINATION, Role.PERSON) or any(
+        word.lower not in light for word in clause.verb[:1]
+    ):
+        return ""
+    rest = [
+        word
+        for word in clause.words
+        if word not in clause.verb[:1] and word.lower not in _names_in(clause)
+    ]
+    actions = [action_of([word.lower]) for word in rest]
+    if treatments := [action for action in actions if action in _TREATMENTS]:
+        return treatments[0]
+    after = [w.lower for w in rest if targets and w.index >= targets[0].phrase.end]
+    if not (after and clause.verb):
+        return ""
+    if (switch := action_of(after[:1])).startswith("switch") and len(clause.bindings) == 1:
+        entry = things.look_up(targets[0].referent)
+        worn = entry and not lang.word_class("worn").isdisjoint(entry.broader)
+        return "other" if worn else switch
+    is_deed = clause.verb[0].lower in lang.word_class("giving") and after[0] in lang.word_class(
+        "one_deed"
+    )
+    return "other" if is_deed else ""
 
 
 def _is_bin(place: Binding) -> bool:

@@ -9,7 +9,7 @@ from rei_tocc.ground.grounder import Grounder
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
-from rei_tocc.phrases import has_words, plain, resumption
+from rei_tocc.phrases import has_stop, has_words, plain, resumption
 from rei_tocc.session import advice, amounts, answers, edits, follow_ups, interruptions, reasons
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings
@@ -89,6 +89,8 @@ class Session:
         offered = bool(resumption(parse.words) and self._proposal(number))
         if interruptions.says_carry_on(self.history, number, earlier, offered):
             return self._resume(number)
+        if warned := interruptions.warning(self.history, number, earlier):
+            return warned
         if repeated := _as(FollowUp.REPETITION, self._again(number, parse)):
             return repeated
         if changed := _as(FollowUp.AMENDMENT, self._new_amount(number, parse)):
@@ -109,7 +111,8 @@ class Session:
                 return revised
         if called_off := interruptions.indirect_stop(self.history, number, earlier):
             return called_off
-        if reading.cancels or parse.chance(Act.CANCEL) > interruptions.STOP_ABOVE:
+        stops = has_stop(text) or parse.chance(Act.CANCEL) > interruptions.STOP_ABOVE
+        if reading.cancels or stops:
             named = self._grounder(number, parse).discourse.named_by
             return interruptions.cancellation(text, parse, reading.order, earlier, named)
         if reading.order:
@@ -118,7 +121,9 @@ class Session:
         if agrees >= UNSURE and (offer := self._proposal(number)):
             agreed = replace(offer, confidence=min(offer.confidence, agrees))
             return self._decide(number, agreed, FollowUp.ANSWER)
-        if parse.chance(*_ORDERING) > _MISSED_REQUEST:
+        if objected := interruptions.objection(self.history, number, earlier):
+            return objected
+        if parse.chance(*_ORDERING) > _MISSED_REQUEST or self.history.opens_as_order(number):
             return _what_to_do()
         talk = nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
@@ -246,6 +251,8 @@ class Session:
             if not earlier:
                 return self._without_verb(number, first, grounder)
             base = replace(earlier, corrects=earlier.decided, questions=0)
+            if follow_ups.talk_has_moved_on(self.history, number, earlier, self._earlier):
+                base = replace(base, confidence=min(base.confidence, UNSURE))
         elif not asked:
             base = replace(base, confidence=1.0)
         slot, scene = asked.asked_about if asked else None, self.history.scene
