@@ -20,6 +20,7 @@ setup(
             "eval = rei_bench.cli.runs:add_eval",
             "generate = rei_bench.cli.data:add_generate",
             "report = rei_bench.cli.analysis:add_report",
+            "sheet = rei_bench.cli.sheet:add_sheet",
             "sweep = rei_bench.cli.runs:add_sweep",
         ],
     },
