@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+import synthetic_sweep
 from harness import ROOT, records, rei
 from rei_bench.causes import Cause
 from rei_bench.report import summarise
@@ -18,7 +19,9 @@ from rei_bench.report.page import write_html, write_sweep_html
 from rei_bench.report.run import read_run
 from rei_bench.report.sweep.runs import read_runs
 from rei_bench.report.sweep.summary import summarise_sweep
+from rei_bench.report.web import cells, packing
 from rei_bench.report.web.selection import FILTERS
+from rei_bench.report.web.transcripts import explanation
 from rei_data import CONTEXTS, LEVELS
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -137,8 +140,8 @@ def sweep_html(sweep):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("name", ["run", "sweep", "stored"])
-def test_every_figure_leads_to_as_many_episodes_as_it_counts(visit, name):
+def assert_figures_match_their_lists(page):
+    """Follows every figure's link, and counts the entries on all the pages of its list."""
     follow_all = """() => [...document.querySelectorAll("a[data-count]")].map((link) => {
         link.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
         const problems = document.getElementById("problems").textContent;
@@ -149,12 +152,17 @@ def test_every_figure_leads_to_as_many_episodes_as_it_counts(visit, name):
         }
         return [link.getAttribute("href"), link.textContent, +link.dataset.count, listed, problems];
     })"""
-    links = visit(name).evaluate(follow_all)
+    links = page.evaluate(follow_all)
     assert len({href for href, *_ in links}) > 25
     for href, text, count, listed, problems in links:
         assert (listed, problems) == (count, ""), href
         if shown := re.fullmatch(r"(\d+)|\d+\.\d(\d+)/\d+.*", text):
             assert int(shown[1] or shown[2]) == listed, href
+
+
+@pytest.mark.parametrize("name", ["run", "sweep", "stored"])
+def test_every_figure_leads_to_as_many_episodes_as_it_counts(visit, name):
+    assert_figures_match_their_lists(visit(name))
 
 
 def test_a_sweeps_page_has_the_figures_of_its_json(visit, sweep):
@@ -199,10 +207,10 @@ def test_a_rate_with_infrastructure_errors_has_the_rate_without_beside_it(visit,
     tile = page.locator(".map a:has-text('†')").first
     assert re.fullmatch(r"28\.6\s+(2/7|4/14)\s+† 33\.3", tile.inner_text())
     assert "as failed" in page.locator(".footnote").first.inner_text()
+    for part in page.locator("section:has(.caveat) > p").all_inner_texts():
+        assert "counts infrastructure errors as failures" in part
     cell = page.locator("td.plot:has(.caveat)").first.inner_text()
-    assert re.match(
-        r"28\.6 .*† counts \d infrastructure errors as failed; 33\.3 without", cell, re.S
-    )
+    assert re.match(r"28\.6 .*† 33\.3 without \d infrastructure errors", cell, re.S)
 
 
 def test_published_figures_come_on_request_and_are_marked(visit):
@@ -339,8 +347,9 @@ def test_the_keyboard_alone_gets_to_an_episode_and_back(visit, viewport):
     assert focused(page) == "episode-heading"
     press("Shift+Tab")
     press("Enter")
-    press("Enter")
     assert focused(page, "rel") == "next"
+    press("Enter")
+    assert focused(page) == "episode-heading"  # The third episode is the last.
     press("Escape")
     assert focused(page, "href") == page.locator("#list a").nth(2).get_attribute("href")
     assert "episode" not in query(page)
@@ -400,6 +409,45 @@ def test_episodes_keep_their_dialogues_if_the_bag_is_in_another_order(sweep):
     )
     assert [turns == [["human", "work"]] for turns in said] == [v == "success" for v in verdicts]
     assert verdicts.count("success") == summarise(run)["total"]["success"]
+
+
+def test_a_mistaken_target_is_named_in_the_sentence():
+    missed = synthetic_sweep.row(0, verdict="object_omission", target="WineBottle")
+    assert explanation(missed) == Cause.WRONG_TARGET.explanation
+    mistaken = missed._replace(taken_for_target="Cup")
+    assert explanation(mistaken) == "The wine bottle was meant, but the cup was taken for it."
+
+
+@pytest.mark.parametrize("darkest", [cells.BLUE, cells.ORANGE, cells.PURPLE])
+def test_shades_read_by_lightness_alone_and_their_text_has_contrast(darkest):
+    lighter = 1.0
+    for percent in range(0, 101, 2):
+        fill, ink = re.findall(r"#(\w+)", cells.shade(percent / 100, darkest))
+        linear = [v / 3294 if v < 11 else ((v + 14) / 269) ** 2.4 for v in bytes.fromhex(fill)]
+        light = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+        assert light < lighter
+        assert (1.05 / (light + 0.05) if ink == "fff" else (light + 0.05) / 0.05) >= 4.5
+        lighter = light
+
+
+def test_a_sweep_of_uneven_runs_has_a_page_whose_figures_all_lead_somewhere(
+    visit, tmp_path, monkeypatch
+):
+    """The runs differ in their conditions, one is all errors, and one has played nothing."""
+    made = synthetic_sweep
+    uneven = made.sweep(
+        made.run([made.row(0, "standard-implicit"), made.row(0, "topic-mixed")]),
+        made.run([made.row(0, "topic-mixed", "infrastructure_error")], method="tocc"),
+        made.run([made.row(1, "short-explicit", "execution_error")], method="cot"),
+        made.run([], planned=3, method="cot", seed=1),
+        made.run([], planned=3, method="ap"),
+    )
+    monkeypatch.setattr(packing, "read_transcripts", lambda run: ())
+    (tmp_path / "uneven.html").write_text(sweep_html(uneven), encoding="utf-8")
+    page = visit((tmp_path / "uneven.html").as_uri())
+    assert "† no rate" in page.inner_text(".map:has(caption:text('tocc'))")
+    assert "topic" in page.locator(".map").first.inner_text()
+    assert_figures_match_their_lists(page)
 
 
 def test_the_manual_lists_every_filter():

@@ -18,7 +18,7 @@ from rei_bench.report.sweep.summary import SweepSummary
 from rei_bench.report.tables import document
 from rei_bench.report.web import cells
 from rei_bench.report.web.differences import pairings
-from rei_bench.report.web.markup import as_html, tag
+from rei_bench.report.web.markup import Child, as_html, tag
 from rei_bench.report.web.packing import packed
 from rei_bench.report.web.run_sections import run_sections
 from rei_bench.report.web.selection import Episode, Selection
@@ -51,7 +51,7 @@ def write_sweep_html(sweep: SweepRuns, summary: SweepSummary, file: TextIO) -> N
         "protocol": " and ".join(summary.protocols),
         "data": " and ".join(summary.datasets),
         "simulator": " and ".join(summary.simulators),
-        "varies": ", ".join(axis.replace("_", " ") for axis in summary.axes) or "nothing",
+        "varies": ", ".join(axis.replace("_", " ") for axis in summary.axes),
         "runs": f"{len(runs):,}",
     }
     paired = pairings(sweep, summary.comparisons)
@@ -79,7 +79,8 @@ def _page(
     style = "".join((folder / f"{one}.css").read_text("utf-8") for one in _STYLES)
     scripts = ((folder / f"{one}.js").read_text("utf-8") for one in _SCRIPTS)
     script = "\n".join(['"use strict";', *scripts])
-    stated = {**facts, "episodes": cells.episodes_link(episodes, f"{len(episodes):,}")}
+    stated: dict[str, Child] = {key: value for key, value in facts.items() if value}
+    stated |= {"episodes": cells.episodes_link(episodes, f"{len(episodes):,}")}
     entries = (tag("div", tag("dt", key), tag("dd", value)) for key, value in stated.items())
     title = f"rei report: {name}"
     return Template((folder / "report.html").read_text("utf-8")).substitute(

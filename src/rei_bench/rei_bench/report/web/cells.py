@@ -107,11 +107,11 @@ def errors_link(whole: Selection) -> Element | None:
 
 
 def caveat(whole: Selection, score: Score = succeeded) -> Element | None:
-    """Says that a rate counts infrastructure errors as failures, if it does."""
+    """Returns the rate without infrastructure errors, if there are any, to stand beside it."""
     if (errors := errors_link(whole)) is None:
         return None
     without = rate_without_errors(whole, score)
-    return tag("small", "† counts ", errors, f" as failed; {without} without", class_="caveat")
+    return tag("small", f"† {without} without ", errors, class_="caveat")
 
 
 def track(*marks: Element) -> Element:

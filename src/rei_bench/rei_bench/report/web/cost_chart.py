@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -13,12 +14,11 @@ from rei_bench.verdict import Verdict
 
 _WIDTH, _HEIGHT = 360, 260
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 336, 16, 218
-_LABEL_GRID = 14
-"""Labels take free squares of this size, so that those of nearby points do not overlap."""
-_LABEL_PLACES = sorted(
-    ((across, down) for across in range(-3, 4) for down in range(-3, 4) if across),
-    key=lambda place: (math.hypot(*place), -place[0]),
+_LABEL_OFFSETS = sorted(
+    product((14, -14, 28, -28, 42, -42), range(-42, 43, 7)), key=lambda offset: math.hypot(*offset)
 )
+
+_Place = tuple[int, int]
 
 
 class _Point(NamedTuple):
@@ -37,7 +37,7 @@ def cost_charts(played: Sequence[tuple[ConfigurationSummary, Selection]]) -> Ite
             if (cost := getattr(one.cost, measure)) is not None
         ]
         if any(point.cost for point in points):
-            yield _chart(points, f"{title} an episode")
+            yield _chart(points, f"{title} per episode")
 
 
 def _chart(points: Sequence[_Point], title: str) -> Element:
@@ -95,17 +95,20 @@ def _ticks(highest: float) -> list[float]:
     return [step * count for count in range(math.ceil(highest / step) + 1)]
 
 
-def _label_places(centres: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    taken = {(round(x / _LABEL_GRID), round(y / _LABEL_GRID)) for x, y in centres}
+def _label_places(centres: Sequence[_Place]) -> Iterator[_Place]:
+    """Yields for each point the nearest place that is clear of all points and earlier labels."""
+    taken = {pixel for centre in centres for pixel in _around(centre)}
     for x, y in centres:
         near = [
-            (x + across * _LABEL_GRID, y + down * _LABEL_GRID) for across, down in _LABEL_PLACES
+            (x + across, y + down)
+            for across, down in _LABEL_OFFSETS
+            if _LEFT < x + across < _WIDTH - 6 and 6 < y + down <= _BOTTOM
         ]
-        squares = {
-            (round(left / _LABEL_GRID), round(top / _LABEL_GRID)): (left, top)
-            for left, top in near
-            if _LEFT < left < _WIDTH - 6 and 6 < top <= _BOTTOM
-        }
-        square = next((one for one in squares if one not in taken), next(iter(squares)))
-        taken.add(square)
-        yield squares[square]
+        place = next((one for one in near if one not in taken), near[0])
+        taken.update(_around(place))
+        yield place
+
+
+def _around(place: _Place) -> Iterator[_Place]:
+    x, y = place
+    return product(range(x - 13, x + 14), range(y - 11, y + 12))

@@ -7,7 +7,13 @@ from xml.etree.ElementTree import Element
 
 from rei_bench.report.run import Row
 from rei_bench.report.sweep.configurations import configurations
-from rei_bench.report.sweep.differences import ALL_LEVELS, Comparison, Difference, episode_pairs
+from rei_bench.report.sweep.differences import (
+    ALL_LEVELS,
+    ALPHA,
+    Comparison,
+    Difference,
+    episode_pairs,
+)
 from rei_bench.report.sweep.runs import SweepRuns
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import body, cards, section, table, tag
@@ -37,8 +43,8 @@ def differences_section(pairings: Sequence[Pairing], comparison_count: int) -> E
     words = (
         "Success minus the baseline's, in points, on the episodes that both played. The 95% "
         "intervals and the p-values (Holm) are corrected for "
-        f"{cells.counted(comparison_count, 'comparison')}. A dot is filled where its interval "
-        f"leaves out zero, and the scale runs from \N{MINUS SIGN}{100 * reach:.0f} to "
+        f"{cells.counted(comparison_count, 'comparison')}. A dot is filled where p is "
+        f"below {ALPHA}, and the scale runs from \N{MINUS SIGN}{100 * reach:.0f} to "
         f"+{100 * reach:.0f}. A pair is gained if only the baseline failed, and lost if only the "
         "baseline succeeded."
     )
@@ -53,7 +59,9 @@ def _table(pairing: Pairing, reach: float) -> Element:
         query |= {} if level == ALL_LEVELS else {"level": level}
         pairs = [(old, new) for old, new in pairing.pairs if level in (new.level, ALL_LEVELS)]
         rows.append((level, _row(difference, pairs, query, reach)))
-    caption = f"{comparison.configuration} \N{MINUS SIGN} {comparison.baseline}"
+    caption = tag(
+        "span", comparison.configuration, " ", tag("small", f"minus {comparison.baseline}")
+    )
     return table(caption, ["", "difference", "p", "gained", "lost"], body(rows))
 
 
@@ -72,14 +80,9 @@ def _row(
     if broken := sum(Verdict.INFRASTRUCTURE_ERROR in (a.verdict, b.verdict) for a, b in pairs):
         sound = found.difference_without_infrastructure
         words = f"{cells.counted(broken, 'pair')} with an infrastructure error"
-        without = f"; {'no figure' if sound is None else _signed(sound)} without"
-        caveat = tag(
-            "small",
-            "† counts ",
-            link(words, broken, "infrastructure_error"),
-            without,
-            class_="caveat",
-        )
+        without = f"† {'no figure' if sound is None else _signed(sound)} without "
+        errors = link(words, broken, "infrastructure_error")
+        caveat = tag("small", without, errors, class_="caveat")
     figures = tag(
         "span",
         tag("b", link(_signed(found.difference), len(pairs))),
@@ -89,7 +92,7 @@ def _row(
     drawn = cells.track(
         cells.span("zero", 0.5),
         cells.span("whisker", place(low), place(high)),
-        cells.span("dot" if low <= 0 <= high else "dot filled", place(found.difference)),
+        cells.span("dot filled" if found.p_corrected < ALPHA else "dot", place(found.difference)),
     )
     gained = sum(new.success and not old.success for old, new in pairs)
     lost = sum(old.success and not new.success for old, new in pairs)

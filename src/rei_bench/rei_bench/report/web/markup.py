@@ -34,6 +34,8 @@ def as_html(element: Element) -> str:
 def section(name: str, title: str, explanation: str, *content: Child) -> Element:
     """Returns a part of the results, whose address is `#name`."""
     heading = tag("h2", title, tabindex=-1)
+    if any(isinstance(one, Element) and one.findall(".//*[@class='caveat']") for one in content):
+        explanation += " A figure with † under it counts infrastructure errors as failures."
     return tag("section", heading, tag("p", explanation), *content, data_section=name)
 
 
@@ -42,7 +44,9 @@ def cards(items: Iterable[Child], kind: str = "") -> Element:
     return tag("div", *items, class_=f"cards {kind}".strip())
 
 
-def table(caption: str, head: Sequence[str], *bodies: Element, kind: str | None = None) -> Element:
+def table(
+    caption: Child, head: Sequence[str], *bodies: Element, kind: str | None = None
+) -> Element:
     """Returns a table that scrolls on its own if the screen is too narrow for it."""
     names = tag("tr", *(tag("th", name, scope="col") if name else tag("td") for name in head))
     whole = tag("table", tag("caption", caption), tag("thead", names), *bodies, class_=kind)
@@ -56,7 +60,9 @@ def body(rows: Iterable[tuple[str, Iterable[Element | str]]], heading: str = "")
         for name, cells in rows
     ]
     if heading:
-        lines.insert(0, tag("tr", tag("th", heading, scope="rowgroup", colspan=len(lines[0]))))
+        lines.insert(
+            0, tag("tr", tag("th", tag("span", heading), scope="rowgroup", colspan=len(lines[0])))
+        )
     return tag("tbody", *lines)
 
 

@@ -16,7 +16,7 @@ def heat_maps(published: Published) -> Element:
 
     maps = (
         table(
-            f"{one.planner}, {one.model} ({published.simulator})",
+            _marked(f"{one.planner}, {one.model}", published),
             ["", *LEVELS],
             body((c, [tile(one.success[f"{c}-{level}"]) for level in LEVELS]) for c in CONTEXTS),
             kind="map",
@@ -32,7 +32,7 @@ def methods(published: Published) -> Element:
 
     tables = (
         table(
-            f"{level} ({published.simulator})",
+            _marked(level, published),
             ["", "success", "object omission"],
             body(
                 (one.method, [rate(one.success, level), rate(one.object_omission, level)])
@@ -42,6 +42,10 @@ def methods(published: Published) -> Element:
         for level in LEVELS
     )
     return _boxed(f"{MARK}: {published.methods_setting}", cards(tables))
+
+
+def _marked(caption: str, published: Published) -> Element:
+    return tag("span", caption, " ", tag("small", published.simulator))
 
 
 def _boxed(title: str, content: Element) -> Element:

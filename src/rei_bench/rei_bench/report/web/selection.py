@@ -53,7 +53,7 @@ FILTERS = {
     "context": Filter("Context", attrgetter("row.context"), has_menu=True),
     "level": Filter("Level", attrgetter("row.level"), _named(LEVELS), has_menu=True),
     "type": Filter("Task type", attrgetter("row.task_type"), has_menu=True),
-    "named": _yes_or_no("Dialogue names the target", attrgetter("dialogue_names_target"), True),
+    "named": _yes_or_no("Target in dialogue", attrgetter("dialogue_names_target"), True),
     "seed": Filter("Seed", attrgetter("seed")),
     "task": Filter("Task", attrgetter("row.task")),
     "target": Filter("Target", attrgetter("row.target")),

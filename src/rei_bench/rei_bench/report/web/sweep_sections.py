@@ -16,6 +16,7 @@ from rei_bench.report.web.selection import Selection
 from rei_bench.verdict import Verdict
 
 _Cells = Iterable[Element | str]
+_Group = tuple[str, list[tuple[str, ConfigurationSummary]]]
 
 
 class SweepSections:
@@ -42,6 +43,13 @@ class SweepSections:
     def _of(self, configuration: ConfigurationSummary) -> Selection:
         return self._episodes.where(configuration=configuration.name)
 
+    def _grouped(self, configurations: Sequence[ConfigurationSummary]) -> list[_Group]:
+        """Returns each group's heading and members. Groups of one need no heading each."""
+        if 1 < len({one.group for one in configurations}) == len(configurations):
+            return [("", [(one.name, one) for one in configurations])]
+        groups = groupby(configurations, lambda one: one.group)
+        return [(name, [(one.label, one) for one in members]) for name, members in groups]
+
     def _table(
         self,
         caption: str,
@@ -50,8 +58,8 @@ class SweepSections:
         configurations: Sequence[ConfigurationSummary] = (),
     ) -> Element:
         """Returns a table with a row for each configuration, under the name of its group."""
-        groups = groupby(configurations or self._configurations, lambda one: one.group)
-        bodies = (body(((one.label, row(one)) for one in found), name) for name, found in groups)
+        groups = self._grouped(configurations or self._configurations)
+        bodies = (body(((label, row(one)) for label, one in rows), name) for name, rows in groups)
         return table(caption, ["", *head], *bodies)
 
     def _outcomes(self, caption: str, part: Selection) -> Element:
@@ -64,21 +72,27 @@ class SweepSections:
 
     def _heat_maps(self) -> Element:
         content: list[Element | None] = []
-        for name, group in groupby(self._configurations, lambda one: one.group):
-            maps = (heat_map(one.label, self._of(one)) for one in group)
+        for name, group in self._grouped(self._configurations):
+            maps = (heat_map(label, self._of(one)) for label, one in group)
             content += [tag("h3", name) if name else None, cards(maps, "maps")]
         if figures := self._summary.published:
             content.append(published.heat_maps(figures))
-        words = f"In % of episodes, with seeds pooled. {common.LINKS}"
+        words = f"In % of episodes. {common.LINKS}"
         return section("heat-maps", "Success by condition", words, *content)
 
     def _levels(self) -> Element:
-        tables = (self._outcomes(name, part) for name, part in self._episodes.levels().items())
+        tables = {name: self._outcomes(name, it) for name, it in self._episodes.levels().items()}
+        together = None
+        if "all" in tables:
+            summary = tag("summary", "All levels together")
+            together = tag("details", summary, cards([tables.pop("all")]))
         contexts = ", ".join(self._episodes.contexts())
         words = f"{common.INTERVALS} {common.VERDICTS} Contexts included: {contexts}."
         figures = self._summary.published
         theirs = published.methods(figures) if figures else None
-        return section("levels", "Outcomes by level", words, cards(tables), theirs)
+        return section(
+            "levels", "Outcomes by level", words, cards(tables.values()), together, theirs
+        )
 
     def _cost(self) -> Element:
         numbers = {one.name: n for n, one in enumerate(self._configurations, start=1)}
@@ -103,13 +117,14 @@ class SweepSections:
                 part = whole.where(verdict=Verdict.SUCCESS)
                 rate = cells.percent(len(part) / len(whole))
                 link = cells.episodes_link(part, f"{seed}: {rate}", of=len(whole))
-                seeds += [link, cells.caveat(whole)]
+                seeds += [link, " ", cells.caveat(whole)]
                 dots.append(cells.span("dot", len(part) / len(whole)))
             mean, deviation = map(cells.percent, (one.spread.mean, one.spread.standard_deviation))
             drawn = cells.track(cells.span("bar", 0, one.spread.mean), *dots)
-            figures = tag("span", tag("b", mean), f" ± {deviation}")
+            pooled = cells.episodes_link(self._of(one).where(verdict=Verdict.SUCCESS), mean)
+            figures = tag("span", tag("b", pooled), f" ± {deviation}")
             spread = tag("td", figures, drawn, cells.caveat(self._of(one)), class_="plot")
-            return [spread, tag("td", *seeds, class_="text")]
+            return [spread, tag("td", *seeds, class_="seeds")]
 
         repeated = [one for one in self._configurations if one.spread]
         head = ["mean ± standard deviation", "seed: success"]
