@@ -108,6 +108,13 @@ def test_without_an_instruction_the_plan_shows_what_was_understood(goal, plan, d
     assert cause(goal, plan, detail=detail) == expected
 
 
+@pytest.mark.parametrize(("by_model", "expected"), [(True, "bad_answer"), (False, "no_request")])
+def test_a_text_that_is_no_instruction_has_no_target_to_get_wrong(by_model, expected):
+    refusal, vague = Instruction("Sorry, I do not know."), Instruction("Put it there.")
+    assert cause(PLACE, instruction=refusal, resolver_used_model=by_model) == expected
+    assert cause(PLACE, instruction=vague, resolver_used_model=by_model) == "wrong_target"
+
+
 def test_every_cause_has_a_label_and_a_sentence_of_its_own():
     assert len({one.label for one in Cause}) == len({one.explanation for one in Cause}) == 10
 

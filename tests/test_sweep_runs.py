@@ -51,7 +51,7 @@ def moved(finished, tmp_path):
 
 def test_a_sweep_shows_progress_and_ends_with_the_command_for_its_report(finished):
     folder, result = finished
-    assert re.search(r"^2/2 episodes, \d of 1 runs, [\d:]+ gone, 00:00 left$", result.stderr, re.M)
+    assert re.search(r"^2/2 episodes, 1 of 1 runs, [\d:]+ gone, 00:00 left$", result.stderr, re.M)
     assert "\r" not in result.stderr
     command = shlex.split(result.stdout.splitlines()[-1].partition(": ")[2])
     assert command[:3] == ["rei", "report", str(folder / "runs")]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from rei_bench.scoring import names_in_scene
+from rei_bench.scoring import names_anything, names_in_scene
 from rei_core import (
     Action,
     Failure,
@@ -46,7 +46,7 @@ class Cause(StrEnum):
 
 
 _EXPLANATIONS = {
-    Cause.NO_REQUEST: "The method found no request to act on, so the planner was given nothing.",
+    Cause.NO_REQUEST: "The method found no request to act on in what was said.",
     Cause.WRONG_TARGET: "The object that was meant was missed, or another was taken for it.",
     Cause.WRONG_DESTINATION: (
         "The object was right, but the place, container or lamp for it was missed or mistaken."
@@ -85,6 +85,10 @@ _TASK_WORDS = {
     TaskType.PLACE_TWO: r"\b(two|2|both|second|another|other|pair|couple)\b",
 }
 _SLICE_WORDS = r"\b(slic|cut|chop|piece|wedge|dic(e|ing))"
+_MOVING_WORDS = (
+    r"\b(put|plac|tak|bring|mov|carry|get|pick|set|leav|throw|toss|fetch|grab|turn|drop|stor|hold)"
+)
+_ORDER_WORDS = "|".join([_MOVING_WORDS, _SLICE_WORDS, *_TASK_WORDS.values()])
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +108,7 @@ class FailedEpisode:
     no_request: bool = False
     """Whether the resolver took the turn for something other than an order, or only asked back."""
     resolver_failed: bool = False
+    resolver_used_model: bool = False
     blank_answer: bool = False
     infrastructure_error: bool = False
 
@@ -223,7 +228,10 @@ def _shown_by_text(episode: FailedEpisode, text: str, plan: _Plan) -> Cause | No
     if text == goal.sentence:
         return None
     if not (said(goal.target) or plan.names(goal.target, Action.PICK_UP)):
-        return Cause.WRONG_TARGET
+        if has(_ORDER_WORDS) or names_anything(text, episode.scene):
+            return Cause.WRONG_TARGET
+        # It is no instruction at all, but something like "I cannot help with that".
+        return Cause.BAD_ANSWER if episode.resolver_used_model else Cause.NO_REQUEST
     if any(map(said, plan.taken_instead())):
         return Cause.WRONG_TARGET
     has_task = has(_TASK_WORDS.get(goal.task_type, "")) or plan.attempts_treatment()

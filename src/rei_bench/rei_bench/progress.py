@@ -20,7 +20,7 @@ class ProgressBar:
     def __init__(self, total: int, earlier: int = 0, log_seconds: float = _LOG_SECONDS) -> None:
         """`earlier` counts the episodes that are done already, which say nothing of the pace."""
         self._total, self._earlier, self._log_seconds = total, earlier, log_seconds
-        self._done = self._logged_count = earlier
+        self._done, self._last_line = earlier, (earlier, "")
         self._began = self._logged = time.monotonic()
         # With no smoothing the estimate is the mean so far, which suits episodes of any length.
         self._bar = tqdm(
@@ -32,10 +32,11 @@ class ProgressBar:
         self._bar.set_postfix_str(remark, refresh=False)
         self._bar.update(done - self._done)
         self._done, now = done, time.monotonic()
-        is_at_an_end = self._logged_count == self._earlier or done == self._total
+        is_at_an_end = self._last_line[0] == self._earlier or done == self._total
         is_due = is_at_an_end or now - self._logged >= self._log_seconds
-        if self._bar.disable and is_due and done != self._logged_count:
-            self._logged, self._logged_count = now, done
+        is_news = done > self._earlier and (done, remark) != self._last_line
+        if self._bar.disable and is_due and is_news:
+            self._logged, self._last_line = now, (done, remark)
             self.say(
                 tqdm.format_meter(
                     done,

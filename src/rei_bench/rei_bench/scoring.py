@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from rei_core import Action, Dialogue, Instruction, Scene, Skill, type_key
-from rei_core.mentions import names_thing
+from rei_core import Action, Dialogue, Instruction, Scene, Skill, Speaker, Turn, type_key
+from rei_core.mentions import find_mentions, names_thing
+from rei_core.transcript import Transcript
 from rei_data import Episode, Link, Task
 
 DIALOGUE_NAMES_TARGET = "dialogue_names_target"
@@ -17,6 +18,11 @@ def names(instruction: Instruction, thing: str, task: Task) -> bool:
 def names_in_scene(text: str, thing: str, scene: Scene) -> bool:
     others = [name for name in scene.types if name != thing]
     return names_thing(text, thing, others, exclusive=not scene.alfred)
+
+
+def names_anything(text: str, scene: Scene) -> bool:
+    """Returns whether a text has a word, however vague, for any thing in the room."""
+    return bool(find_mentions(Transcript([Turn(Speaker.HUMAN, text)]), scene.types))
 
 
 def dialogue_names(dialogue: Dialogue, thing: str, scene: Scene) -> bool:

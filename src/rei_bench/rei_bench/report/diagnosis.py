@@ -34,6 +34,7 @@ class Diagnosis:
             bad_answers=outcome.bad_answers,
             no_request=status not in (Status.RESOLVED, _RESOLVER_FAILED),
             resolver_failed=status == _RESOLVER_FAILED,
+            resolver_used_model=bool(resolution and resolution.usage.calls),
             blank_answer="true" in messages.extras(outcome, "blank_answer"),
             infrastructure_error=outcome.verdict == Verdict.INFRASTRUCTURE_ERROR,
         )
