@@ -16,6 +16,7 @@ from rei_core import (
     Instruction,
     Scene,
     SceneObject,
+    Skill,
     SkillResult,
     TaskType,
     type_key,
@@ -153,6 +154,13 @@ class _Plan:
         is_knife = goal.sliced and "knife" in type_key(thing)
         return is_knife or any(_counts_as(thing, one, self._scene) for one in needed)
 
+    def needs(self, skill: Skill) -> bool:
+        """Putting down serves no task if there is no destination, or the plan never goes there."""
+        destination = self._goal.destination
+        if skill.action is Action.PUT_DOWN and not (destination and self.names(destination)):
+            return False
+        return self.concerns_goal(skill.object_type)
+
     def taken_instead(self) -> list[str]:
         """Returns the other things that the robot went for, if it never took up the target."""
         if self.names(self._goal.target, Action.PICK_UP):
@@ -254,7 +262,8 @@ def _shown_by_plan(episode: FailedEpisode, plan: _Plan) -> Cause | None:
         return Cause.WRONG_TARGET  # It set off with the container alone.
     places = plan.target_places()
     if goal.task_type is TaskType.EXAMINE:
-        return Cause.WRONG_TASK if places and not plan.attempts_treatment() else None
+        is_put_away = not all(map(plan.concerns_goal, places))
+        return Cause.WRONG_TASK if is_put_away and not plan.attempts_treatment() else None
     if not all(map(plan.concerns_goal, places)) and not plan.names(goal.destination):
         return Cause.WRONG_DESTINATION
     is_delivered = bool(places) and _counts_as(places[-1], goal.destination, episode.scene)
@@ -272,7 +281,7 @@ def _planning_fault(episode: FailedEpisode, plan: _Plan) -> Cause:
         return Cause.BAD_ANSWER
     if _CAP_DETAIL.match(episode.detail):
         return Cause.CAP_REACHED
-    if any(plan.concerns_goal(step.skill.object_type) for step in failures):
+    if any(plan.needs(step.skill) for step in failures):
         return Cause.SKILL_FAILED
     return Cause.WRONG_PLAN
 
