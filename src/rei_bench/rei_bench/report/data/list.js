@@ -52,6 +52,6 @@ function listItem({ episode, partner }, state, shown, store) {
   return make("li", {}, make("a", link,
     make("span", {}, verdictBadge(get("verdict")), " ", cause && make("small", {}, cause)),
     make("span", {}, get("goal")),
-    make("small", {}, get("id"), store.hasSeveralRuns && ` · ${get("run")}`),
+    make("small", {}, [get("condition"), store.hasSeveralRuns && get("run"), get("task")].filter(Boolean).join(" · ")),
     partner !== undefined && make("small", {}, "baseline ", verdictBadge(store.get(partner, "verdict")), ` · ${store.get(partner, "run")}`)));
 }
