@@ -535,8 +535,41 @@ def test_a_place_is_no_answer_to_which_thing(talk):
         ("I'll have the radio off.", ["switch_off"]),
         ("Get the towel and put it in the drawer.", ["pick_up", "put"]),
         ("Give me a towel.", ["bring"]),
+        ("Leave the lamp on.", ["other"]),
     ],
 )
 def test_a_light_verb_brings_nothing_where_the_rest_says_otherwise(talk, words, actions):
     talk.say(words)
     assert [r.action for r in talk.decision.resolution.instruction.requests] == actions
+
+
+@pytest.mark.parametrize("words", ["leave it it's still damp", "she's dry now no towel for her"])
+def test_an_objection_need_not_open_with_no(busy, words):
+    assert busy.say(words, "carer").cancelled[-1:] == (TOWEL,)
+
+
+@pytest.mark.parametrize("time", ["at seven", "at half past six", "tonight"])
+def test_a_time_at_the_end_of_a_request_is_its_condition(talk, time):
+    talk.say(f"Put the lamp on {time}, for the visitors.")
+    (request,) = talk.decision.resolution.instruction.requests
+    assert request.condition.startswith(time)
+
+
+def test_a_pronoun_is_not_taken_for_a_mere_noun_of_the_talk(talk):
+    talk.say("My brother could never walk past a casino.")
+    assert not talk.say("you can put it back now").order
+
+
+def test_the_other_one_is_of_the_kind_that_the_robot_has_just_named(grounded):
+    cups = [SceneObject(f"cup_{c}", "cup", attributes=(c,)) for c in ("red", "white")]
+    talk = Conversation(grounded, Scene((*cups, SceneObject("towel_1", "towel"))))
+    talk.robot("Here is the red cup.", "cup_red")
+    assert talk.say("get me the other one").order
+    assert talk.decision.resolution.instruction.requests[0].target == ("cup_white",)
+
+
+def test_a_name_at_the_end_of_a_turn_calls_that_person(grounded):
+    scene = replace(two_mugs(), people=(Person("ann", "Ann"), Person("ben", "Ben")))
+    talk = Conversation(grounded, scene)
+    assert talk.say("pass the tray when you've finished ben", "ann") == NOTHING
+    assert talk.say("Bring the tray, I need it for Ben.", "ann").order

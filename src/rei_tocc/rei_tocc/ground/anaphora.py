@@ -46,6 +46,20 @@ def is_open(discourse: Discourse, phrase: Phrase) -> bool:
     )
 
 
+def is_stray(binding: Binding, mentions: Sequence[Mention], plural: bool) -> bool:
+    """Tells whether a pronoun has been bound to a mere noun of the talk, such as a pub.
+
+    The scene lacks it, and either the pronoun differs from it in number, or the lexicon lacks it
+    too and it is from an earlier turn. `plural` is whether its `mentions` are in the plural.
+    """
+    if binding.in_scene or binding.role is not Role.TARGET or len(binding.referents) != 1:
+        return False
+    said = {word.lower for word in binding.phrase.core}
+    disagrees = not plural and not said.isdisjoint(lang.word_class("plurals"))
+    is_old = all(mention.turn < binding.phrase.turn for mention in mentions)
+    return disagrees or (is_old and not things.look_up(binding.referent))
+
+
 def constrained(
     discourse: Discourse, binding: Binding, frame: Frame, bound: Sequence[Binding]
 ) -> Binding:

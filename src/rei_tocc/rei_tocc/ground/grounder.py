@@ -7,7 +7,7 @@ from functools import cached_property
 from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.ground import names
-from rei_tocc.ground.anaphora import DOUBTFUL, constrained, is_open
+from rei_tocc.ground.anaphora import DOUBTFUL, constrained, is_open, is_stray
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
@@ -204,11 +204,13 @@ class Grounder:
         ]
         if names.lacks_noun(phrase.core) and picks and not self._closed:
             # Where the turn has just named a kind of which there are several, "the left one" is one
-            # of them.
+            # of them. For "the other one", the robot's last words may have named it.
+            is_other = not lang.word_class("contrast").isdisjoint(picks)
+            reach = is_other and phrase.turn > 0 and not self.discourse.human[phrase.turn - 1]
             named = [
                 m.thing
                 for m in self.discourse.before(phrase)
-                if m.turn == phrase.turn and m.thing in self._several
+                if m.turn >= phrase.turn - reach and m.thing in self._several
             ]
             if named and phrase.role in _OPTIONAL_ROLES:
                 return Binding(phrase)
@@ -250,6 +252,8 @@ class Grounder:
             # With nothing named so far, a pronoun is never more than a guess.
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
+        if is_stray(binding, last, plural):
+            binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         return replace(binding, plural=plural, spent=self._spent(binding))
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:

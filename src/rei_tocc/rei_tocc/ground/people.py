@@ -68,7 +68,11 @@ class People:
 
         after = (parse.words[word.index + 1].lower for word in said[:-1][:2] if calls(word))
         before = parse.words[said[-1].index - 1]
-        ends = calls(said[-1]) and (before.index not in chat or before.is_mark)
+        # In "it is for Tom" and "I told Tom", he is spoken of.
+        spoken_of = before.lower in lang.word_class("prepositions", "before_names") or is_verb(
+            lang.plain_verb(before.lower)
+        )
+        ends = calls(said[-1]) and (before.index not in chat or not spoken_of)
         return ends or any(w in lang.word_class("after_vocative") or is_verb(w) for w in after)
 
     def _last_spoken_of(self, people: Sequence[Person], turn: int, start: int) -> list[Person]:

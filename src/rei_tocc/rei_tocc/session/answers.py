@@ -1,10 +1,12 @@
 """Applying the answer to one of the session's own questions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rei_core import Question
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Hint
+from rei_tocc.ground.meaning import content_words
 from rei_tocc.parse.tags import Act
 from rei_tocc.parse.words import text_of
 from rei_tocc.session import edits, questions
@@ -30,9 +32,10 @@ def narrowed(
         return None
     # The robot may have put the question in its own words, with other options.
     options = questions.things_named(history.mentions(number - 1)) if question.options else []
-    found = questions.answered(
-        slot, options or question.options, history.words[number], history.mentions(number)
-    )
+    options = options or list(question.options)
+    found = questions.answered(slot, options, history.words[number], history.mentions(number))
+    if not found and (described := _described(options, history, number)):
+        found = replace(slot.chosen(described), hints=(Hint(history.words[number]),))
     if not found:
         return None
 
@@ -41,6 +44,19 @@ def narrowed(
         return replace(found, phrase=other.phrase, naming=naming, antecedent=other.antecedent)
 
     return rebound(order, slot.chain, answered)
+
+
+def _described(options: Sequence[str], history: History, number: int) -> str:
+    """Returns the one option of which the scene has "the black one", or nothing."""
+    words = history.words[number]
+    said = set(content_words(words)) - lang.word_class("pro_forms")
+    fitting = [
+        name
+        for name in options
+        if history.scene and any(said <= set(one.attributes) for one in history.scene.of_type(name))
+    ]
+    denies = any(lang.is_negation(word.lower) for word in words)
+    return fitting[0] if said and len(fitting) == 1 and not denies else ""
 
 
 def _hint(slot: Binding, question: Question, history: History, number: int) -> Hint | None:

@@ -59,15 +59,17 @@ def decide(
     for binding in sorted(bindings, key=lambda b: (b.antecedent is not None, b.certainty)):
         chains.setdefault(binding.chain, binding)
     doubtful = min(chains.values(), key=lambda binding: binding.certainty, default=None)
-    read = min(draft.confidence, _FAULTY) if faults else draft.confidence
-    confidence = read * math.prod(binding.certainty for binding in chains.values())
     speaker = situation.people.speaker(len(turns) - 1) if situation else None
+    requests = () if settings.closed_world else requests_in(order, speaker)
+    into_itself = any(set(one.target) & set(one.destination) for one in requests)
+    read = min(draft.confidence, _FAULTY) if faults or into_itself else draft.confidence
+    confidence = read * math.prod(binding.certainty for binding in chains.values())
     instruction = Instruction(
         text,
         references,
         confidence,
         goal.goal_of(task, order) if task and task.whole else None,
-        () if settings.closed_world else requests_in(order, speaker),
+        requests,
     )
     draft = replace(draft, order=order, faults=tuple(faults), decided=len(turns) - 1)
     if confidence >= settings.ask_below and not faults:

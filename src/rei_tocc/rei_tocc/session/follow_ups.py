@@ -73,6 +73,10 @@ def with_fragments(
     new = (b for b in bindings_of((*order, *added)) if b.phrase.turn == parse.words[0].turn)
     if any(b.role is Role.TARGET and not (b.in_scene or things.look_up(b.referent)) for b in new):
         confidence = min(confidence, UNSURE)
+    # "Lift your arm, and the other one" adds to its own first clause, which was not for the robot.
+    lead = [word for word in parse.words[: first.start] if not word.is_mark]
+    if adds and len(lead) > _SHORT_ASIDE and is_verb(lead[0].lower):
+        return None
     order = (*(() if adds else order), *added, *reading.order)
     confidence = min(
         [confidence, *(clause.confidence for clause in order if clause.confidence <= UNSURE)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rei_tocc import lang
 from rei_tocc.lang import things
@@ -20,7 +20,7 @@ def repaired(frame: Frame) -> Frame:
 
 def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
     """Yields a turn's frames. One that ends in the middle of "for now" gets the rest of it."""
-    for frame in _with_whole_requests(parse.frames):
+    for frame in _with_times_apart(_with_whole_requests(parse.frames)):
         pair = parse.words[frame.end - 1 : frame.end + 1]
         cut = (
             pair[1:] and pair[0] in frame.parts and lang.pattern("idioms").fullmatch(text_of(pair))
@@ -48,6 +48,21 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
             frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
         joined.append(frame)
     return joined
+
+
+def _with_times_apart(frames: Sequence[Frame]) -> Iterator[Frame]:
+    """Makes a condition of the "at nine" that the parser has left at the end of a request."""
+    for frame in frames:
+        loose = list(takewhile(lambda part: isinstance(part, Word), reversed(frame.parts)))[::-1]
+        said = " ".join(word.lower for word in loose if isinstance(word, Word))
+        found = lang.pattern("closing_time").search(said)
+        cut = len(frame.parts) - len(found[0].split()) if found else 0
+        if frame.act is Act.REQUEST and cut and isinstance(first := frame.parts[cut], Word):
+            yield replace(frame, parts=frame.parts[:cut], end=first.index)
+            time = frame.parts[cut:]
+            yield replace(frame, act=Act.CONDITION, parts=time, verb=(), start=first.index)
+        else:
+            yield frame
 
 
 def _is_one_time(first: Frame, second: Frame) -> bool:

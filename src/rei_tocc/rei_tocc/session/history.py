@@ -106,6 +106,12 @@ class History:
         tags = self._model.tags(tuple(_as_parsed(words[skipped:])))
         return read_frames(words, tags.after_chat(skipped))
 
+    def parse_as_request(self, number: int) -> Parse:
+        """Parses a turn as if a "please" came first, so that it is read as a request."""
+        lead = lang.table("ellipsis")["usual"]["request_lead"].split()
+        tags = self._model.tags((*lead, *_as_parsed(self.words[number])))
+        return read_frames(self.words[number], tags.without_first(len(lead)))
+
     def mentions(self, number: int) -> list[Mention]:
         if number not in self._mentions:
             self._mentions[number] = self.index.find(self.words[number])

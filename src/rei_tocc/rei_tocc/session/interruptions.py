@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from rei_core import FollowUp, InputError, Status
+from rei_tocc import lang
 from rei_tocc.parse.frames import Parse, Phrase
 from rei_tocc.parse.tags import Act
 from rei_tocc.phrases import has_stop, has_words, is_abandonment, is_pause, plain, resumption
@@ -50,6 +51,7 @@ def may_be_urgent(history: History, number: int) -> bool:
         parse.chance(*calls_off) > STOP_ABOVE
         or any(frame.act in calls_off for frame in parse.frames)
         or has_stop(history.turns[number].text)
+        or bool(_denied(history, number))
         or any(has_words(name, parse.words) for name in _NEED_AN_ORDER)
     )
 
@@ -73,11 +75,21 @@ def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome 
 
 def objection(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
     """Calls off the order that a turn such as "no, he can't have that" comes straight after."""
-    if history.question_before(number) or not has_words("objection", history.words[number]):
+    objects, denied = has_words("objection", history.words[number]), _denied(history, number)
+    if history.question_before(number) or not (objects or denied):
         return None
     latest = earlier.latest(unfinished=True)
-    follows = latest and [latest.decided] == history.human_before(number)[:1]
-    return withdrawal([latest], 1.0, reasons.OBJECTION) if latest and follows else None
+    if not latest or [latest.decided] != history.human_before(number)[:1]:
+        return None
+    objects = objects or any(b.referent in denied for b in bindings_of(latest.order))
+    return withdrawal([latest], 1.0, reasons.OBJECTION) if objects else None
+
+
+def _denied(history: History, number: int) -> set[str]:
+    """Returns the things that a turn says no to, as "no sugar for him" does."""
+    said = [word.lower for word in history.words[number]]
+    after_no = {n + 1 for n, word in enumerate(said) if word in lang.word_class("refusals")}
+    return {mention.thing for mention in history.mentions(number) if mention.start in after_no}
 
 
 def cancellation(

@@ -42,6 +42,8 @@ def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> 
     """Goes through the frames in order. `ordering` is the act that counts as a request."""
     reading, last_end = Reading(), 0
     for frame in with_whole_idioms(parse):
+        if requests_of(reading.order) and _only_narrows(frame, parse.words[last_end : frame.start]):
+            frame = replace(frame, act=Act.CORRECTION)
         order, act = reading.order, frame.act
         if act is Act.CANCEL:
             reading.order = _without_cancelled(order, frame, grounder)
@@ -105,6 +107,19 @@ def forbids(prohibition: Clause, request: Clause) -> bool:
     meant = {name for binding in request.bindings for name in binding.referents}
     named = [b for b in prohibition.bindings if b.naming]
     return (general or same_verb) and all(b.referent in meant for b in named)
+
+
+def _only_narrows(frame: Frame, between: Sequence[Word]) -> bool:
+    """In "fetch my coat, the green one", the last words are no second request."""
+    (first, *_), links = frame.parts or (None,), lang.word_class("links") - {",", ";"}
+    return (
+        frame.act is Act.REQUEST
+        and not frame.verb
+        and len(frame.parts) == 1
+        and isinstance(first, Phrase)
+        and names.lacks_noun(first.core)
+        and links.isdisjoint(word.lower for word in between)
+    )
 
 
 def _bound(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Binding:

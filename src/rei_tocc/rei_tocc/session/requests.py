@@ -27,7 +27,9 @@ def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ..
     clauses = _in_sequence(order)
     forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION]
     requests = []
+    # A stray adverb that the parser has taken for a clause asks for nothing.
     asked = requests_of(tuple(clauses))
+    asked = [clause for clause in asked if clause.verb or clause.bindings] or asked
     for place, clause in enumerate(asked):
         conditions = [c for c in clauses if c.act is Act.CONDITION and _governs(c, clause, clauses)]
         condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
@@ -195,6 +197,9 @@ def _action(clause: Clause) -> str:
     ]
     if action := _after_light_verb(clause):
         return action
+    keeps = clause.action == "put" and not lang.word_class("keeping").isdisjoint(verb)
+    if keeps and not clause.with_role(Role.DESTINATION, Role.PERSON, Role.LANDMARK):
+        return "other"  # "Leave the lamp on" moves nothing.
     stranded = [
         part.lower for part in clause.parts[-1:] if isinstance(part, Word) and part.lower in loose
     ]

@@ -123,10 +123,20 @@ class Session:
             return self._decide(number, agreed, FollowUp.ANSWER)
         if objected := interruptions.objection(self.history, number, earlier):
             return objected
-        if parse.chance(*_ORDERING) > _MISSED_REQUEST or self.history.opens_as_order(number):
+        if self.history.opens_as_order(number):
+            return self._possible_request(number)
+        if parse.chance(*_ORDERING) > _MISSED_REQUEST:
             return _what_to_do()
         talk = nothing(confidence=1 - parse.chance(*_ORDERING, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
+
+    def _possible_request(self, number: int) -> Outcome:
+        """Reads back a turn that starts like an order, and that the parser took for talk."""
+        parse = self.history.parse_as_request(number)
+        order = read_turn(parse, self._grounder(number, parse)).order
+        if not requests_of(order):
+            return _what_to_do()
+        return self._decide(number, Draft(order, number, UNSURE))
 
     def _resume(self, number: int) -> Outcome:
         """Gives anew the order that a "wait" stopped."""
