@@ -9,7 +9,9 @@ from rei_bench.report.run import Row
 from rei_bench.report.tables import Document, document
 from rei_core.text import printable
 
-_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|~#&!$@]|(?<=\w):(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)]")
+_MARKDOWN = re.compile(
+    r"[\\`*_{}\[\]<>|~#&!$@]|(?<=\w):(?=//)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?!\d)"
+)
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     # After \\ or \toprule, LaTeX would take these for an argument.

@@ -28,7 +28,8 @@ def tag(name: str, *children: Child, **attributes: str | int | None) -> Element:
 
 
 def as_html(element: Element) -> str:
-    return tostring(element, encoding="us-ascii", method="html").decode()
+    data: bytes = tostring(element, encoding="us-ascii", method="html")
+    return data.decode()
 
 
 def section(name: str, title: str, explanation: str, *content: Child) -> Element:

@@ -112,7 +112,7 @@ class SweepSections:
     def _seeds(self) -> Element:
         def row(one: ConfigurationSummary) -> _Cells:
             assert one.spread
-            seeds, dots = [], []
+            seeds, dots = list[Element | str | None](), []
             for seed, whole in self._of(one).by("seed").items():
                 part = whole.where(verdict=Verdict.SUCCESS)
                 rate = cells.percent(len(part) / len(whole))
