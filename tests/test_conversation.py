@@ -573,3 +573,57 @@ def test_a_name_at_the_end_of_a_turn_calls_that_person(grounded):
     talk = Conversation(grounded, scene)
     assert talk.say("pass the tray when you've finished ben", "ann") == NOTHING
     assert talk.say("Bring the tray, I need it for Ben.", "ann").order
+
+
+@pytest.mark.parametrize("words", ["she isn't allowed one of those", "don't you dare it's mine"])
+def test_a_veto_straight_after_an_order_calls_it_off(busy, words):
+    assert TOWEL in busy.say(words, "carer").cancelled
+
+
+def requests_after(talk, words, person=""):
+    assert talk.say(words, person).order
+    return [(r.target, r.destination) for r in talk.decision.resolution.instruction.requests]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["I need a cup now, not the {} one, that's cracked.", "Bring a cup, any but the {} one."],
+)
+def test_an_instance_that_is_ruled_out_is_not_taken(grounded, words):
+    cups = [SceneObject(f"cup_{c}", "cup", attributes=(c,)) for c in ("red", "white")]
+    for refused, meant in (("red", "cup_white"), ("white", "cup_red")):
+        talk = Conversation(grounded, Scene(tuple(cups)))
+        assert requests_after(talk, words.format(refused)) == [((meant,), ())]
+
+
+def test_each_receiver_gets_their_own_thing(grounded):
+    people = tuple(Person(name.lower(), name) for name in ("Ann", "Ben", "Cy"))
+    talk = Conversation(grounded, replace(Scene.of_names(["fork", "spoon"]), people=people))
+    assert requests_after(talk, "Give Ann the fork and Ben the spoon.", "cy") == [
+        (("fork",), ("ann",)),
+        (("spoon",), ("ben",)),
+    ]
+
+
+def test_things_that_are_put_back_go_each_to_its_own_place(grounded):
+    scene = Scene.of_names(["fork", "book", "drawer", "shelf"])
+    talk = Conversation(grounded, replace(scene, origins=(("fork", "drawer"), ("book", "shelf"))))
+    assert requests_after(talk, "Put the fork and the book back.") == [
+        (("fork",), ("drawer",)),
+        (("book",), ("shelf",)),
+    ]
+
+
+def test_a_pronoun_is_not_switched_off_if_the_scene_gives_it_no_switch(grounded):
+    things = (SceneObject("door", "door"), SceneObject("fan", "fan", toggleable=True))
+    talk = Conversation(grounded, Scene(things))
+    talk.say("That door has been banging all night.")
+    assert "door" not in talk.say("Turn it off.").order
+
+
+@pytest.mark.parametrize(
+    "words", ["Fetch it yourself.", "i was about to ask you to open the window but never mind me"]
+)
+def test_a_retort_or_a_past_intention_is_no_order(talk, words):
+    talk.say("The towel is on the shelf.")
+    assert not talk.say(words).order

@@ -1,6 +1,6 @@
 """Mending the slips of the parser that plain grammar rules out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -20,12 +20,25 @@ def repaired(frame: Frame) -> Frame:
 
 def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
     """Yields a turn's frames. One that ends in the middle of "for now" gets the rest of it."""
-    for frame in _with_times_apart(_with_whole_requests(parse.frames)):
+    frames = _with_whole_requests(list(_with_exclusions(parse.frames)))
+    for frame in _with_times_apart(_with_pairs_apart(frames)):
         pair = parse.words[frame.end - 1 : frame.end + 1]
         cut = (
             pair[1:] and pair[0] in frame.parts and lang.pattern("idioms").fullmatch(text_of(pair))
         )
         yield replace(frame, parts=(*frame.parts, pair[1]), end=frame.end + 1) if cut else frame
+
+
+def _with_exclusions(frames: Sequence[Frame]) -> Iterator[Frame]:
+    """Keeps the "not the red one" that the parser has left in the talk after a request."""
+    yield from frames[:1]
+    for before, frame in pairwise(frames):
+        follows = before.act is Act.REQUEST and frame.act is Act.STATEMENT
+        for word, phrase in pairwise(frame.parts[:4] if follows else ()):
+            denies = isinstance(word, Word) and word.lower in lang.word_class("exclusions")
+            if denies and isinstance(phrase, Phrase) and phrase.role is Role.EXCLUDED:
+                frame = replace(frame, act=Act.CORRECTION, parts=(word, phrase), end=phrase.end)
+        yield frame
 
 
 def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
@@ -50,7 +63,27 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
     return joined
 
 
-def _with_times_apart(frames: Sequence[Frame]) -> Iterator[Frame]:
+def _with_pairs_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Makes two requests of "give Ann the fork and Ben the spoon", each with its own receiver."""
+
+    def is_pair(parts: Sequence[Word | Phrase]) -> bool:
+        return {Role.TARGET, Role.PERSON} <= {p.role for p in parts if isinstance(p, Phrase)}
+
+    for frame in frames:
+        for place, part in enumerate(frame.parts if frame.act is Act.REQUEST else ()):
+            joins = isinstance(part, Word) and part.lower in lang.word_class("conjunctions")
+            first, second = frame.parts[:place], frame.parts[place + 1 :]
+            if isinstance(part, Word) and joins and is_pair(first) and is_pair(second):
+                yield replace(frame, parts=first, end=part.index)
+                yield from _with_pairs_apart(
+                    [replace(frame, parts=second, verb=(), start=part.index + 1)]
+                )
+                break
+        else:
+            yield frame
+
+
+def _with_times_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
     """Makes a condition of the "at nine" that the parser has left at the end of a request."""
     for frame in frames:
         loose = list(takewhile(lambda part: isinstance(part, Word), reversed(frame.parts)))[::-1]

@@ -146,7 +146,8 @@ class Session:
 
     def _request(self, number: int, parse: Parse, reading: Reading) -> Outcome:
         order, situation = reading.order, self.history.situation(number)
-        if situation and situation.people.someone_else_is_addressed(parse):
+        addressed = situation and situation.people.someone_else_is_addressed(parse)
+        if addressed or has_words("retort", parse.words):
             return nothing("it is said to someone else")
         confidence = min(
             parse.chance(*_ORDERING), *(clause.confidence for clause in requests_of(order))

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from rei_core import Ray, Scene, Turn
 from rei_tocc import lang
+from rei_tocc.ground.anaphora import DOUBTFUL
 from rei_tocc.ground.binding import Binding, Choice, Hint
 from rei_tocc.ground.contrast import contrasts
+from rei_tocc.ground.names import lacks_noun
 from rei_tocc.ground.situation import Situation
 from rei_tocc.lang import space, things
 from rei_tocc.parse.frames import Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added
 from rei_tocc.session.order import Clause, Order, bindings_of, rebound
+from rei_tocc.session.wording import own_word
 
 ACTED_ON = (Role.TARGET, Role.DESTINATION, Role.PERSON, Role.TOOL)
 """For other roles, such as a landmark, it is not worth a question which instance is meant."""
@@ -23,7 +27,7 @@ _SURE = 0.7
 def situate(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
     """Phrases that have their ids from an earlier turn keep them."""
     order = tuple(_with_one_destination(clause, situation.scene) for clause in order)
-    pointed = _pointed_at(order, turns)
+    order, pointed = _with_exclusions(order), _pointed_at(order, turns)
     for number, clause in enumerate(order):
         for place in range(len(clause.parts)):
             binding = order[number].parts[place]
@@ -36,7 +40,22 @@ def situate(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
                     pointed.get(binding.chain),
                 )
                 order = rebound(order, binding.chain, partial(_like, found))
-    return tuple(_with_origin(clause, situation) for clause in order)
+    apart = (one for clause in order for one in _by_origin(clause, situation))
+    return tuple(_with_origin(clause, situation) for clause in apart)
+
+
+def _with_exclusions(order: Order) -> Order:
+    """Applies a clause such as "not the green one" to the target of the request before it."""
+    for request, clause in pairwise(order):
+        targets = request.with_role(Role.TARGET)
+        excludes = clause.act is Act.PROHIBITION and len(clause.bindings) == 1 == len(targets)
+        if excludes and request.act is Act.REQUEST and not (targets[0].hints or targets[0].choice):
+            refused = clause.bindings[0]
+            is_alike = lacks_noun(refused.phrase.core) or refused.referents == targets[0].referents
+            if refused.role is Role.EXCLUDED and is_alike:
+                hinted = partial(replace, hints=(Hint(tuple(clause.words)),))
+                order = rebound(order, targets[0].chain, hinted)
+    return order
 
 
 def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
@@ -73,11 +92,19 @@ def _situated(
     if not at_place and (person := situation.people.meant_by(binding, ray)):
         return replace(binding.chosen(), choice=person)
     found = situation.instances(binding, words, ray)
+    if found.role is Role.TARGET and not found.naming and _cannot(found, clause, situation.scene):
+        return replace(found, confidence=min(found.confidence, DOUBTFUL))
     if binding.role in ACTED_ON or not found.choice:
         return found
     if found.certainty < _SURE:
         return replace(binding, choice=Choice(()))
     return replace(found, choice=replace(found.choice, before="", after=""))
+
+
+def _cannot(target: Binding, clause: Clause, scene: Scene) -> bool:
+    """Tells that "it" in "turn it off" is a thing with no switch, where the scene marks those."""
+    able = {thing.id for thing in scene.objects if thing.toggleable}
+    return clause.action.startswith("switch") and bool(able) and able.isdisjoint(target.ids)
 
 
 def _beside_earlier(binding: Binding, order: Order) -> Binding:
@@ -177,15 +204,38 @@ def _pointed_at(order: Order, turns: Sequence[Turn]) -> dict[tuple[int, int], Ra
     return found
 
 
+def _is_return(clause: Clause) -> bool:
+    """Tells whether a request is for things to go back, and does not say where."""
+    said = " ".join(word.lower for word in clause.words)
+    places = clause.with_role(Role.DESTINATION, Role.PERSON)
+    return (
+        clause.act is Act.REQUEST
+        and bool(clause.with_role(Role.TARGET) and lang.pattern("returning").search(said))
+        and not any(place.naming or place.role is Role.PERSON for place in places)
+    )
+
+
+def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
+    """Makes a request for each thing in "put the cup and the jug back", if their places differ."""
+    targets = clause.with_role(Role.TARGET) if _is_return(clause) else []
+    if len({situation.deeds.origin_of(target, situation.scene) for target in targets}) < 2:
+        return [clause]
+    start, end = clause.parts.index(targets[0]), clause.parts.index(targets[-1]) + 1
+    return [
+        replace(
+            clause,
+            parts=(*clause.parts[:start], target, *clause.parts[end:]),
+            link=tuple(own_word("and")) if place else clause.link,
+        )
+        for place, target in enumerate(targets)
+    ]
+
+
 def _with_origin(clause: Clause, situation: Situation) -> Clause:
     """Makes "put it back" and "where it was" the place that the robot took the thing from."""
     targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION, Role.PERSON)
-    said = " ".join(word.lower for word in clause.words)
-    if clause.act is not Act.REQUEST or not targets or not lang.pattern("returning").search(said):
-        return clause
-    if any(place.naming or place.role is Role.PERSON for place in places) or not (
-        origin := situation.deeds.origin_of(targets[0], situation.scene)
-    ):
+    origin = situation.deeds.origin_of(targets[0], situation.scene) if _is_return(clause) else None
+    if not origin:
         return clause
     last = clause.words[-1]
     phrase = (
