@@ -135,6 +135,7 @@ def test_no_long_sentence_of_the_evaluation_data_is_in_the_training_text(rei_ben
     assert not {text for text in map(words, theirs) if len(text.split()) > 9} & ours
 
 
+@pytest.mark.timeout(900)  # It fits and quantises a transformer, beside other tests.
 def test_fitting_learns_and_what_is_exported_loads(tmp_path):
     folder = shutil.copytree(
         SHIPPED, tmp_path / "model", ignore=shutil.ignore_patterns("[pr]*.onnx")

@@ -12,6 +12,7 @@
     echo_seconds: 10.0     # For so long, hearing what the robot has just said starts nothing.
     pointing_seconds: 3.0  # A ray on the pointing topic goes with a turn that comes within so long.
     log_speech: false      # Put what is said in the log.
+    # concurrency: 1       # For bench runs. A live assistant refuses any other value.
 
 /**/tocc:
   ros__parameters:

@@ -95,7 +95,7 @@ def setting(manifest: dict[str, Any]) -> dict[str, str]:
         facts["second opinion"] = (
             f"{options['second_opinion']} {options['second_opinion_name']}".strip()
         )
-    return facts | {"protocol": protocol_of(manifest), "simulator": options["sim"]}
+    return facts | {"simulator": options["sim"], "protocol": protocol_of(manifest)}
 
 
 def protocol_of(manifest: dict[str, Any]) -> str:
