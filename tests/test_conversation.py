@@ -575,7 +575,10 @@ def test_a_name_at_the_end_of_a_turn_calls_that_person(grounded):
     assert talk.say("Bring the tray, I need it for Ben.", "ann").order
 
 
-@pytest.mark.parametrize("words", ["she isn't allowed one of those", "don't you dare it's mine"])
+@pytest.mark.parametrize(
+    "words",
+    ["she isn't allowed one of those", "don't you dare it's mine", "Not until she's had her bath."],
+)
 def test_a_veto_straight_after_an_order_calls_it_off(busy, words):
     assert TOWEL in busy.say(words, "carer").cancelled
 
@@ -627,3 +630,8 @@ def test_a_pronoun_is_not_switched_off_if_the_scene_gives_it_no_switch(grounded)
 def test_a_retort_or_a_past_intention_is_no_order(talk, words):
     talk.say("The towel is on the shelf.")
     assert not talk.say(words).order
+
+
+def test_a_request_after_no_wait_takes_the_place_of_the_last_order(busy):
+    heard = busy.say("no wait i'm still using that bring the blanket")
+    assert (heard.order, heard.cancelled) == ("Bring the blanket.", (TOWEL,))

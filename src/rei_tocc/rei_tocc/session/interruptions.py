@@ -78,11 +78,12 @@ def objection(history: History, number: int, earlier: EarlierRequests) -> Outcom
     objects, denied = has_words("objection", history.words[number]), _denied(history, number)
     if history.question_before(number) or not (objects or denied):
         return None
-    latest = earlier.latest(unfinished=True)
-    if not latest or [latest.decided] != history.human_before(number)[:1]:
-        return None
-    objects = objects or any(b.referent in denied for b in bindings_of(latest.order))
-    return withdrawal([latest], 1.0, reasons.OBJECTION) if objects else None
+    meant = [
+        draft
+        for draft in earlier.just_given()
+        if objects or any(binding.referent in denied for binding in bindings_of(draft.order))
+    ]
+    return withdrawal(meant, 1.0, reasons.OBJECTION) if meant else None
 
 
 def _denied(history: History, number: int) -> set[str]:

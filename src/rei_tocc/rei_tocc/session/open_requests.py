@@ -28,6 +28,11 @@ class EarlierRequests:
         """Returns the latest order. Unless `unfinished`, it may be done or called off."""
         return next(self._drafts(unfinished), None)
 
+    def just_given(self) -> list[Draft]:
+        """Returns the order of the human turn before this one, if that has one still unfinished."""
+        latest, before = self.latest(unfinished=True), self._history.human_before(self._number)
+        return [latest] if latest and [latest.decided] == before[:1] else []
+
     def corrected_by(self, parse: Parse, named: Callable[..., str]) -> Draft | None:
         """Returns the order that a correction is about, which is the latest unless it names a thing
         of another that is still open. `named` gives the thing that a phrase names.

@@ -170,6 +170,8 @@ class Session:
             return self._decide(number, draft, FollowUp.AMENDMENT)
         before = self._before(number)
         forbidden = before.forbidden_by(order[:1]) or before.given_up(parse)
+        if not (forbidden or earlier) and has_words("second_thought", parse.words):
+            forbidden = before.just_given()
         if not forbidden and has_words("preference", parse.words):
             forbidden = before.of_the_same_kind(order)
         if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
