@@ -7,6 +7,6 @@ planner: saycan
 methods: [none, no-context, ap, cot, icl, tocc]
 model: HuggingFaceTB/SmolLM2-360M-Instruct
 conditions: [standard-explicit, standard-mixed, standard-implicit]
-limit: 12
+limit: 18
 max_seconds: 1500
 cache: cache
