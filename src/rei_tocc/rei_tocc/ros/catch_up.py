@@ -12,7 +12,7 @@ from rei_tocc.assistant.heard import FATE
 
 _OLDEST_SECONDS = 60.0
 _DISCOVERY_SECONDS = 5.0
-"""For so long after the node starts, the memory may not have found it yet."""
+"""For so long after the node starts, the memory and the robot may not have found it yet."""
 _DELIVERY_SECONDS = 1.5
 """A turn that has not come after so long is not on its way."""
 
@@ -39,7 +39,8 @@ class CatchUp:
         self._is_over = self._is_over or now > self._started + _OLDEST_SECONDS
         if self._is_over:
             self._latest, self._heard, self._missed = b"", set(), set()
-        if not self._latest:
+        # An alert that is published before its subscribers are matched would reach nobody.
+        if not self._latest or now < self._started + _DISCOVERY_SECONDS:
             return []
         context = deserialize_message(self._latest, DialogueContext)
         newest = min(now - _DELIVERY_SECONDS, self._started + _DISCOVERY_SECONDS)
