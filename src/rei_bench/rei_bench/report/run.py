@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,6 +78,14 @@ def read_run(path: Path | str) -> Run:
     if manifest is None:
         raise InputError(f"{path} is not a run of rei: its bag has no manifest")
     return Run(Path(path), manifest, rows)
+
+
+def rows_by(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
+    """Returns the episodes under each value of `key`, in their order."""
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
 
 
 def episodes_frame(run: Path | str) -> Any:

@@ -1,6 +1,6 @@
 """The figures of a run. docs/reports.md lists them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rei_bench.causes import Cause
-from rei_bench.report.run import Row, Run, read_run
+from rei_bench.report.run import Row, Run, read_run, rows_by
 from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.verdict import Verdict
 from rei_core import type_key
@@ -118,9 +118,7 @@ def method_notes(manifest: dict[str, Any]) -> list[str]:
 
 
 def _grouped(rows: Sequence[Row], key: Callable[[Row], str]) -> dict[str, dict[str, Any]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
+    groups = rows_by(rows, key)
     return {name: _figures(groups[name]) for name in sorted(groups)}
 
 

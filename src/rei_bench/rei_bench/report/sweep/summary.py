@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from rei_bench.causes import Cause
-from rei_bench.report.run import Row
+from rei_bench.report.run import Row, rows_by
 from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.report.summary import summarise
 from rei_bench.report.sweep.configurations import Configuration, configurations, main_axis
@@ -205,9 +205,7 @@ def _spread(configuration: Configuration) -> Spread | None:
 def _grouped(
     rows: Sequence[Row], key: Callable[[Row], str], names: Sequence[str]
 ) -> dict[str, Scores]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
+    groups = rows_by(rows, key)
     return {name: _scores(groups[name]) for name in names if name in groups}
 
 

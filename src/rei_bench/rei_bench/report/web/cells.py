@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 from rei_bench.report.run import Row
 from rei_bench.report.statistics import by_trial, share_interval
+from rei_bench.report.sweep.cells import percent as percent
 from rei_bench.report.web.markup import Child, tag
 from rei_bench.report.web.selection import FILTERS, Selection, list_address
 from rei_bench.verdict import Verdict
@@ -21,10 +22,6 @@ NOT_PLAYED = "\N{EN DASH}"
 
 _PALEST = (244, 247, 251)
 _LUMINANCE_FOR_WHITE_TEXT = 0.179
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}"
 
 
 def counted(number: int, noun: str) -> str:
