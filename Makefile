@@ -43,7 +43,7 @@ fidelity: setup
 thor-check: setup
 	@test -n "$(DATA)" || { echo "usage: make thor-check DATA=DIR [THOR_BUILD=PROGRAM]"; exit 2; }
 	status=0; \
-	$(BIN)/pytest tests/test_simulator_contract.py --unity-data="$(DATA)" --unity-build="$(THOR_BUILD)" || status=1; \
+	$(BIN)/pytest tests/rei_sim/test_simulator_contract.py --unity-data="$(DATA)" --unity-build="$(THOR_BUILD)" || status=1; \
 	$(BIN)/rei eval --dataset "$(DATA)" --sim thor --thor-build "$(THOR_BUILD)" --planner oracle \
 		--conditions standard-explicit --limit 30 $(ARGS) || status=1; \
 	exit $$status

@@ -24,8 +24,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
 from rei_core import spoken
-from rei_core.graph import on_this_machine
 from rei_core.ros import topics
+from rei_core.runtime.graph import on_this_machine
 from rei_data import load_dataset
 from rei_interfaces.msg import Utterance
 

@@ -15,10 +15,10 @@ from typing import Any
 import torch
 import transformers
 
-from rei_bench.rehearsal import rehearse
+from rei_bench.dry_run import why_unsolved
 from rei_data import STARTER, load_dataset
 from rei_lm import DEFAULT_MODEL, Choice, LanguageModel, Prompt, load_model
-from rei_lm.chat import ChatFormat
+from rei_lm.local.tokenization import ChatFormat
 from rei_planner import Settings, planner_class
 
 
@@ -73,7 +73,7 @@ def main() -> None:
     for episode in load_dataset(arguments.dataset).episodes(
         ["standard-explicit"], arguments.episodes
     ):
-        rehearse(episode.task, planner)
+        why_unsolved(episode.task, planner)
     prompts, options, ours = zip(*model.steps, strict=True)
     later = [n for n, prompt in enumerate(prompts) if prompt.reply_start != "1."]
     print(f"{len(ours)} steps with {fmean(map(len, options)):.0f} skills on offer")

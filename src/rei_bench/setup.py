@@ -13,12 +13,11 @@ setup(
     entry_points={
         "console_scripts": ["bench_node = rei_bench.ros.node:main", "rei = rei_bench.cli:main"],
         "rei.checks": ["bench = rei_bench.doctor:examine"],
+        "rei.task_solvers": ["embedded = rei_bench.dry_run:DryRun"],
         "rei.commands": [
             "chat = rei_bench.cli.chat:add_command",
             "compare = rei_bench.cli.analysis:add_compare",
-            "data = rei_bench.cli.data:add_data",
             "eval = rei_bench.cli.runs:add_eval",
-            "generate = rei_bench.cli.data:add_generate",
             "report = rei_bench.cli.analysis:add_report",
             "sheet = rei_bench.cli.sheet:add_sheet",
             "sweep = rei_bench.cli.runs:add_sweep",

@@ -9,4 +9,7 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/rei_data"]),
         ("share/rei_data", ["package.xml"]),
     ],
+    entry_points={
+        "rei.commands": ["data = rei_data.cli:add_data", "generate = rei_data.cli:add_generate"]
+    },
 )

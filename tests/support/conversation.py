@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rei_core import Scene, Speaker, Status, Turn
 from rei_tocc.assistant.echo import Echo, find_echo
 from rei_tocc.assistant.hazards import default_hazards
-from rei_tocc.assistant.heard import Asked, Fate, Heard, Order, Said
-from rei_tocc.assistant.manners import QUESTION_SECONDS, Manners
+from rei_tocc.assistant.incoming_turn import Asked, IncomingTurn, InstructionState, Order, Said
+from rei_tocc.assistant.policy import QUESTION_SECONDS, DialoguePolicy
 
 THINGS = (
     "mug,cup,plate,bowl,sink,shelf,table,drawer,towel,blue jug,red jug,bin,letter,bread knife,"
@@ -28,7 +28,7 @@ class Published(NamedTuple):
 class Conversation:
     def __init__(self, resolver, scene=None, **settings):
         self.scene = scene or Scene.of_names(THINGS.split(","))
-        self.manners = Manners(resolver, default_hazards(), **settings)
+        self.policy = DialoguePolicy(resolver, default_hazards(), **settings)
         self.now, self.orders, self.decision = 0.0, [], None
         self._said, self._questions, self._spoken = [], [], []
         self._fates, self._things = {}, {}
@@ -52,14 +52,16 @@ class Conversation:
                 replace(turn, objects=self._things.get(one, turn.objects)),
                 one,
                 self.now - at,
-                self._fates.get(one, Fate.UNKNOWN),
+                self._fates.get(one, InstructionState.UNKNOWN),
             )
             for turn, one, at in self._said[-30:]
         ]
         questions = [q for q, at in self._questions if self.now - at < QUESTION_SECONDS]
-        heard = replace(Heard.of(said, questions, self.orders), possible_echo=echo is Echo.POSSIBLE)
-        found = self.manners.listen(heard, self.scene)
-        self.decision = self.manners.decide(heard, self.scene, found)
+        incoming = replace(
+            IncomingTurn.of(said, questions, self.orders), possible_echo=echo is Echo.POSSIBLE
+        )
+        found = self.policy.listen(incoming, self.scene)
+        self.decision = self.policy.decide(incoming, self.scene, found)
         return self._publish(self.decision, turn_id)
 
     def _publish(self, decision, turn_id):
@@ -73,7 +75,7 @@ class Conversation:
             order = Order(turn_id, turn_id, instruction.text, instruction, decision.stands_for)
         if found.status is Status.RESOLVED:
             self.orders.append(order)
-            self._fates |= dict.fromkeys(decision.stands_for, Fate.GIVEN)
+            self._fates |= dict.fromkeys(decision.stands_for, InstructionState.GIVEN)
             things = tuple(one.object_id for one in instruction.references if one.object_id)
             self._things |= dict.fromkeys(order.turn_ids, things)
         if found.question:

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rei_bench.bag import read_topics
-from rei_bench.graph import BENCH, graph_for
-from rei_bench.options import EvalOptions
-from rei_bench.rehearsal import robot_in as robot_in
+from rei_bench.dry_run import robot_in as robot_in
+from rei_bench.run.graph import BENCH, graph_for
+from rei_bench.run.options import EvalOptions
 from rei_core import Action, InputError, Skill, canonical_type
-from rei_core.graph import NodeSpec
-from rei_core.supervisor import run_graph
+from rei_core.runtime.graph import NodeSpec
+from rei_core.runtime.supervisor import run_graph
 from rei_data.loading import starter_room as starter_room
 
 ROOT = Path(__file__).parents[2]

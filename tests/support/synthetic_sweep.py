@@ -5,9 +5,9 @@ import random
 from itertools import product
 from pathlib import Path
 
-from rei_bench.causes import Cause
 from rei_bench.report.run import Row, Run
 from rei_bench.report.sweep.runs import sweep_of
+from rei_bench.scoring.causes import Cause
 from rei_data import CONDITIONS, LEVELS
 
 _MANIFEST = Path(__file__).parents[1] / "fixtures/release-7707a0d/run/manifest.json"

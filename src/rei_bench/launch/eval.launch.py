@@ -1,8 +1,8 @@
 """Runs the bench. The arguments are the options of `rei eval`, and so are the nodes."""
 
 from launch import LaunchDescription
-from rei_bench.graph import graph_for
-from rei_bench.options import EvalOptions
+from rei_bench.run.graph import graph_for
+from rei_bench.run.options import EvalOptions
 from rei_core.ros.launching import describe_launch
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rei_bridges.topic_names import check_ids, check_topic
 from rei_core import MAX_OBJECTS, InputError
-from rei_core.parameters import NOT_NEGATIVE, POSITIVE, ManagedParameters, parameter
+from rei_core.runtime import NOT_NEGATIVE, POSITIVE, ManagedParameters, parameter
 
 _FURNITURE = """armchair bathtub bed bench bookcase bookshelf cabinet couch counter countertop
 cupboard desk dishwasher door drawer dresser freezer fridge microwave nightstand oven refrigerator

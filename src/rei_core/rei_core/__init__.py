@@ -1,6 +1,6 @@
 """The plain, frozen types that every rei package shares. None of them needs ROS."""
 
-from rei_core.dialogue import (
+from rei_core.domain.dialogue import (
     MAX_TURN_LENGTH,
     MAX_TURNS,
     ActionRequest,
@@ -15,6 +15,18 @@ from rei_core.dialogue import (
     Status,
     Turn,
 )
+from rei_core.domain.goal import Goal, TaskType
+from rei_core.domain.names import canonical_type, known_types, spoken, type_key, written
+from rei_core.domain.scene import MAX_OBJECTS, Person, Point, Pose, Ray, Scene, SceneObject
+from rei_core.domain.skill import Action, Failure, Skill, SkillResult
+from rei_core.domain.usage import Usage
+from rei_core.domain.validation import (
+    MAX_ATTRIBUTES,
+    MAX_NAME_LENGTH,
+    MAX_PEOPLE,
+    sanitize_scene,
+    sanitize_turn,
+)
 from rei_core.errors import (
     BadAnswerError,
     InfrastructureError,
@@ -23,14 +35,12 @@ from rei_core.errors import (
     ReiError,
     describe,
 )
-from rei_core.goal import Goal, TaskType
-from rei_core.names import canonical_type, known_types, spoken, type_key, written
-from rei_core.scene import MAX_OBJECTS, Person, Point, Pose, Ray, Scene, SceneObject
-from rei_core.skill import Action, Failure, Skill, SkillResult
-from rei_core.usage import Usage
 
 __all__ = [
+    "MAX_ATTRIBUTES",
+    "MAX_NAME_LENGTH",
     "MAX_OBJECTS",
+    "MAX_PEOPLE",
     "MAX_TURNS",
     "MAX_TURN_LENGTH",
     "Action",
@@ -65,6 +75,8 @@ __all__ = [
     "canonical_type",
     "describe",
     "known_types",
+    "sanitize_scene",
+    "sanitize_turn",
     "spoken",
     "type_key",
     "written",

@@ -1,6 +1,6 @@
 """The errors that rei raises on purpose. Each message is meant for the user as it stands."""
 
-from rei_core.usage import Usage
+from rei_core.domain.usage import Usage
 
 
 class ReiError(Exception):

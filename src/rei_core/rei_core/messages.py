@@ -30,7 +30,7 @@ from rei_core import (
     Turn,
     Usage,
 )
-from rei_core.usage import USAGE_EXTRAS
+from rei_core.domain.usage import USAGE_EXTRAS
 
 OBJECT_FIELDS = tuple(
     field.name

@@ -3,9 +3,9 @@
 Simulators enforce these rules and planners read affordances from them, so the two cannot disagree.
 """
 
-from rei_core.names import spoken
-from rei_core.scene import Scene, SceneObject
-from rei_core.skill import Action, Failure, Skill, SkillResult
+from rei_core.domain.names import spoken
+from rei_core.domain.scene import Scene, SceneObject
+from rei_core.domain.skill import Action, Failure, Skill, SkillResult
 
 CAPABILITY = {
     Action.PICK_UP: "pickupable",

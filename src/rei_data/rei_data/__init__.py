@@ -12,7 +12,7 @@ from rei_data.episode import (
     Task,
     condition_named,
 )
-from rei_data.loading import STARTER, digest_of, load_dataset
+from rei_data.loading import STARTER, digest_of, load_dataset, starter_room
 
 __all__ = [
     "ALL_CONDITIONS",
@@ -28,4 +28,5 @@ __all__ = [
     "condition_named",
     "digest_of",
     "load_dataset",
+    "starter_room",
 ]

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rei_core import InputError, Point, Scene, SceneObject
-from rei_data.digest import digest_of as digest_of
 from rei_data.episode import Dataset
+from rei_data.formats.digest import digest_of as digest_of
 
 STARTER = Path(__file__).parent / "data/starter.jsonl"
 """The starter episodes, which are model-written and are not REI-Bench."""
@@ -26,10 +26,10 @@ def load_dataset(
 ) -> Dataset:
     """An episode file, or a checkout of the REI-Bench repository. Faults raise `InputError`."""
     # Late, since `ros2 launch` may import this package with a Python that lacks msgspec.
-    from rei_data.benchmark import read_rei_bench
-    from rei_data.cache import cached
-    from rei_data.checkout import Checkout
-    from rei_data.episode_file import read_episode_file
+    from rei_data.formats.episode_file import read_episode_file
+    from rei_data.sources.cache import cached
+    from rei_data.sources.checkout import Checkout
+    from rei_data.sources.rei_bench import read_rei_bench
 
     path = Path(path).expanduser()
     if not path.exists():

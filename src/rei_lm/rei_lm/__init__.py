@@ -1,10 +1,18 @@
 """The language-model protocol and its back ends."""
 
-from rei_lm.budget import CappedModel, Caps
 from rei_lm.decoding import THINKING, Decoding
-from rei_lm.loading import DEFAULT_MODEL, DEVICES, REQUEST_TIMEOUT, load_model, server_url
-from rei_lm.prompts import read_messages
+from rei_lm.loading import (
+    DEFAULT_MODEL,
+    DEVICES,
+    REQUEST_TIMEOUT,
+    check_server_options,
+    load_model,
+    server_url,
+)
 from rei_lm.protocol import BackEnd, Choice, Completion, LanguageModel, Message, Prompt
+from rei_lm.text.grammar import grammar_of, literal, one_of
+from rei_lm.text.prompts import read_messages
+from rei_lm.wrappers.budget import CappedModel, Caps
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -20,7 +28,11 @@ __all__ = [
     "LanguageModel",
     "Message",
     "Prompt",
+    "check_server_options",
+    "grammar_of",
+    "literal",
     "load_model",
+    "one_of",
     "read_messages",
     "server_url",
 ]

@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from rei_core import InputError, ReiError
-from rei_lm.cache import CachedModel, cache_folder
 from rei_lm.decoding import Decoding, server_fields
 from rei_lm.protocol import BackEnd
+from rei_lm.wrappers.cache import CachedModel, cache_folder
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEVICES = ("auto", "cpu", "cuda")

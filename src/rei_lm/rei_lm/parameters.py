@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from rei_core.parameters import NOT_NEGATIVE, POSITIVE, Parameters, parameter
+from rei_core.runtime import NOT_NEGATIVE, POSITIVE, Parameters, parameter
 from rei_lm.decoding import (
     MAX_THINKING_TOKENS,
     THINKING_TOKENS,

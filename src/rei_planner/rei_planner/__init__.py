@@ -1,8 +1,9 @@
 """Task planners: from a request and a scene to skills."""
 
-from rei_planner.briefing import Briefing, briefing_for
-from rei_planner.catalogue import CATALOGUE, additions_of
-from rei_planner.methods import DIALOGUE_METHODS, request_from, task_text
+from rei_planner.pddl.solver import solver_installed, solver_path
+from rei_planner.prompting.briefing import Briefing, briefing_for
+from rei_planner.prompting.catalogue import CATALOGUE, additions_of
+from rei_planner.prompting.methods import DIALOGUE_METHODS, request_from, task_text
 from rei_planner.protocol import PROTOCOLS, Planner, Request, Settings
 from rei_planner.registry import planner_class
 from rei_planner.robot import MAX_STEPS, Robot, StepLimitError
@@ -22,5 +23,7 @@ __all__ = [
     "briefing_for",
     "planner_class",
     "request_from",
+    "solver_installed",
+    "solver_path",
     "task_text",
 ]

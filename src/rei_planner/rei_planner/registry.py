@@ -1,12 +1,12 @@
 """Planners by name: ours, and those that other packages offer as `rei.planners` entry points."""
 
-from rei_core.plugins import find_class
-from rei_planner.dag import DagPlan
-from rei_planner.hpe import Hpe
-from rei_planner.llmp import LlmP
+from rei_core.runtime import find_class
+from rei_planner.planners.dag import DagPlan
+from rei_planner.planners.hpe import Hpe
+from rei_planner.planners.llmp import LlmP
+from rei_planner.planners.saycan import SayCan
+from rei_planner.planners.symbolic import Symbolic
 from rei_planner.protocol import Planner
-from rei_planner.saycan import SayCan
-from rei_planner.symbolic import Symbolic
 
 _BUILT_IN: dict[str, type[Planner]] = {
     "saycan": SayCan,

@@ -3,6 +3,7 @@
 from rei_sim.embedded import EmbeddedSimulator
 from rei_sim.protocol import Frame, Simulator
 from rei_sim.registry import SIMULATORS, THOR_TIMEOUT, check_concurrent, open_simulator
+from rei_sim.thor.checks import checked_build
 
 __all__ = [
     "SIMULATORS",
@@ -11,5 +12,6 @@ __all__ = [
     "Frame",
     "Simulator",
     "check_concurrent",
+    "checked_build",
     "open_simulator",
 ]

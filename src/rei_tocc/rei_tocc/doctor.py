@@ -6,11 +6,17 @@ import sys
 from collections.abc import Iterator
 
 from rei_core import Dialogue, ReiError, Scene, Speaker, Turn, describe
-from rei_core.bag.libraries import INSTALL_COMMAND
-from rei_core.findings import Finding, check
-from rei_core.graph import Graph, NodeSpec, on_this_machine, private_namespace
-from rei_core.plugins import installed_entry_points
-from rei_core.supervisor import run_graph
+from rei_core.bag import INSTALL_COMMAND
+from rei_core.runtime import (
+    Finding,
+    Graph,
+    NodeSpec,
+    installed_entry_points,
+    on_this_machine,
+    private_namespace,
+    run_check,
+    run_graph,
+)
 from rei_lm import load_model
 from rei_tocc import load_grounded
 
@@ -28,25 +34,25 @@ print(rclpy.get_rmw_implementation_identifier(), "on domain", os.getenv("ROS_DOM
 
 def examine(model: str, dataset: str, encoder: str) -> Iterator[Finding]:
     """`model` and `dataset` may be empty."""
-    yield check(
+    yield run_check(
         "ROS",
         _ros,
         "without a system ROS, install rei into a venv (make setup); with one, source its "
         "setup.bash and the workspace's, and never both ways in one shell",
     )
-    yield check(
+    yield run_check(
         "DDS",
         _dds,
         "mend ROS first; then let UDP through on the loopback interface, see that /dev/shm has "
         "room, and try another ROS_DOMAIN_ID from 0 to 101",
     )
-    yield check(
+    yield run_check(
         "resolver",
         lambda: _resolver(encoder),
         'pip install onnxruntime "tokenizers<1", and leave out --encoder to use the shipped model',
     )
     if model:
-        yield check(
+        yield run_check(
             "model",
             lambda: ", ".join(f"{key}: {value}" for key, value in load_model(model).facts.items()),
             "check the id or the folder, or that the server runs and REI_API_KEY is its key",

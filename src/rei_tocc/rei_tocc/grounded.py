@@ -3,8 +3,18 @@
 from functools import lru_cache
 from pathlib import Path
 
-from rei_core import MAX_OBJECTS, Dialogue, InputError, Resolution, Scene, Turn, describe, type_key
-from rei_core.validation import sound_scene, sound_turn
+from rei_core import (
+    MAX_OBJECTS,
+    Dialogue,
+    InputError,
+    Resolution,
+    Scene,
+    Turn,
+    describe,
+    sanitize_scene,
+    sanitize_turn,
+    type_key,
+)
 from rei_tocc.defaults import ENCODER, SHIPPED
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.mentions import NameIndex
@@ -34,10 +44,10 @@ class GroundedResolver:
         The parts of a scene or a turn that cannot be right, such as a missing parent, are left out.
         """
         dialogue.check()
-        scene = sound_scene(scene)[0] if scene else None
+        scene = sanitize_scene(scene)[0] if scene else None
         index = _index(tuple(scene.types) if scene else ())
         history = History(self._model, self._knowledge, scene, index)
-        *_, last = (history.add(sound_turn(turn, scene)[0]) for turn in dialogue.turns)
+        *_, last = (history.add(sanitize_turn(turn, scene)[0]) for turn in dialogue.turns)
         adviser = SecondOpinion(settings.second_opinion) if settings.second_opinion else None
         own = SessionSettings(settings.ask_below, settings.closed_world)
         session = Session(history, own, adviser)

@@ -1,7 +1,7 @@
 """Resolvers by name: ours, and those that other packages offer as `rei.resolvers` entry points."""
 
 from rei_core import Dialogue, InputError, Resolution, Scene, Turn
-from rei_core.plugins import find_class, names_in
+from rei_core.runtime import find_class, names_in
 from rei_lm import LanguageModel, server_url
 from rei_tocc.defaults import ASK_BELOW, ENCODER
 from rei_tocc.protocol import Resolver, Settings

@@ -8,9 +8,9 @@ from typing import Any
 
 from rei_core import InputError, NoAnswerError, Scene
 from rei_core.bag import Codec, Stored, bag_errors, read_stored
-from rei_tocc.assistant.heard import Heard, scene_for
-from rei_tocc.assistant.manners import Manners
-from rei_tocc.assistant.whereabouts import Whereabouts
+from rei_tocc.assistant.incoming_turn import IncomingTurn, scene_for
+from rei_tocc.assistant.location_history import LocationHistory
+from rei_tocc.assistant.policy import DialoguePolicy
 
 _TYPES = {
     "episode_outcome": "rei_interfaces/msg/EpisodeOutcome",
@@ -44,11 +44,11 @@ class ReplayedTurn:
 class _Assistant:
     """One namespace of a bag, with what its assistant knew at the place that has been read."""
 
-    def __init__(self, manners: Manners, room: Scene) -> None:
-        self._manners, self._room = manners, room
+    def __init__(self, policy: DialoguePolicy, room: Scene) -> None:
+        self._policy, self._room = policy, room
         self._scene: Any = None
         self._people: Any = None
-        self._whereabouts = Whereabouts()
+        self._whereabouts = LocationHistory()
         self.waiting: deque[Any] = deque()
 
     def hear(self, topic: str, message: Any) -> Iterator[Any]:
@@ -78,8 +78,10 @@ class _Assistant:
             scene = scene_for(pending.conversation, self._scene, self._people, self._room)
             if scene:
                 scene = replace(scene, origins=self._whereabouts.origins)
-            heard = Heard.from_msg(pending, pending.open_question, pending.open_instructions)
-            decision = self._manners.decide(heard, scene, self._manners.listen(heard, scene))
+            incoming = IncomingTurn.from_msg(
+                pending, pending.open_question, pending.open_instructions
+            )
+            decision = self._policy.decide(incoming, scene, self._policy.listen(incoming, scene))
         except (InputError, NoAnswerError):
             return Outcome("failed", ""), ""
         found = decision.resolution
@@ -112,8 +114,10 @@ class Recording:
         if not self.namespaces:
             raise InputError(f"{bag} has no resolution; {_WHAT_TO_RECORD}")
 
-    def replay(self, new_manners: Callable[[], Manners], room: Scene) -> Iterator[ReplayedTurn]:
-        """Resolves each turn in the context that it had, with one `Manners` for each assistant.
+    def replay(
+        self, new_manners: Callable[[], DialoguePolicy], room: Scene
+    ) -> Iterator[ReplayedTurn]:
+        """Resolves each turn in the context that it had, with one policy for each assistant.
 
         `room` stands in where the bag has no scene.
         """

@@ -5,7 +5,7 @@ from importlib.resources import files
 from rei_core import ReiError, Scene, SceneObject, spoken, type_key
 from rei_lm import LanguageModel, Message, Prompt, read_messages
 from rei_tocc import lang
-from rei_tocc.session.advice import Doubt
+from rei_tocc.session.disambiguation import Doubt
 
 MAX_TOKENS = 48
 MAX_OPTIONS = 300

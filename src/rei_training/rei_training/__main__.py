@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from rei_core import InputError, ReiError, describe, process
-from rei_data.checkout import Checkout
-from rei_tocc.defaults import SHIPPED
+from rei_core import InputError, ReiError, describe
+from rei_core.runtime import EXIT_BAD_INPUT
+from rei_data.sources import Checkout
+from rei_tocc.fitting import SHIPPED
 from rei_training.alfred import read_tasks
 from rei_training.corpus import Corpus
 from rei_training.download import fetch_corpora, pinned_files
@@ -33,7 +34,7 @@ def main() -> int:
         _run(**vars(arguments))
     except (ReiError, OSError, UnicodeDecodeError) as error:
         print(f"error: {describe(error)}", file=sys.stderr)
-        return process.EXIT_BAD_INPUT
+        return EXIT_BAD_INPUT
     return 0
 
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rei_core import Goal, InputError, known_types
-from rei_data.alfred import Trial, read_trial
-from rei_data.benchmark import benchmark_trials
-from rei_data.checkout import Checkout
-from rei_data.files import read_json
+from rei_data.formats import read_json
+from rei_data.sources import Checkout, Trial, benchmark_trials, read_trial
 
 
 @dataclass(frozen=True)

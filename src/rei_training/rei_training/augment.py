@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from rei_tocc.lang import things
+from rei_tocc.fitting import things
 from rei_training.markup import TEXT, LabelledTurn, LabelledWord, phrase_spans
 from rei_training.people import words_of
 

@@ -13,7 +13,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from rei_tocc.model import Model
+from rei_tocc.fitting import Model
 from rei_training.networks import Encoder, pretrained
 
 TABLE_ROWS = 10_000

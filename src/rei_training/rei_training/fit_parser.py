@@ -9,10 +9,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from rei_tocc.model import Model
-from rei_tocc.parse.frames import Parse, read_frames
-from rei_tocc.parse.tags import ACTS, FLAGS, ROLES, Act, Role, Tags
-from rei_tocc.parse.words import Token, numbered
+from rei_tocc.fitting import (
+    ACTS,
+    FLAGS,
+    ROLES,
+    Act,
+    Model,
+    Parse,
+    Role,
+    Tags,
+    Token,
+    numbered,
+    read_frames,
+)
 from rei_training.markup import LabelledTurn
 from rei_training.networks import MASKED, Parser
 

@@ -17,15 +17,20 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from rei_core import spoken, type_key
-from rei_tocc import lang
-from rei_tocc.ground.cues import Cues
-from rei_tocc.ground.discourse import Discourse, is_parsed
-from rei_tocc.ground.knowledge import Knowledge, WordCounts
-from rei_tocc.ground.mentions import NameIndex
-from rei_tocc.ground.priors import Priors
-from rei_tocc.lang import things
-from rei_tocc.model import Model
-from rei_tocc.parse.tags import Array, Role
+from rei_tocc.fitting import (
+    Array,
+    Cues,
+    Discourse,
+    Knowledge,
+    Model,
+    NameIndex,
+    Priors,
+    Role,
+    WordCounts,
+    is_parsed,
+    lang,
+    things,
+)
 from rei_training.alfred import Task
 from rei_training.corpus import Corpus
 from rei_training.fit_parser import gold_parse

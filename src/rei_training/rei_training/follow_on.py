@@ -8,9 +8,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rei_tocc import lang
-from rei_tocc.lang import things
-from rei_tocc.lang.verbs import action_of
+from rei_tocc.fitting import action_of, lang, things
 from rei_training.markup import LabelledDialogue, LabelledTurn, phrase_spans
 
 _ANY_THING = ("put", "bring", "pick_up", "discard", "clean")

@@ -6,8 +6,7 @@ from torch import Tensor, nn
 
 from rei_lm.hub import read_pretrained
 from rei_tocc import ENCODER
-from rei_tocc.model import MAX_PHRASE_PIECES, MAX_PIECES
-from rei_tocc.parse.tags import ACTS, FLAGS, ROLES
+from rei_tocc.fitting import ACTS, FLAGS, MAX_PHRASE_PIECES, MAX_PIECES, ROLES
 
 MASKED = -1e4
 

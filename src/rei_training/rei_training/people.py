@@ -12,7 +12,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rei_tocc.parse.words import WORD
+from rei_tocc.fitting import WORD
 from rei_training.alfred import Task
 from rei_training.markup import (
     LabelledDialogue,

@@ -13,10 +13,7 @@ from pathlib import Path
 import torch
 
 from rei_core import known_types, spoken
-from rei_tocc import lang
-from rei_tocc.ground.meaning import associated_words
-from rei_tocc.lang import things
-from rei_tocc.model import Model
+from rei_tocc.fitting import Model, associated_words, lang, things
 from rei_training import fit_parser, fit_ranker
 from rei_training.corpus import Corpus, TurnSampler
 from rei_training.export import export_network, export_pretrained, export_transformer

@@ -8,8 +8,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 from rei_core import Goal, known_types, spoken
-from rei_tocc import lang
-from rei_tocc.lang import things
+from rei_tocc.fitting import lang, things
 from rei_training.alfred import Task
 from rei_training.markup import (
     TEXT,

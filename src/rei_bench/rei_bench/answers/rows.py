@@ -56,7 +56,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _json_rows(path: Path) -> Iterator[AnswerRow]:
     # Late, since `ros2 launch` may import this package with a Python that lacks msgspec.
-    from rei_data.files import read_records
+    from rei_data.formats import read_records
 
     for line, value in read_records(path):
         if isinstance(value, list):

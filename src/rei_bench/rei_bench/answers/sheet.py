@@ -9,8 +9,8 @@ from pathlib import Path
 from rei_bench.answers.cells import one_line, to_cell
 from rei_bench.answers.ids import sheet_id
 from rei_core import InputError, spoken
+from rei_core.files import new_file
 from rei_data import Episode
-from rei_data.output import new_file
 
 COLUMNS = ("id", "objects", "dialogue", "request", "instruction")
 

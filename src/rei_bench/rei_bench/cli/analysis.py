@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rei_core import InputError
-from rei_core.cli import Parser, mutter
+from rei_core.cli import Parser, print_notice
+from rei_core.files import new_file
 from rei_data import ALL_CONDITIONS
-from rei_data.output import new_file
 
 _SUFFIXES = {
     ".txt": "text",
@@ -138,7 +138,9 @@ def _report_sweep(
         with _output(out) as file:
             write_csv(episodes.episode_rows(sweep), file, episodes.episode_columns(sweep))
         if sweep.unfinished:
-            mutter(f"These runs are unfinished, and are left out: {', '.join(sweep.unfinished)}")
+            print_notice(
+                f"These runs are unfinished, and are left out: {', '.join(sweep.unfinished)}"
+            )
         return
     summary = summarise_sweep(sweep, **choices)
     layouts = {

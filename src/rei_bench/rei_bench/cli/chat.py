@@ -1,8 +1,8 @@
 """`rei chat`."""
 
-from rei_bench.live import chat_graph
+from rei_bench.chat import chat_graph
 from rei_core.cli import Parser
-from rei_core.supervisor import run_graph
+from rei_core.runtime import run_graph
 from rei_lm import DEFAULT_MODEL
 
 

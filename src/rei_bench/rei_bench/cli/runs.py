@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from rei_bench.graph import graph_for
-from rei_bench.options import EvalOptions
-from rei_core import InputError, process
+from rei_bench.run.graph import graph_for
+from rei_bench.run.options import EvalOptions
+from rei_core import InputError
 from rei_core.cli import Parser, as_texts, positive, say
-from rei_core.supervisor import run_graph
+from rei_core.runtime import EXIT_FAILED, run_graph
 
 _WORKERS = 2
 
@@ -47,4 +47,4 @@ def _sweep(file: Path, out: str, workers: int | None, scheduler: str, dry_run: b
         return 0
     for remark in sweep.remarks:
         say(remark)
-    return 0 if run_sweep(sweep, workers or _WORKERS, scheduler, say) else process.EXIT_FAILED
+    return 0 if run_sweep(sweep, workers or _WORKERS, scheduler, say) else EXIT_FAILED

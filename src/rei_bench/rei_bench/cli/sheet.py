@@ -7,9 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 
 from rei_bench.answers import sheets_for_people, write_sheet
-from rei_bench.options import EvalOptions
+from rei_bench.run.options import EvalOptions
 from rei_core import InputError
-from rei_core.cli import Parser, as_texts, mutter, say
+from rei_core.cli import Parser, as_texts, print_notice, say
 from rei_data import STARTER, load_dataset
 
 _DRAW = ("dataset", "conditions", "limit")
@@ -45,7 +45,7 @@ def _sheet(out: Path, split: bool, **draw: object) -> int:
         write_sheet(part, path)
         say(f"wrote {len(part)} episode{'s' * (len(part) != 1)} to {path}")
     if not split and (times := max(Counter(one.task.id for one in episodes).values())) > 1:
-        mutter(
+        print_notice(
             f"warning: the sheet tells each task {times} times, and a clear telling gives a vague "
             "one away. The vaguest come first. For people, add --split or name one condition."
         )

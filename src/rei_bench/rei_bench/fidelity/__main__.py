@@ -11,11 +11,11 @@ import msgspec
 from rei_bench.fidelity import containment, experts, lota, replay
 from rei_bench.fidelity.figure import Figure
 from rei_bench.fidelity.recording import Recording
-from rei_core import InputError, process
+from rei_core import InputError
+from rei_core.runtime import EXIT_BAD_INPUT, EXIT_FAILED
 from rei_data import load_dataset
-from rei_data.alfred import read_trial
-from rei_data.checkout import Checkout
-from rei_data.files import located, read_json, read_records
+from rei_data.formats import located, read_json, read_records
+from rei_data.sources import Checkout, read_trial
 
 T = TypeVar("T")
 
@@ -64,8 +64,8 @@ def main() -> int:
             print(figure, *misses, sep="\n      ", flush=True)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
-        return process.EXIT_BAD_INPUT
-    return 0 if passed else process.EXIT_FAILED
+        return EXIT_BAD_INPUT
+    return 0 if passed else EXIT_FAILED
 
 
 if __name__ == "__main__":

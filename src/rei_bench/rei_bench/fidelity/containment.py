@@ -7,7 +7,7 @@ import msgspec
 
 from rei_bench.fidelity.figure import Figure
 from rei_core import Scene, SceneObject
-from rei_data.alfred import parse_id
+from rei_data.sources import parse_id
 
 _SAME_OBJECT = 0.1
 """An object settles a little after it has been placed, in metres."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rei_bench.fidelity.figure import Figure
 from rei_core import Action, Goal, Scene, Skill, TaskType
 from rei_data import Task
-from rei_data.alfred import Trial, parse_id
+from rei_data.sources import Trial, parse_id
 from rei_sim import EmbeddedSimulator
 
 _ACTIONS = {

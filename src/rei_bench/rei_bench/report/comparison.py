@@ -8,7 +8,7 @@ from rei_bench.report.run import Row, Run, read_run
 from rei_bench.report.statistics import bootstrap_interval, by_trial, sign_flip_p
 from rei_bench.report.summary import method_notes, protocol_of, setting
 from rei_bench.report.tables import Document, Table
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError
 from rei_data import ALL_CONDITIONS, LEVELS
 

@@ -1,9 +1,9 @@
 """Reads from an episode's messages what its outcome does not say, so older runs have it too."""
 
 from rei_bench.bag.reader import EpisodeMessages
-from rei_bench.causes import FailedEpisode, cause_of
-from rei_bench.scoring import DIALOGUE_NAMES_TARGET, dialogue_names
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import FailedEpisode, cause_of
+from rei_bench.scoring.metrics import DIALOGUE_NAMES_TARGET, dialogue_names
+from rei_bench.scoring.verdict import Verdict
 from rei_core import Scene, Status, messages
 
 _RESOLVER_FAILED = "failed"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rei_bench.bag.reader import EpisodeMessages, read_episodes
-from rei_bench.manifest import FORMAT_VERSION
 from rei_bench.report.diagnosis import Diagnosis
-from rei_bench.verdict import Verdict
+from rei_bench.run.manifest import FORMAT_VERSION
+from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError, TaskType, messages
 from rei_core.bag import bag_errors
 

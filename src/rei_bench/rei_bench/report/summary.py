@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rei_bench.causes import Cause
 from rei_bench.report.run import Row, Run, read_run, rows_by
 from rei_bench.report.statistics import by_trial, share_interval
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import Cause
+from rei_bench.scoring.verdict import Verdict
 from rei_core import type_key
 from rei_data import ALL_CONDITIONS
 

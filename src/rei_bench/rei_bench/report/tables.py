@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from rei_bench.causes import Cause
 from rei_bench.report.summary import setting
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import Cause
+from rei_bench.scoring.verdict import Verdict
 from rei_core import spoken
 from rei_data import CONTEXTS, LEVELS
 

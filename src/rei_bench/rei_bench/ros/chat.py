@@ -14,18 +14,15 @@ from rei_core import (
     Turn,
     describe,
     messages,
-    process,
     spoken,
 )
-from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.readiness import await_graph
+from rei_core.ros import ReiNode, await_graph, convert, run_node, topics
+from rei_core.runtime import EXIT_FAILED
 from rei_core.text import printable
-from rei_data.loading import starter_room
+from rei_data import starter_room
 from rei_interfaces.msg import DialogueContext, PlanResult, Resolution
 from rei_interfaces.srv import GetLinks, ResetEpisode
-from rei_tocc.assistant.narration import Narrator
-from rei_tocc.phrases import plain
+from rei_tocc.assistant import Narrator, plain
 
 _START_SECONDS = 3600.0
 _REPLY_SECONDS = 600.0
@@ -71,7 +68,7 @@ class ChatNode(ReiNode):
         except Exception as error:
             self.report(error)
             print(f"error: {describe(error)}", file=sys.stderr)
-            self.exit_code = process.EXIT_FAILED
+            self.exit_code = EXIT_FAILED
         finally:
             self.stop()
 

@@ -13,25 +13,21 @@ from typing import Any
 
 from rclpy.serialization import serialize_message
 
-from rei_bench import folder
 from rei_bench.bag import BagWriter
 from rei_bench.bag.ordering import sort_episodes
-from rei_bench.graph import BENCH, SECOND_OPINION
-from rei_bench.manifest import FORMAT_VERSION, manifest_for
-from rei_bench.options import EvalOptions
-from rei_bench.progress import Progress
 from rei_bench.report import render, summarise
-from rei_bench.resume import begins_anew, carry_over, may_be_out_of_order
-from rei_bench.ros.replay import MAX_RESTARTS, Ends, Replayer
-from rei_bench.schedule import Schedule
-from rei_bench.verdict import Verdict
-from rei_core import InfrastructureError, InputError, describe, process
-from rei_core.graph import PEER_DIED
-from rei_core.ros import topics
-from rei_core.ros.channels import channel_for
-from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.readiness import await_graph
-from rei_core.ros.recorder import Recorder
+from rei_bench.ros.episode_player import MAX_RESTARTS, Ends, Replayer
+from rei_bench.run import folder
+from rei_bench.run.graph import BENCH, SECOND_OPINION
+from rei_bench.run.manifest import FORMAT_VERSION, manifest_for
+from rei_bench.run.options import EvalOptions
+from rei_bench.run.progress import Progress
+from rei_bench.run.resume import begins_anew, carry_over, may_be_out_of_order
+from rei_bench.run.schedule import Schedule
+from rei_bench.scoring.verdict import Verdict
+from rei_core import InfrastructureError, InputError, describe
+from rei_core.ros import Recorder, ReiNode, await_graph, channel_for, run_node, topics
+from rei_core.runtime import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INTERRUPTED, PEER_DIED
 from rei_data import STARTER, Episode, load_dataset
 from rei_interfaces.msg import RunManifest
 from rei_interfaces.srv import GetFacts, GetLinks
@@ -47,7 +43,7 @@ class BenchNode(ReiNode):
         self._recording: set[int] = set()
         signal.signal(PEER_DIED, self._note_death)
         super().__init__(BENCH)
-        self.exit_code = process.EXIT_INTERRUPTED
+        self.exit_code = EXIT_INTERRUPTED
         given = {
             option.name: self.parameter(option.name, option.default, option.metadata["help"])
             for option in fields(EvalOptions)
@@ -90,7 +86,7 @@ class BenchNode(ReiNode):
             print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}")
         elif self.exit_code == 0:
             print(f"error: cannot close the bag in {self._out}", file=sys.stderr)
-            self.exit_code = process.EXIT_FAILED
+            self.exit_code = EXIT_FAILED
         if self._progress and self.exit_code:
             print(f"To carry it on: rei eval --resume --out {self._out}", file=sys.stderr)
 
@@ -123,7 +119,7 @@ class BenchNode(ReiNode):
             self.report(error)
             print(f"error: {describe(error)}", file=sys.stderr)
             bad_input = isinstance(error, InputError)
-            self.exit_code = process.EXIT_BAD_INPUT if bad_input else process.EXIT_FAILED
+            self.exit_code = EXIT_BAD_INPUT if bad_input else EXIT_FAILED
         finally:
             self.stop()
 

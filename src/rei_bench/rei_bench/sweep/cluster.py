@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rei_bench.options import EvalOptions
-from rei_bench.progress import ProgressBar
 from rei_bench.report import summarise
 from rei_bench.report.tables import infrastructure_remark
+from rei_bench.run.options import EvalOptions
+from rei_bench.run.progress import ProgressBar
 from rei_bench.sweep.merge import merge
 from rei_bench.sweep.plan import PlannedRun, Sweep
 from rei_bench.sweep.shard import episodes_played, run_shard

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rei_bench.answers import Answers
-from rei_bench.options import EvalOptions
+from rei_bench.run.options import EvalOptions
 from rei_data import STARTER, Dataset, digest_of, load_dataset
 
 

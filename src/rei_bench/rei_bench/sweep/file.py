@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from rei_bench.options import EvalOptions
+from rei_bench.run.options import EvalOptions
 from rei_core import InputError
-from rei_core.spelling import nearest
-from rei_core.yaml_file import Block, read_yaml
+from rei_core.files import Block, read_yaml
+from rei_core.text import nearest
 from rei_data import condition_named
-from rei_data.files import located
+from rei_data.formats import located
 
 SHARD_EPISODES = 200
 MAX_RUNS = 1000

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any
 
-from rei_bench import folder
-from rei_bench.options import EvalOptions
+from rei_bench.run import folder
+from rei_bench.run.options import EvalOptions
 from rei_bench.sweep.file import Setting, SweepFile
 from rei_core import InputError
 from rei_planner import DIALOGUE_METHODS, planner_class

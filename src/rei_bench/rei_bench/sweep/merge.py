@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from rei_bench import folder
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import StoredRun
+from rei_bench.run import folder
 
 
 def merge(shards: Sequence[Path], out: Path) -> None:

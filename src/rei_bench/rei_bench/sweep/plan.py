@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rei_bench import folder
-from rei_bench.options import EvalOptions
+from rei_bench.run import folder
+from rei_bench.run.options import EvalOptions
 from rei_bench.sweep.data import SweepData
 from rei_bench.sweep.file import SweepFile, read_sweep_file
 from rei_bench.sweep.grid import Grid, Identity, expand, identity
 from rei_bench.sweep.names import run_names
 from rei_bench.sweep.stored import SHARDS_FOLDER, BegunRun, begun_runs, taken_names
 from rei_core import InputError
-from rei_data.files import located
+from rei_data.formats import located
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What `rei sweep --dry-run` prints: the runs, and about how many model calls they will make."""
 
-from rei_bench.options import EvalOptions
 from rei_bench.report.tables import Document, Table
+from rei_bench.run.options import EvalOptions
 from rei_bench.sweep.plan import PlannedRun, Sweep
 from rei_bench.sweep.shard import episodes_played
 from rei_planner import planner_class

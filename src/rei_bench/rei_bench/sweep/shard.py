@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from rei_bench import folder
-from rei_bench.options import EvalOptions
-from rei_bench.progress import last_count
 from rei_bench.report import summarise
+from rei_bench.run import folder
+from rei_bench.run.options import EvalOptions
+from rei_bench.run.progress import last_count
 from rei_bench.sweep.threads import thread_counts
-from rei_core import InfrastructureError, InputError, process
+from rei_core import InfrastructureError, InputError
+from rei_core.runtime import EXIT_BAD_INPUT, child_environment
 
 ATTEMPTS = 3
 
@@ -27,7 +28,7 @@ def run_shard(options: EvalOptions, shards: int) -> None:
     """Carries on from wherever an earlier worker got to. The sweep has `shards` to play in all."""
     log, code = _log_of(options), 0
     log.parent.mkdir(parents=True, exist_ok=True)
-    environment = {**os.environ, **process.child_environment(), **thread_counts(shards)}
+    environment = {**os.environ, **child_environment(), **thread_counts(shards)}
     for _ in range(ATTEMPTS):
         if _is_whole(options):
             return
@@ -39,7 +40,7 @@ def run_shard(options: EvalOptions, shards: int) -> None:
                 stdout=output,
                 stderr=output,
             ).returncode
-        if code == process.EXIT_BAD_INPUT:
+        if code == EXIT_BAD_INPUT:
             break
     if code:
         lines = log.read_text(errors="replace").splitlines()

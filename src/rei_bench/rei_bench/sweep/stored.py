@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rei_bench import folder
 from rei_bench.bag.episodes import StoredRun
+from rei_bench.run import folder
 from rei_core import InputError
 from rei_core.bag import METADATA_FILE
 

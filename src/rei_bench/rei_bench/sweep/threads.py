@@ -25,7 +25,7 @@ def thread_counts(shards: int) -> dict[str, str]:
 
 
 def _set_by_the_user() -> dict[str, str]:
-    import psutil  # type: ignore[import-untyped]
+    import psutil
     from distributed import get_worker
 
     # A process's first environment stays readable, whatever the nanny has set in it since.

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from rei_bridges.detections.box import Box
 from rei_bridges.parameters import DetectionParameters
-from rei_core import InputError, spoken, type_key
-from rei_core.validation import MAX_NAME_LENGTH
+from rei_core import MAX_NAME_LENGTH, InputError, spoken, type_key
 
 
 class Hypothesis(NamedTuple):

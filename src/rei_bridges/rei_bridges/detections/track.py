@@ -4,8 +4,7 @@ import math
 from dataclasses import replace
 
 from rei_bridges.detections.reading import Sighting
-from rei_core import Point
-from rei_core.validation import MAX_ATTRIBUTES
+from rei_core import MAX_ATTRIBUTES, Point
 
 _POSITION_GAIN = 0.3
 _VOTE_DECAY = 0.95

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 
 from rei_bridges.hri.recent import Recent
 from rei_bridges.hri.roster import Roster
-from rei_core import Person
-from rei_core.validation import MAX_NAME_LENGTH, MAX_PEOPLE
+from rei_core import MAX_NAME_LENGTH, MAX_PEOPLE, Person
 
 
 class Persons:

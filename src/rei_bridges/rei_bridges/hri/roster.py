@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from rei_bridges.topic_names import is_token
-from rei_core.validation import MAX_PEOPLE
+from rei_core import MAX_PEOPLE
 
 
 class Roster:

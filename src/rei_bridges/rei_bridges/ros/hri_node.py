@@ -19,9 +19,7 @@ from rei_bridges.parameters import HriParameters
 from rei_bridges.ros.packages import message_types
 from rei_bridges.ros.subscriptions import Source, Subscriptions
 from rei_core import ActionRequest, Person, Speaker, Turn, messages
-from rei_core.ros import convert, topics
-from rei_core.ros.managed import ManagedNode
-from rei_core.ros.node import run_node
+from rei_core.ros import ManagedNode, convert, run_node, topics
 from rei_interfaces import msg
 
 _POLL_SECONDS = 0.1

@@ -3,12 +3,14 @@
 from rei_core.bag.codec import Codec
 from rei_core.bag.definitions import installed_type
 from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, NAMESPACE, STORAGE_FILE, Channel, Stored
+from rei_core.bag.libraries import INSTALL_COMMAND
 from rei_core.bag.mcap_file import Damage
 from rei_core.bag.reader import DamagedBagError, bag_errors, read_stored, salvage
 from rei_core.bag.writer import BagWriter
 
 __all__ = [
     "BAG_FOLDER",
+    "INSTALL_COMMAND",
     "METADATA_FILE",
     "NAMESPACE",
     "STORAGE_FILE",

@@ -4,6 +4,6 @@ An entry point has the name of its command. It is a function that adds the comma
 """
 
 from rei_core.cli.dispatch import main
-from rei_core.cli.parser import Parser, as_texts, mutter, positive, say
+from rei_core.cli.parser import Parser, as_texts, positive, print_notice, say
 
-__all__ = ["Parser", "as_texts", "main", "mutter", "positive", "say"]
+__all__ = ["Parser", "as_texts", "main", "positive", "print_notice", "say"]

@@ -5,9 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from rei_core import InputError, ReiError, describe, process
-from rei_core.cli.parser import Parser, mutter
-from rei_core.plugins import installed_entry_points
+from rei_core import InputError, ReiError, describe
+from rei_core.cli.parser import Parser, print_notice
+from rei_core.runtime import process
+from rei_core.runtime.plugins import installed_entry_points
 
 COMMANDS_GROUP = "rei.commands"
 
@@ -21,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         code: int = given.pop("command")(**given)
     except ReiError as error:
         for line in f"error: {error}".split("\n"):
-            mutter(line)
+            print_notice(line)
         return process.EXIT_BAD_INPUT if isinstance(error, InputError) else process.EXIT_FAILED
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes.
@@ -52,5 +53,5 @@ def _parser_for(command: str) -> Parser:
             fault = f"cannot load rei {entry.name}: {describe(error)}"
             if typed:
                 raise InputError(fault) from error
-            mutter(f"warning: {fault}")
+            print_notice(f"warning: {fault}")
     return parser

@@ -7,8 +7,8 @@ from dataclasses import fields
 from typing import Any, NoReturn
 
 from rei_core import InputError
-from rei_core.options import Options, described
-from rei_core.text import printable
+from rei_core.runtime.options import Options, described
+from rei_core.text.terminal import printable
 
 
 class Parser(argparse.ArgumentParser):
@@ -50,6 +50,6 @@ def say(line: str) -> None:
     print(printable(line), flush=True)
 
 
-def mutter(line: str) -> None:
+def print_notice(line: str) -> None:
     """For progress and remarks, which are no part of the output."""
     print(printable(line), file=sys.stderr)

@@ -3,5 +3,22 @@
 import os
 import sys
 
+from rei_core.ros.channels import channel_for
+from rei_core.ros.managed import ManagedNode
+from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.readiness import await_graph
+from rei_core.ros.recorder import Recorder
+from rei_core.ros.scenes import SceneWatch
+
 # ROS from pip wheels has no setup script to say where its packages are.
 os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
+
+__all__ = [
+    "ManagedNode",
+    "Recorder",
+    "ReiNode",
+    "SceneWatch",
+    "await_graph",
+    "channel_for",
+    "run_node",
+]

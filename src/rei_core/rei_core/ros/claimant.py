@@ -14,7 +14,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
-from rei_core.claims import CLAIM_VARIABLE, Claim
+from rei_core.runtime.claims import CLAIM_VARIABLE, Claim
 
 TOPIC = "_claims"
 """It is hidden, so that `ros2 bag record -a` keeps no claim that could be played back."""

@@ -8,9 +8,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from rei_core import InputError
-from rei_core.parameters import Parameters
 from rei_core.ros.settings import changed, check_names, declared_value, descriptor_of
-from rei_core.spelling import nearest
+from rei_core.runtime.parameters.table import Parameters
+from rei_core.text.spelling import nearest
 
 T = TypeVar("T")
 

@@ -20,9 +20,9 @@ from rei_core import (
     Turn,
     Usage,
 )
-from rei_core.concurrency import SLOT
+from rei_core.domain.usage import USAGE_EXTRAS
 from rei_core.messages import OBJECT_FIELDS
-from rei_core.usage import USAGE_EXTRAS
+from rei_core.runtime.concurrency import SLOT
 from rei_interfaces import msg
 
 

@@ -24,10 +24,11 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from rei_core import InputError, process
-from rei_core.graph import PEER_DIED, Graph, NodeSpec, Value
-from rei_core.namespace_lock import holding
-from rei_core.options import Options, described, option
+from rei_core import InputError
+from rei_core.runtime import process
+from rei_core.runtime.graph import PEER_DIED, Graph, NodeSpec, NodeValue
+from rei_core.runtime.namespace_lock import holding
+from rei_core.runtime.options import Options, described, option
 
 T = TypeVar("T", bound=Options)
 
@@ -139,7 +140,7 @@ def _actions(graph: Graph, namespace: str) -> list[Any]:
     return [*map(RegisterEventHandler, watch), *nodes.values()]
 
 
-def _typed(value: Value) -> Any:
+def _typed(value: NodeValue) -> Any:
     """Keeps launch_ros from reading a string as YAML, or a list as parts of one string."""
     if not isinstance(value, tuple):
         return ParameterValue(value, value_type=type(value))

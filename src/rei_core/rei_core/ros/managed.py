@@ -9,10 +9,10 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNodeMixin, TransitionCallbackReturn
 
 from rei_core import InputError, describe
-from rei_core.claims import Claim, Role
-from rei_core.parameters import ManagedParameters
 from rei_core.ros.claimant import Claimant, inherited_claim
 from rei_core.ros.node import ReiNode
+from rei_core.runtime.claims import Claim, Role
+from rei_core.runtime.parameters.table import ManagedParameters
 
 _TICK_SECONDS = 1.0
 _WARN_SECONDS = 10.0

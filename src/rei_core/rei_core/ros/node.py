@@ -33,13 +33,14 @@ from rclpy.subscription import Subscription
 from rclpy.task import Future as RosFuture
 from rclpy.time import Time
 
-from rei_core import InfrastructureError, InputError, ReiError, describe, process
-from rei_core.claims import Role
-from rei_core.concurrency import ConversationPool, check_concurrency
-from rei_core.parameters import Parameters
+from rei_core import InfrastructureError, InputError, ReiError, describe
 from rei_core.ros.claimant import FULL_DISCOVERY_SECONDS, Claimant, inherited_claim
 from rei_core.ros.configurable import ConfigurableNode
 from rei_core.ros.topics import BURST, Topic
+from rei_core.runtime import process
+from rei_core.runtime.claims import Role
+from rei_core.runtime.concurrency import ConversationPool, check_concurrency
+from rei_core.runtime.parameters.table import Parameters
 from rei_interfaces.msg import Extra, Link
 from rei_interfaces.srv import GetFacts, GetLinks
 

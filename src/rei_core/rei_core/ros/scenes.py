@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rei_core.concurrency import slot_of
 from rei_core.ros import topics
 from rei_core.ros.lazy import LazyMessage
 from rei_core.ros.node import ReiNode
+from rei_core.runtime.concurrency import slot_of
 
 
 class SceneWatch:

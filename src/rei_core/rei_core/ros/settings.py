@@ -11,8 +11,8 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from rei_core import InputError
-from rei_core.parameters import MAX_INTEGER, Parameters, ParameterSpec
-from rei_core.params_check import Specs, assign, misspelt
+from rei_core.runtime.parameters.check import Specs, assign, misspelt
+from rei_core.runtime.parameters.table import MAX_INTEGER, Parameters, ParameterSpec
 
 
 def descriptor_of(spec: ParameterSpec) -> Any:

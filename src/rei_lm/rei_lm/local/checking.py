@@ -6,11 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rei_lm import kernels
+from rei_lm.local import kernels
 from rei_lm.local.passes import Passes
 from rei_lm.local.plain import PlainPasses, StepwisePasses
+from rei_lm.local.search import Branch
 from rei_lm.local.tree import TreePasses
-from rei_lm.search import Branch
 
 _PROMPT_TOKENS = 12
 _LONGEST_WINDOW = 256

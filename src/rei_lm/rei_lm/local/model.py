@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import torch
 
 from rei_core import BadAnswerError, NoAnswerError, Usage
-from rei_lm.chat import ChatFormat
 from rei_lm.decoding import Decoding
-from rei_lm.guide import Guide, Guides
 from rei_lm.local.checking import fastest_passes
+from rei_lm.local.guided_decoding import Guide, Guides
+from rei_lm.local.search import Branch, best_option
+from rei_lm.local.tokenization import ChatFormat
 from rei_lm.protocol import Choice, Completion, Message, Prompt
-from rei_lm.replies import THINKING_TAGS, before_stop, without_thinking
-from rei_lm.search import Branch, best_option
+from rei_lm.text.replies import THINKING_TAGS, before_stop, without_thinking
 
 _RECENT_TOKENS = 160
 """The end of a prompt, which tells what the next option is likely to name."""

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from torch import Tensor
 
-from rei_lm.search import Branch
+from rei_lm.local.search import Branch
 
 
 class Passes(Protocol):

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from rei_lm.local.passes import cache_argument
-from rei_lm.search import Branch
+from rei_lm.local.search import Branch
 
 _KEPT_STATES = 24
 

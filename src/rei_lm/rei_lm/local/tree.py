@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from rei_lm.kernels import new_cache
+from rei_lm.local.kernels import new_cache
 from rei_lm.local.passes import cache_argument
-from rei_lm.search import Branch
+from rei_lm.local.search import Branch
 
 _CACHES = 12
 _MOST_PLANS = 16

@@ -10,8 +10,8 @@ from typing import Any
 from rei_core import InfrastructureError, Usage
 from rei_lm.protocol import DeclinedError, Message, without_system_role
 from rei_lm.remote.ollama import Ollama
-from rei_lm.replies import without_thinking
-from rei_lm.server import RefusedError, Server, StatusError
+from rei_lm.remote.server import RefusedError, Server, StatusError
+from rei_lm.text.replies import without_thinking
 
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|too (long|many tokens)|maximum model length|max_model_len"

@@ -10,13 +10,13 @@ from typing import Any
 
 from rei_core import BadAnswerError, InfrastructureError
 from rei_lm.decoding import Decoding, server_fields
-from rei_lm.grammar import grammar_of, one_of
 from rei_lm.protocol import Choice, Completion, Message, Prompt
 from rei_lm.remote import ollama, probes, scoring
 from rei_lm.remote.constraints import GRAMMAR_FIELDS, picked, schema_fields
 from rei_lm.remote.endpoint import Endpoint
-from rei_lm.replies import after_start, answer_lines, before_stop, is_label
-from rei_lm.server import Server
+from rei_lm.remote.server import Server
+from rei_lm.text.grammar import grammar_of, one_of
+from rei_lm.text.replies import after_start, answer_lines, before_stop, is_label
 
 _ORNAMENT = re.compile(r"^[\W\d]+|\W+$")
 _SMALL_TALK_TOKENS = 24

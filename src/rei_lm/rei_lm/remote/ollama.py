@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rei_core import InfrastructureError, Usage
-from rei_lm.server import Server
+from rei_lm.remote.server import Server
 
 FINGERPRINT = "fp_ollama"
 

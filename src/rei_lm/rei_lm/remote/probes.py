@@ -8,12 +8,12 @@ from typing import Any
 
 from rei_core import InfrastructureError, InputError, NoAnswerError
 from rei_lm.decoding import Decoding
-from rei_lm.grammar import grammar_of, literal
 from rei_lm.protocol import Message, Prompt
 from rei_lm.remote import scoring
 from rei_lm.remote.constraints import GRAMMAR_FIELDS, picked, schema_fields
 from rei_lm.remote.endpoint import Endpoint, Reply, TooLongError
-from rei_lm.server import RefusedError, Server, StatusError
+from rei_lm.remote.server import RefusedError, Server, StatusError
+from rei_lm.text.grammar import grammar_of, literal
 
 _HELLO = (Message("system", "Answer in a few words."), Message("user", "Say hello."))
 _UNLIKELY = "zq7 vex"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rei_core import BadAnswerError, NoAnswerError, Usage, messages
-from rei_core.ros.node import ReiNode
+from rei_core.ros import ReiNode
 from rei_interfaces import msg
 from rei_interfaces.srv import Choose, Generate
 from rei_lm import Choice, Completion, Prompt
-from rei_lm.tasks import PerThread
+from rei_lm.wrappers.task_state import PerThread
 
 
 @dataclass

@@ -6,8 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from rei_core import BadAnswerError, NoAnswerError, Usage, describe
-from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros import ReiNode, convert, run_node, topics
 from rei_interfaces.msg import ModelCall
 from rei_interfaces.srv import Choose, Generate
 from rei_lm import BackEnd, Message, Prompt, load_model, server_url

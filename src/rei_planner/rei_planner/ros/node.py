@@ -6,14 +6,12 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from rei_core import NoAnswerError, describe, messages
-from rei_core.concurrency import InstancePool
-from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.scenes import SceneWatch
+from rei_core.ros import ReiNode, SceneWatch, convert, run_node, topics
+from rei_core.runtime import InstancePool
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.msg import PlanResult, Trace
 from rei_lm import CappedModel, Caps
-from rei_lm.ros.client import ModelClient
+from rei_lm.ros import ModelClient
 from rei_planner import (
     DIALOGUE_METHODS,
     Request,
@@ -23,7 +21,7 @@ from rei_planner import (
     planner_class,
     request_from,
 )
-from rei_planner.catalogue import CATALOGUE, catalogue
+from rei_planner.prompting.catalogue import CATALOGUE, catalogue
 from rei_planner.ros.skills import CancelledError, SkillRunner
 
 

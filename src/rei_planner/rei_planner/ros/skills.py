@@ -7,8 +7,7 @@ from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from rei_core import InfrastructureError, Scene, Skill, SkillResult, messages
-from rei_core.ros import convert
-from rei_core.ros.node import ReiNode
+from rei_core.ros import ReiNode, convert
 from rei_interfaces.action import ExecuteSkills
 
 

@@ -8,9 +8,8 @@ from rclpy.action import ActionServer, CancelResponse
 from sensor_msgs.msg import Image
 
 from rei_core import messages
-from rei_core.concurrency import slot_of
-from rei_core.ros import convert, topics
-from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros import ReiNode, convert, run_node, topics
+from rei_core.runtime import slot_of
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.srv import CheckGoal, ResetEpisode
 from rei_sim import THOR_TIMEOUT, check_concurrent, open_simulator

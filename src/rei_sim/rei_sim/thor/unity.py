@@ -19,7 +19,7 @@ from typing import Any
 from ai2thor.controller import Controller
 
 from rei_core import InfrastructureError, describe
-from rei_sim.thor import tether
+from rei_sim.thor import watchdog
 
 _QUALITY = "MediumCloseFitShadows"
 _LOAD_FACTOR = 5
@@ -105,7 +105,7 @@ class Unity:
     def _host(
         self, env: dict[str, str], width: int, height: int, host: str, port: int, _: object
     ) -> None:
-        """In place of the client's launcher. Unity is tethered to this thread, so it stays."""
+        """In place of the client's launcher. Unity is watchdoged to this thread, so it stays."""
         token = self._client.server.client_token = os.urandom(16).hex()
         env = env | {
             "AI2THOR_CLIENT_TOKEN": token,
@@ -113,7 +113,7 @@ class Unity:
             "AI2THOR_PORT": str(port),
             "AI2THOR_SERVER_SIDE_SCREENSHOT": "True",
         }
-        command = [sys.executable, "-I", "-S", tether.__file__, str(os.getpid())]
+        command = [sys.executable, "-I", "-S", watchdog.__file__, str(os.getpid())]
         command += self._client.unity_command(width, height, headless=False)
         with self._lock:
             if not self.running:

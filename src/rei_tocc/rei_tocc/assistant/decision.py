@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from rei_core import Resolution, Status
-from rei_tocc.assistant.heard import Fate, Order
+from rei_tocc.assistant.incoming_turn import InstructionState, Order
 from rei_tocc.assistant.replies import Reason, Reply, reply, reply_for
 
 
@@ -61,14 +61,14 @@ class Decision:
         return self.resolution.calls_off and not self.resolution.withdraws
 
     @property
-    def fate(self) -> Fate:
+    def fate(self) -> InstructionState:
         """What later turns need to know of this one."""
         if self.resolution.status is Status.RESOLVED:
-            return Fate.GIVEN
+            return InstructionState.GIVEN
         if self.confirming:
-            return Fate.PROPOSED
+            return InstructionState.PROPOSED
         declined = self.refusal or (self.reply and self.resolution.status is Status.NO_REQUEST)
-        return Fate.DECLINED if declined else Fate.OTHER
+        return InstructionState.DECLINED if declined else InstructionState.OTHER
 
     def refused(self, refusal: Refusal) -> Self:
         """Takes away whatever this would start. A stop, an alert and a cancellation stay."""

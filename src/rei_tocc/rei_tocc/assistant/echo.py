@@ -25,12 +25,12 @@ class Echo(IntEnum):
     CERTAIN = 2
 
 
-def find_echo(heard: str, spoken: Iterable[tuple[str, float]]) -> Echo:
+def find_echo(incoming: str, spoken: Iterable[tuple[str, float]]) -> Echo:
     """Compares what was heard with what the robot has said, each with the seconds since then.
 
     A stop or a call for help is never an echo.
     """
-    kind, words = plain(heard), _words(without_loops(heard))
+    kind, words = plain(incoming), _words(without_loops(incoming))
     if not words or kind in ("stop", "alert"):
         return Echo.NO
     found = Echo.NO
@@ -42,9 +42,9 @@ def find_echo(heard: str, spoken: Iterable[tuple[str, float]]) -> Echo:
     return found
 
 
-def is_echo(heard: str, spoken: Iterable[str]) -> bool:
+def is_echo(incoming: str, spoken: Iterable[str]) -> bool:
     """Tells whether words are surely an echo of what the robot has only just said."""
-    return find_echo(heard, ((text, 0.0) for text in spoken)) is Echo.CERTAIN
+    return find_echo(incoming, ((text, 0.0) for text in spoken)) is Echo.CERTAIN
 
 
 def _likeness(words: list[str], kind: str, text: str, speaking: bool) -> Echo:

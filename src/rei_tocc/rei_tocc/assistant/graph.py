@@ -4,10 +4,16 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 
 from rei_core import InputError
-from rei_core.claims import Role
-from rei_core.configuration import configured
-from rei_core.graph import Graph, NodeSpec, Value
-from rei_core.options import Options, checked_namespace, option
+from rei_core.runtime import (
+    Graph,
+    NodeSpec,
+    NodeValue,
+    Options,
+    Role,
+    checked_namespace,
+    configured,
+    option,
+)
 from rei_lm import server_url
 from rei_tocc.assistant.parameters import ToccParameters
 from rei_tocc.registry import resolver_class
@@ -61,7 +67,7 @@ class AssistantOptions(Options):
 def assistant_graph(options: AssistantOptions) -> Graph:
     """Returns the graph with every parameter checked, and the file's values merged in."""
 
-    def given(*names: str) -> dict[str, Value]:
+    def given(*names: str) -> dict[str, NodeValue]:
         return {name: value for name in names if (value := getattr(options, name))}
 
     namespace = checked_namespace(options.namespace)

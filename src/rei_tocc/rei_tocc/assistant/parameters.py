@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rei_core import MAX_TURNS, InputError, Scene, known_types, type_key
-from rei_core.concurrency import MAX_CONCURRENCY
-from rei_core.parameters import (
+from rei_core.runtime import (
     AT_LEAST_ONE,
+    MAX_CONCURRENCY,
     NOT_NEGATIVE,
     ManagedParameters,
     Words,
     parameter,
 )
-from rei_core.spelling import is_misspelling, is_transposition, squash
+from rei_core.text import is_misspelling, is_transposition, squash
 from rei_lm import server_url
 from rei_tocc.assistant.hazards import default_hazards
 from rei_tocc.defaults import ASK_BELOW, ENCODER

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rei_core import ActionRequest, Instruction, Speaker, spoken
 from rei_tocc import lang
-from rei_tocc.assistant.heard import Fate, Heard, Order
+from rei_tocc.assistant.incoming_turn import IncomingTurn, InstructionState, Order
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.words import split_words
 
@@ -25,44 +25,50 @@ class Pauses:
     def __init__(self) -> None:
         self._latest: dict[str, Pause] = {}
 
-    def orders(self, heard: Heard) -> tuple[Order, ...]:
+    def orders(self, incoming: IncomingTurn) -> tuple[Order, ...]:
         """Returns the paused orders, but for any that the robot has since said it has done."""
-        paused = self._latest[heard.conversation].orders if self.age(heard) is not None else ()
-        return tuple(_without_done_parts(order, heard) for order in _unfinished(paused, heard))
+        paused = (
+            self._latest[incoming.conversation].orders if self.age(incoming) is not None else ()
+        )
+        return tuple(
+            _without_done_parts(order, incoming) for order in _unfinished(paused, incoming)
+        )
 
-    def orders_since(self, heard: Heard) -> int:
+    def orders_since(self, incoming: IncomingTurn) -> int:
         """Counts the instructions that have been given since the pause began."""
-        age, known = self.age(heard) or 0.0, {order.turn_id for order in heard.orders}
-        since = (one for one in heard.said[:-1] if one.age < age)
-        return sum(one.fate is Fate.GIVEN or one.id in known for one in since)
+        age, known = self.age(incoming) or 0.0, {order.turn_id for order in incoming.orders}
+        since = (one for one in incoming.said[:-1] if one.age < age)
+        return sum(one.fate is InstructionState.GIVEN or one.id in known for one in since)
 
-    def age(self, heard: Heard) -> float | None:
+    def age(self, incoming: IncomingTurn) -> float | None:
         """Returns the seconds since the pause began, if there is one."""
-        pause = self._latest.get(heard.conversation)
-        return next((one.age for one in heard.said if pause and one.id == pause.turn_id), None)
+        pause = self._latest.get(incoming.conversation)
+        return next((one.age for one in incoming.said if pause and one.id == pause.turn_id), None)
 
-    def begin(self, heard: Heard, earlier: Sequence[Order]) -> None:
+    def begin(self, incoming: IncomingTurn, earlier: Sequence[Order]) -> None:
         """Pauses the unfinished orders at the pending turn, after some that were paused before."""
-        self.end(heard)
-        orders = (*earlier, *_unfinished(heard.orders, heard))
-        self._latest[heard.conversation] = Pause(heard.id_before(0), orders)
+        self.end(incoming)
+        orders = (*earlier, *_unfinished(incoming.orders, incoming))
+        self._latest[incoming.conversation] = Pause(incoming.id_before(0), orders)
         for conversation in list(self._latest)[:-_MOST_CONVERSATIONS]:
             del self._latest[conversation]
 
-    def end(self, heard: Heard) -> None:
-        self._latest.pop(heard.conversation, None)
+    def end(self, incoming: IncomingTurn) -> None:
+        self._latest.pop(incoming.conversation, None)
 
-    def withdraw(self, heard: Heard, turn_ids: Collection[str], new: Instruction | None) -> None:
+    def withdraw(
+        self, incoming: IncomingTurn, turn_ids: Collection[str], new: Instruction | None
+    ) -> None:
         """Forgets the paused orders of these turns, and those whose thing has a new instruction."""
         taken = _targets(new) if new else set()
         left = tuple(
             order
-            for order in self.orders(heard)
+            for order in self.orders(incoming)
             if set(order.turn_ids).isdisjoint(turn_ids)
             and not (order.instruction and taken & _targets(order.instruction))
         )
-        if pause := self._latest.get(heard.conversation):
-            self._latest[heard.conversation] = pause._replace(orders=left)
+        if pause := self._latest.get(incoming.conversation):
+            self._latest[incoming.conversation] = pause._replace(orders=left)
 
 
 def joined(orders: Sequence[Order]) -> Instruction:
@@ -84,10 +90,10 @@ def _targets(instruction: Instruction) -> set[str]:
     return {r.object_id or r.referent for r in instruction.references if r.role == "target"}
 
 
-def _unfinished(orders: Sequence[Order], heard: Heard) -> list[Order]:
+def _unfinished(orders: Sequence[Order], incoming: IncomingTurn) -> list[Order]:
     """Leaves out the open orders that the robot has said, in words alone, that it has done."""
     left, begun = [order for order in orders if order.instruction], list[Order]()
-    for turn, turn_id, *_ in heard.said:
+    for turn, turn_id, *_ in incoming.said:
         begun += [order for order in left if order.turn_id == turn_id]
         if turn.speaker is Speaker.ROBOT:
             # A bare "done" after a pause is about whatever was asked for meanwhile.
@@ -97,17 +103,17 @@ def _unfinished(orders: Sequence[Order], heard: Heard) -> list[Order]:
                 if order.instruction and _reports(turn.text, order.instruction)
             ][:1]
             finished = lang.pattern("finished").search(turn.text) and not _denies(turn.text)
-            for order in done or [one for one in begun[:1] if finished and one in heard.orders]:
+            for order in done or [one for one in begun[:1] if finished and one in incoming.orders]:
                 begun.remove(order)
                 left.remove(order)
     return left
 
 
-def _without_done_parts(order: Order, heard: Heard) -> Order:
+def _without_done_parts(order: Order, incoming: IncomingTurn) -> Order:
     """Leaves out an order's first requests, where the robot has said that it has done them."""
     assert order.instruction
-    whole, ids = order.instruction, [one.id for one in heard.said]
-    since = heard.said[ids.index(order.turn_id) :] if order.turn_id in ids else ()
+    whole, ids = order.instruction, [one.id for one in incoming.said]
+    since = incoming.said[ids.index(order.turn_id) :] if order.turn_id in ids else ()
     left = whole.requests
     for turn, *_ in since:
         if turn.speaker is Speaker.ROBOT and len(left) > 1 and _reports(turn.text, whole, left[0]):

@@ -7,9 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rei_core import ActionRequest, InputError, Scene, spoken
-from rei_core.validation import MAX_NAME_LENGTH
-from rei_core.yaml_file import read_yaml
+from rei_core import MAX_NAME_LENGTH, ActionRequest, InputError, Scene, spoken
+from rei_core.files import read_yaml
 from rei_tocc import lang
 from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.words import WORD

@@ -1,7 +1,7 @@
 """`rei doctor`."""
 
-from rei_core import process
 from rei_core.cli import Parser, say
+from rei_core.runtime import EXIT_FAILED
 from rei_tocc.cli.flags import add_encoder
 from rei_tocc.doctor import examine
 
@@ -19,5 +19,5 @@ def _doctor(model: str, dataset: str, encoder: str) -> int:
         say(f"{finding.subject:<10} {finding.state:<7} {finding.detail}")
         if finding.remedy:
             say(f"{'':<18} {finding.remedy}")
-        code = process.EXIT_FAILED if finding.state == "FAILED" else code
+        code = EXIT_FAILED if finding.state == "FAILED" else code
     return code

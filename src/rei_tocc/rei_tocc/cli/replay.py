@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rei_core import Scene
-from rei_core.cli import Parser, mutter, say
+from rei_core.cli import Parser, print_notice, say
 from rei_tocc import load_grounded
 from rei_tocc.cli.flags import add_ask_below, add_encoder
 
@@ -28,8 +28,8 @@ def add_command(parser: Parser) -> None:
 def _replay(
     bag: str, as_json: bool, ask_below: float, encoder: str, vocabulary: str, **lists: str | None
 ) -> int:
-    from rei_tocc.assistant.manners import Manners
     from rei_tocc.assistant.parameters import ToccParameters
+    from rei_tocc.assistant.policy import DialoguePolicy
     from rei_tocc.assistant.vocabulary import read_vocabulary
     from rei_tocc.replay import Recording
 
@@ -40,8 +40,10 @@ def _replay(
     recording = Recording(Path(bag).expanduser())
     listener = load_grounded(ask_below, encoder)
 
-    def new_manners() -> Manners:
-        return Manners(listener, settings.hazards, actions=settings.actions, vocabulary=own_words)
+    def new_manners() -> DialoguePolicy:
+        return DialoguePolicy(
+            listener, settings.hazards, actions=settings.actions, vocabulary=own_words
+        )
 
     turns = changed = 0
     for turn in recording.replay(new_manners, Scene.of_names(settings.objects)):
@@ -52,5 +54,5 @@ def _replay(
             say(f"{turn.namespace}: {turn.said}" if len(recording.namespaces) > 1 else turn.said)
             say(f"  then: {turn.then.status} {turn.then.text}")
             say(f"  now:  {turn.now.status} {turn.now.text or turn.reply}")
-    (mutter if as_json else say)(f"{changed} of {turns} turns would change.")
+    (print_notice if as_json else say)(f"{changed} of {turns} turns would change.")
     return 0

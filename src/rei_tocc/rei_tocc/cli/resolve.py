@@ -10,7 +10,7 @@ from rei_core.cli import Parser
 from rei_lm import load_model
 from rei_tocc import load_grounded
 from rei_tocc.cli.flags import add_ask_below, add_encoder
-from rei_tocc.lines import answer_lines
+from rei_tocc.lines.answers import answer_lines
 
 _SECONDS = 20.0
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from rei_core import InputError, process
+from rei_core import InputError
 from rei_core.cli import Parser, as_texts
-from rei_core.graph import NodeSpec
-from rei_core.supervisor import run_graph
+from rei_core.runtime import EXIT_INTERRUPTED, NodeSpec, run_graph
 from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
 
 
@@ -22,7 +21,7 @@ def _serve(record: str, **given: object) -> int:
         graph = replace(graph, nodes=(*graph.nodes, _recorder(Path(record).expanduser())))
     code = run_graph(graph)
     # A signal is how a service is meant to end.
-    return 0 if code == process.EXIT_INTERRUPTED else code
+    return 0 if code == EXIT_INTERRUPTED else code
 
 
 def _recorder(out: Path) -> NodeSpec:

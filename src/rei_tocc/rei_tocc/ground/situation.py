@@ -7,9 +7,9 @@ from dataclasses import replace
 from rei_core import Person, Point, Ray, Scene, SceneObject, Speaker, Turn, type_key
 from rei_tocc import lang
 from rei_tocc.ground import geometry
+from rei_tocc.ground.action_log import ActionLog
 from rei_tocc.ground.binding import Binding, Choice
 from rei_tocc.ground.contrast import contrasts
-from rei_tocc.ground.deeds import DeedLog
 from rei_tocc.ground.description import Description, description_around, read_description
 from rei_tocc.ground.geometry import WORST, View
 from rei_tocc.ground.instances import PLAUSIBLE, InstanceScorer, Scores, contradicts
@@ -41,7 +41,7 @@ class Situation:
         self, scene: Scene, index: NameIndex, turns: Sequence[Turn], words: Sequence[Sequence[Word]]
     ) -> None:
         self.scene, self._index, self._turns, self._words = scene, index, turns, words
-        self.people, self.deeds = People(scene.people, turns, words), DeedLog(turns, words, index)
+        self.people, self.deeds = People(scene.people, turns, words), ActionLog(turns, words, index)
         self._names = {type_key(name): name for name in index.names}
         speaker, pose = self.people.speaker(len(turns) - 1), scene.robot
         self._speaker = _view_of(speaker) if speaker else None

@@ -5,10 +5,9 @@ from typing import Any
 from rclpy.serialization import deserialize_message
 
 from rei_core import Speaker, messages
-from rei_core.ros import topics
-from rei_core.ros.node import ReiNode
+from rei_core.ros import ReiNode, topics
 from rei_interfaces.msg import DialogueContext, PendingTurn
-from rei_tocc.assistant.heard import FATE
+from rei_tocc.assistant.incoming_turn import STATE_KEY
 
 _OLDEST_SECONDS = 60.0
 _DISCOVERY_SECONDS = 5.0
@@ -54,7 +53,7 @@ class CatchUp:
             for place, turn in enumerate(context.turns)
             if turn.speaker == Speaker.HUMAN
             and now - _OLDEST_SECONDS < messages.seconds(turn.stamp) < newest
-            and not (turn.id in self._heard or messages.extras(turn, FATE))
+            and not (turn.id in self._heard or messages.extras(turn, STATE_KEY))
         ]
         self._missed |= {pending.turn.id for pending in found}
         self._heard |= self._missed

@@ -11,23 +11,21 @@ from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
 from rei_core import MAX_TURN_LENGTH, Action, InputError, Point, Ray, Speaker, Turn, messages
-from rei_core.concurrency import slot_of
-from rei_core.ros import convert, topics
-from rei_core.ros.managed import ManagedNode
-from rei_core.ros.node import run_node
+from rei_core.ros import ManagedNode, convert, run_node, topics
+from rei_core.runtime import slot_of
 from rei_interfaces.msg import DialogueContext, PendingTurn
 from rei_interfaces.srv import LoadDialogue
 from rei_tocc import Memory
 from rei_tocc.assistant.decision import INACTIVE
 from rei_tocc.assistant.echo import Echo, find_echo
-from rei_tocc.assistant.heard import FATE, POSSIBLE_ECHO, SAID_AT, Fate
-from rei_tocc.assistant.hearing import age_of, shortened
+from rei_tocc.assistant.incoming_turn import POSSIBLE_ECHO, SAID_AT, STATE_KEY, InstructionState
 from rei_tocc.assistant.narration import Narrator
 from rei_tocc.assistant.parameters import MemoryParameters
 from rei_tocc.assistant.replies import Reason, Reply, reply
+from rei_tocc.assistant.speech_filter import age_of, shortened
 from rei_tocc.phrases import plain
-from rei_tocc.ros.ledger import Ledger
-from rei_tocc.ros.speaking import Replier
+from rei_tocc.ros.conversation_log import ConversationLog
+from rei_tocc.ros.reply_publisher import ReplyPublisher
 
 
 class MemoryNode(ManagedNode):
@@ -36,14 +34,14 @@ class MemoryNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("memory", MemoryParameters)
         own = self.settings
-        self._ledger = Ledger(own.max_turns, own.max_conversations, own.max_age)
+        self._ledger = ConversationLog(own.max_turns, own.max_conversations, own.max_age)
         self._spoken: Memory[tuple[str, float]] = Memory(8, 1, own.echo_seconds or 1e-9)
         self._rays: Memory[Any] = Memory(8, own.max_conversations, own.pointing_seconds or 1e-9)
         self._ids: deque[str] = deque(maxlen=1024)
         self._slots: dict[int, str] = {}
         self._narrator = Narrator()
         self._pending = self.send(topics.for_bursts(topics.PENDING_TURN))
-        self._replier = Replier(self) if self.live else None
+        self._replier = ReplyPublisher(self) if self.live else None
         # Messages that arrive together are taken in this order: a question before its answer.
         self.hear(topics.CLARIFICATION, self._note_question)
         if self.live:
@@ -211,7 +209,9 @@ class MemoryNode(ManagedNode):
             for turn in request.turns:
                 turn.conversation = request.conversation
                 self._normalise(turn)
-                turn.extras += convert.extras(FATE, [Fate.OTHER.value] if self.live else [])
+                turn.extras += convert.extras(
+                    STATE_KEY, [InstructionState.OTHER.value] if self.live else []
+                )
         except InputError as error:
             response.error_msg = str(error)
             return response

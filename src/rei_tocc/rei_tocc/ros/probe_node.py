@@ -1,8 +1,8 @@
 """A node that ends well if it can talk to a memory node in another process."""
 
-from rei_core import InfrastructureError, process
-from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.readiness import await_graph
+from rei_core import InfrastructureError
+from rei_core.ros import ReiNode, await_graph, run_node
+from rei_core.runtime import EXIT_FAILED
 from rei_interfaces.srv import GetLinks
 
 _SECONDS = 20.0
@@ -11,7 +11,7 @@ _SECONDS = 20.0
 class ProbeNode(ReiNode):
     def __init__(self) -> None:
         super().__init__("probe")
-        self.exit_code = process.EXIT_FAILED
+        self.exit_code = EXIT_FAILED
         self._peer = self.need_service(GetLinks, "memory/get_links")
 
     def start(self) -> None:

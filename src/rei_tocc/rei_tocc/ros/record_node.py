@@ -4,9 +4,7 @@ from pathlib import Path
 
 from rei_core import InfrastructureError, InputError
 from rei_core.bag import BAG_FOLDER, BagWriter
-from rei_core.ros import topics
-from rei_core.ros.node import ReiNode, run_node
-from rei_core.ros.recorder import Recorder
+from rei_core.ros import Recorder, ReiNode, run_node, topics
 
 _RECORDED = (
     topics.SCENE,

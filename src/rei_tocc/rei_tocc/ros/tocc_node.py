@@ -8,27 +8,34 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from rei_core import InputError, NoAnswerError, Resolution, Scene, Status, describe, messages
-from rei_core.concurrency import InstancePool
-from rei_core.ros import convert, topics
-from rei_core.ros.managed import ManagedNode
-from rei_core.ros.node import run_node
-from rei_core.validation import sound_scene, sound_turn
+from rei_core import (
+    InputError,
+    NoAnswerError,
+    Resolution,
+    Scene,
+    Status,
+    describe,
+    messages,
+    sanitize_scene,
+    sanitize_turn,
+)
+from rei_core.ros import ManagedNode, convert, run_node, topics
+from rei_core.runtime import InstancePool
 from rei_interfaces import msg
 from rei_lm import LanguageModel, load_model
-from rei_lm.ros.client import ModelClient
+from rei_lm.ros import ModelClient
 from rei_tocc import Memory, Resolver, Settings, load_grounded, resolver_class
+from rei_tocc.assistant.background_model import BackgroundModel
 from rei_tocc.assistant.backlog import Backlog, Job
-from rei_tocc.assistant.consultant import Consultant
 from rei_tocc.assistant.decision import BUSY, INACTIVE, MISSED, Decision, failure
-from rei_tocc.assistant.heard import SAID_AT, Heard
-from rei_tocc.assistant.manners import Manners, plainly_urgent
+from rei_tocc.assistant.incoming_turn import SAID_AT, IncomingTurn
 from rei_tocc.assistant.parameters import ToccParameters
+from rei_tocc.assistant.policy import DialoguePolicy, plainly_urgent
 from rei_tocc.assistant.vocabulary import read_vocabulary
 from rei_tocc.defaults import NOT_ENGLISH
-from rei_tocc.ros.announcer import Announcer
 from rei_tocc.ros.catch_up import CatchUp
-from rei_tocc.ros.surroundings import Surroundings
+from rei_tocc.ros.publishers import DecisionPublisher
+from rei_tocc.ros.scene_subscriber import SceneSubscriber
 
 _WAKING_SECONDS = 30.0
 
@@ -45,23 +52,27 @@ class ToccNode(ManagedNode):
         # In a bench run a second opinion comes from a model node, so that its calls are recorded.
         by_node = self._kind.uses_model or (self.settings.second_opinion and not self.live)
         self._model = ModelClient(self) if by_node else None
-        self._consultant: Consultant | None = None
+        self._consultant: BackgroundModel | None = None
         sees = self._kind.uses_scene or self.live
-        self._surroundings = Surroundings(self, self.live) if sees else None
+        self._surroundings = SceneSubscriber(self, self.live) if sees else None
         self._resolver: Resolver | None = None
         self._resolvers: InstancePool[Resolver] | None = None
-        self._manners: Manners | None = None
+        self._policy: DialoguePolicy | None = None
         self._lock = threading.RLock()
         self._backlog = Backlog(self.settings.max_backlog)
         self._asked: Memory[None] = Memory(max_conversations=16 * self.concurrency)
-        self._announcer = Announcer(self, self.settings.method, self.settings.question_seconds)
+        self._announcer = DecisionPublisher(
+            self, self.settings.method, self.settings.question_seconds
+        )
         self._catch_up = CatchUp(self) if self.live else None
         self.hear(topics.for_bursts(topics.PENDING_TURN), self._hear)
 
     def configure(self) -> None:
         own = self.settings
         if own.second_opinion and self.live:
-            self._consultant = Consultant(self._load_second_opinion, own.second_opinion_seconds)
+            self._consultant = BackgroundModel(
+                self._load_second_opinion, own.second_opinion_seconds
+            )
         adviser = (self._consultant or self._model) if own.second_opinion else None
         settings = Settings(self._model, own.ask_below, own.encoder, not self.live, adviser)
         new: Callable[[], Resolver] = partial(self._kind, settings)
@@ -73,7 +84,7 @@ class ToccNode(ManagedNode):
         self._resolver = resolver = self._resolvers.first
         if self.live:
             rewriter = None if own.method == "grounded" else resolver
-            self._manners = Manners(
+            self._policy = DialoguePolicy(
                 load_grounded(0, own.encoder) if rewriter else resolver,
                 own.hazards,
                 own.question_seconds,
@@ -93,8 +104,8 @@ class ToccNode(ManagedNode):
 
     def settings_changed(self, names: frozenset[str]) -> None:
         self._room = Scene.of_names(self.settings.objects)
-        if self._manners:
-            self._manners.hazards = self.settings.hazards
+        if self._policy:
+            self._policy.hazards = self.settings.hazards
         if self._resolver and "ask_below" in names:
             old = self._resolver.settings
             self._resolver.settings = replace(old, ask_below=self.settings.ask_below)
@@ -102,7 +113,7 @@ class ToccNode(ManagedNode):
     def clean_up(self) -> None:
         if self._consultant:
             self._consultant.close()
-        self._resolver = self._resolvers = self._manners = self._consultant = None
+        self._resolver = self._resolvers = self._policy = self._consultant = None
 
     def on_deactivate(self, state: Any) -> Any:
         with self._lock:
@@ -140,8 +151,8 @@ class ToccNode(ManagedNode):
             self._backlog.add(job)
             if not self.active:
                 self._conclude(job, Decision.refusing(INACTIVE))
-            elif urgent and self._manners:
-                self._conclude(job, self._manners.decide(self._heard(job), None, urgent))
+            elif urgent and self._policy:
+                self._conclude(job, self._policy.decide(self._heard(job), None, urgent))
             elif self._backlog.is_full:
                 self._conclude(job, Decision.refusing(BUSY))
             else:
@@ -163,46 +174,46 @@ class ToccNode(ManagedNode):
             self._conclude(job, Decision.refusing(failure(describe(error), foreseen)))
 
     def _decide(self, job: Job) -> Decision:
-        manners, heard = self._manners, self._heard(job)
-        assert manners
+        policy, incoming = self._policy, self._heard(job)
+        assert policy
         # A stop or a call for help must not wait for a scene that may never come.
         if job.refusal or job.pending.turn.scene_revision:
-            screened = manners.screen(heard, self._scene(job, wait=False))
+            screened = policy.screen(incoming, self._scene(job, wait=False))
             if job.refusal or (screened and screened.is_urgent):
                 return screened or Decision.nothing("")
         scene = self._scene(job)
-        faults = sound_scene(scene)[1] if scene else []
-        for fault in (*faults, *sound_turn(heard.dialogue.pending, scene)[1]):
+        faults = sanitize_scene(scene)[1] if scene else []
+        for fault in (*faults, *sanitize_turn(incoming.dialogue.pending, scene)[1]):
             self.count(f"left out: {fault.partition(':')[0]}")
-        interrupted, consultant = partial(self._is_interrupted, job, manners), self._consultant
+        interrupted, consultant = partial(self._is_interrupted, job, policy), self._consultant
         with consultant.consulted(interrupted) if consultant else contextlib.nullcontext():
-            found = manners.listen(heard, scene)
-        decision = manners.decide(heard, scene, found)
+            found = policy.listen(incoming, scene)
+        decision = policy.decide(incoming, scene, found)
         if decision.resolution.instruction:
-            self._look_ahead(job, manners)
+            self._look_ahead(job, policy)
         return decision
 
-    def _is_interrupted(self, job: Job, manners: Manners) -> bool:
+    def _is_interrupted(self, job: Job, policy: DialoguePolicy) -> bool:
         """Tells whether a turn has been refused, or what may be a stop or an alert is waiting."""
         with self._lock:
             waiting = [other for other in self._backlog.fresh if other is not job]
         with contextlib.suppress(InputError):
-            if any(manners.may_be_urgent(other.pending.turn.text) for other in waiting):
+            if any(policy.may_be_urgent(other.pending.turn.text) for other in waiting):
                 return True
         return job.refusal is not None or job not in self._backlog
 
-    def _look_ahead(self, job: Job, manners: Manners) -> None:
+    def _look_ahead(self, job: Job, policy: DialoguePolicy) -> None:
         """A stop that only the model can tell may be waiting behind a turn."""
         with self._lock:
             waiting = [other for other in self._backlog.fresh if other is not job]
         for later in waiting:
             with contextlib.suppress(InputError):
-                if stop := manners.stop_in(self._heard(later), self._scene(later, wait=False)):
+                if stop := policy.stop_in(self._heard(later), self._scene(later, wait=False)):
                     self._conclude(later, stop)
 
-    def _heard(self, job: Job) -> Heard:
+    def _heard(self, job: Job) -> IncomingTurn:
         with self._lock:
-            return self._announcer.heard(job.pending)
+            return self._announcer.incoming(job.pending)
 
     def _guess(self, job: Job) -> Decision:
         """The bench's way: no manners, and the best guess once the questions are used up."""

@@ -22,9 +22,9 @@ from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
+from rei_tocc.session.clauses import clause_of
 from rei_tocc.session.goal import Task, says, sense
 from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
-from rei_tocc.session.reading import clause_of
 from rei_tocc.session.task_words import asks_for_slices, task_types
 
 _FITS = {

@@ -12,10 +12,10 @@ from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.priors import Priors
 from rei_tocc.ground.situation import Situation
 from rei_tocc.session import goal, questions, reasons, wording
+from rei_tocc.session.instance_binding import bind_instances
 from rei_tocc.session.order import bindings_of
 from rei_tocc.session.outcome import Draft, Outcome, nothing
 from rei_tocc.session.requests import requests_in
-from rei_tocc.session.situate import situate
 
 MAX_QUESTIONS_PER_REQUEST = 2
 _FAULTY = 0.3
@@ -43,7 +43,7 @@ def decide(
     if not settings.closed_world:
         if (task := goal.find_task(order)) and draft.faults is None:
             order = goal.settle(order, task, situation.scene if situation else None, priors)
-        order = situate(order, situation, turns) if situation else order
+        order = bind_instances(order, situation, turns) if situation else order
         task = goal.find_task(order)
     roles = {binding.chain: role for role, binding in task.cast.items()} if task else {}
     text, references = wording.instruction_text(order), wording.references_of(order, roles)

@@ -14,10 +14,10 @@ from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
+from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome
-from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of
 from rei_tocc.session.wording import own_word
 
 _SHORT_ASIDE = 3
@@ -26,7 +26,7 @@ _SHORT_ASIDE = 3
 
 def with_fragments(
     base: Draft,
-    reading: Reading,
+    reading: TurnClauses,
     parse: Parse,
     grounder: Grounder,
     slot: Binding | None,

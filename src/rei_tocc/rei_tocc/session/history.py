@@ -22,10 +22,10 @@ from rei_tocc.parse.loops import without_loops
 from rei_tocc.parse.tags import Act, Role, Tags
 from rei_tocc.parse.words import Word, split_words, text_of
 from rei_tocc.phrases import with_stop_apart
-from rei_tocc.session.aloud import as_written
 from rei_tocc.session.ellipsis import act_of_bare_phrase, in_usual_words, tags_as
 from rei_tocc.session.order import Order, bindings_of
 from rei_tocc.session.questions import spelt_out
+from rei_tocc.session.spoken_questions import as_written
 
 _REACH = 4
 """A correction or an addition is about a request at most so many human turns back."""

@@ -8,10 +8,10 @@ from rei_tocc.ground.mentions import Match
 from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act, Role
+from rei_tocc.session.clauses import forbids
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, bindings_of, requests_of
 from rei_tocc.session.outcome import Draft, Outcome
-from rei_tocc.session.reading import forbids
 from rei_tocc.session.wording import instruction_text
 
 _CARRYING = ("bring", "pick_up")

@@ -10,14 +10,22 @@ from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
 from rei_tocc.phrases import has_stop, has_words, plain, resumption
-from rei_tocc.session import advice, amounts, answers, edits, follow_ups, interruptions, reasons
+from rei_tocc.session import (
+    amounts,
+    answers,
+    disambiguation,
+    edits,
+    follow_ups,
+    interruptions,
+    reasons,
+)
+from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of, read_turn
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
 from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
-from rei_tocc.session.reading import FRAGMENTS, Reading, clause_of, read_turn
 
 _MISSED_REQUEST = 0.8
 """A turn this likely to be a request, in which none is found, gets a question."""
@@ -33,7 +41,10 @@ class Session:
     """
 
     def __init__(
-        self, history: History, settings: SessionSettings, adviser: advice.Adviser | None = None
+        self,
+        history: History,
+        settings: SessionSettings,
+        adviser: disambiguation.Adviser | None = None,
     ) -> None:
         self.history, self._adviser = history, adviser
         self._settings = replace(
@@ -95,7 +106,7 @@ class Session:
             return repeated
         if changed := _as(FollowUp.AMENDMENT, self._new_amount(number, parse)):
             return changed
-        reading = Reading()
+        reading = TurnClauses()
         if any(
             f.act in (*_ORDERING, *FRAGMENTS, Act.PROHIBITION, Act.CONDITION) for f in parse.frames
         ):
@@ -144,7 +155,7 @@ class Session:
             return replace(nothing(confidence=1.0), follow_up=FollowUp.RESUMPTION)
         return self._decide(number, _anew(paused), FollowUp.RESUMPTION)
 
-    def _request(self, number: int, parse: Parse, reading: Reading) -> Outcome:
+    def _request(self, number: int, parse: Parse, reading: TurnClauses) -> Outcome:
         order, situation = reading.order, self.history.situation(number)
         addressed = situation and situation.people.someone_else_is_addressed(parse)
         if addressed or has_words("retort", parse.words):
@@ -242,7 +253,7 @@ class Session:
             return self._decide(number, draft, FollowUp.ANSWER if offer else FollowUp.AMENDMENT)
         return nothing(confidence=1 - parse.chance(*_ORDERING))
 
-    def _follow_up(self, number: int, reading: Reading, grounder: Grounder) -> Outcome | None:
+    def _follow_up(self, number: int, reading: TurnClauses, grounder: Grounder) -> Outcome | None:
         """Applies a turn's fragments to the question, the offer or the request that they
         are about.
         """
@@ -303,7 +314,9 @@ class Session:
 
     def _decide(self, number: int, draft: Draft, follow_up: FollowUp | None = None) -> Outcome:
         question = self.history.question_before(number).lower()
-        outcome = advice.decide_with(self._adviser, draft, self.history, number, self._settings)
+        outcome = disambiguation.decide_with(
+            self._adviser, draft, self.history, number, self._settings
+        )
         is_answer = draft.origin < number and lang.pattern("asking_which").search(question)
         references = outcome.instruction.references if is_answer and outcome.instruction else ()
         if any(not one.in_scene and one.referent.lower() in question for one in references):

@@ -1,9 +1,9 @@
 """Writes a summary's numbers and names as text, the same in a table as in a figure."""
 
-from rei_bench.causes import Cause
 from rei_bench.report.sweep.differences import Comparison, Difference
 from rei_bench.report.sweep.exhibits import INFRASTRUCTURE_MARK
 from rei_bench.report.sweep.summary import ConfigurationSummary, Scores, SweepSummary
+from rei_bench.scoring.causes import Cause
 
 MISSING = "\N{EN DASH}"
 IMPLICIT_LABELS = {"named": "names it", "unnamed": "never names it"}

@@ -10,7 +10,7 @@ from rei_bench.report.run import Row
 from rei_bench.report.statistics import by_trial, difference_interval, holm, sign_flip_p
 from rei_bench.report.sweep.configurations import Configuration, as_text, short_names
 from rei_bench.report.sweep.runs import SweepRuns
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError
 from rei_data import LEVELS
 

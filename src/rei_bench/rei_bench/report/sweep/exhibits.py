@@ -6,7 +6,7 @@ from enum import StrEnum
 from rei_bench.report.sweep.differences import ALPHA
 from rei_bench.report.sweep.summary import SweepSummary
 from rei_core import InputError
-from rei_core.spelling import nearest
+from rei_core.text import nearest
 from rei_data import LEVELS
 
 INFRASTRUCTURE_MARK = "†"

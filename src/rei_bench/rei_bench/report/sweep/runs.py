@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
-from rei_bench.folder import FREE_OPTIONS, MANIFEST_FILE
-from rei_bench.options import EvalOptions
 from rei_bench.report.run import Run, read_run
+from rei_bench.run.folder import FREE_OPTIONS, MANIFEST_FILE
+from rei_bench.run.options import EvalOptions
 from rei_core import InputError
 from rei_core.bag import BAG_FOLDER, METADATA_FILE, STORAGE_FILE
 

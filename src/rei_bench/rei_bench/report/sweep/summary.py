@@ -11,7 +11,6 @@ from typing import Any
 
 import msgspec
 
-from rei_bench.causes import Cause
 from rei_bench.report.run import Row, rows_by
 from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.report.summary import summarise
@@ -20,7 +19,8 @@ from rei_bench.report.sweep.differences import Comparison, comparisons
 from rei_bench.report.sweep.notes import plays_same_tasks, sweep_notes
 from rei_bench.report.sweep.published import Published, published_figures
 from rei_bench.report.sweep.runs import SweepRun, SweepRuns, Value, read_runs
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import Cause
+from rei_bench.scoring.verdict import Verdict
 from rei_data import ALL_CONDITIONS, LEVELS
 
 

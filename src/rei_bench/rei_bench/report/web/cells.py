@@ -8,7 +8,7 @@ from rei_bench.report.statistics import by_trial, share_interval
 from rei_bench.report.sweep.cells import percent as percent
 from rei_bench.report.web.markup import Child, tag
 from rei_bench.report.web.selection import FILTERS, Selection, list_address
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 
 Colour = tuple[int, int, int]
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from rei_bench.causes import Cause
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import tag
 from rei_bench.report.web.selection import Selection
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import Cause
+from rei_bench.scoring.verdict import Verdict
 
 LINKS = "Choose a figure to see the episodes that it counts."
 VERDICTS = (

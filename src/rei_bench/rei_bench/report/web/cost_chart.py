@@ -10,7 +10,7 @@ from rei_bench.report.sweep.summary import ConfigurationSummary
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import tag
 from rei_bench.report.web.selection import Selection
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 
 _WIDTH, _HEIGHT = 360, 260
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 336, 16, 218

@@ -17,7 +17,7 @@ from rei_bench.report.sweep.differences import (
 from rei_bench.report.sweep.runs import SweepRuns
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import body, cards, section, table, tag
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 
 _SMALLEST_P = 0.001
 

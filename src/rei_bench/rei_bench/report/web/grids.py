@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import body, table, tag
 from rei_bench.report.web.selection import Selection
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 from rei_data import LEVELS
 
 _SCALES = {

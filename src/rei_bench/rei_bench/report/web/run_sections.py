@@ -9,7 +9,7 @@ from rei_bench.report.web import cells, common
 from rei_bench.report.web.grids import condition_grid, heat_map
 from rei_bench.report.web.markup import body, cards, section, table, tag
 from rei_bench.report.web.selection import Selection
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 from rei_core import spoken
 
 

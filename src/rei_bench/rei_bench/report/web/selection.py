@@ -10,9 +10,9 @@ from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from rei_bench.causes import Cause
 from rei_bench.report.run import Row
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.causes import Cause
+from rei_bench.scoring.verdict import Verdict
 from rei_data import ALL_CONDITIONS, LEVELS
 
 

@@ -13,7 +13,7 @@ from rei_bench.report.web.differences import Pairing, differences_section
 from rei_bench.report.web.grids import heat_map
 from rei_bench.report.web.markup import body, cards, section, table, tag
 from rei_bench.report.web.selection import Selection
-from rei_bench.verdict import Verdict
+from rei_bench.scoring.verdict import Verdict
 
 _Cells = Iterable[Element | str]
 _Group = tuple[str, list[tuple[str, ConfigurationSummary]]]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rei_bench.bag import read_topics
-from rei_bench.causes import Cause
 from rei_bench.report.run import Row, Run
+from rei_bench.scoring.causes import Cause
 from rei_core import messages, spoken, type_key
 
 _TOPICS = ("pending_turn", "resolution", "skill_result")

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from matplotlib import colormaps
 
-from rei_bench.causes import Cause
 from rei_bench.report.sweep import cells
 from rei_bench.report.sweep.figures import rows
 from rei_bench.report.sweep.figures.canvas import (
@@ -24,6 +23,7 @@ from rei_bench.report.sweep.figures.canvas import (
 from rei_bench.report.sweep.published import MARK
 from rei_bench.report.sweep.sections import Section, paginated
 from rei_bench.report.sweep.summary import ConfigurationSummary, SweepSummary
+from rei_bench.scoring.causes import Cause
 from rei_data import CONTEXTS, LEVELS
 
 _MAPS_LEFT, _MAP_GAP = 0.58, 0.07

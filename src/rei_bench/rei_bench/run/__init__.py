@@ -1,0 +1,1 @@
+"""One evaluation run: its options, nodes, folder, manifest and progress."""

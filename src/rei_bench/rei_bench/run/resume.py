@@ -1,0 +1,117 @@
+"""Carrying a run on: what is kept of its bag, and what its manifest says of that."""
+
+import contextlib
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rei_bench.bag import BagWriter
+from rei_bench.bag.episodes import NoManifestError, StoredRun
+from rei_bench.run import folder
+from rei_bench.run.manifest import FORMAT_VERSION
+from rei_bench.scoring.verdict import Verdict
+from rei_core import InputError
+from rei_core.bag import METADATA_FILE, STORAGE_FILE, Damage, salvage
+
+_MOST_TOLD = 3
+
+
+def carry_over(
+    out: Path, now: dict[str, Any], writer: BagWriter
+) -> tuple[dict[str, Any], dict[str, bool]]:
+    """Copies the finished episodes. Returns the manifest, and whether each of them succeeded.
+
+    An episode that ended in an infrastructure error says nothing of the method, so it is dropped
+    and played again. So is one that damage to the bag has touched.
+    """
+    old = StoredRun(out / folder.BAG, salvaging=True)
+    if old.manifest["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{out} was begun by a later rei; upgrade this one")
+    folder.check_same_run(out, old.manifest, now)
+    survey = StoredRun(out / folder.BAG, salvaging=True)
+    outcomes = [outcome for outcome, _ in survey.episodes()]
+    broken = {
+        o.conversation: o.detail for o in outcomes if o.verdict == Verdict.INFRASTRUCTURE_ERROR
+    }
+    kept = {
+        o.conversation: o.verdict == Verdict.SUCCESS
+        for o in outcomes
+        if o.conversation not in broken
+    }
+    old.manifest["options"] |= {
+        name: now["options"][name] for name in ("dataset", "answers", "out")
+    }
+    old.manifest["resumes"].append(
+        {
+            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            "kept": len(kept),
+            "played_again": broken,
+            "damage": [damage._asdict() for damage in survey.damage],
+            "concurrency": now["options"]["concurrency"],
+            **{
+                key: now[key]
+                for key in ("code", "versions", "hardware")
+                if now[key] != old.manifest[key]
+            },
+        }
+    )
+    if survey.damage:
+        _tell_of(survey.damage, out, len(outcomes), now["episodes"])
+    old.write_manifest(writer)
+    for outcome, messages in old.episodes():
+        if outcome.conversation in kept:
+            for stored in messages:
+                writer.write(*stored)
+            writer.end_chunk()
+    return old.manifest, kept
+
+
+def begins_anew(out: Path, now: dict[str, Any]) -> bool:
+    """Tells whether a run's folder has no bag, or one that has lost its start and so all else."""
+    if not (file := out / folder.BAG / STORAGE_FILE).exists():
+        return True
+    try:
+        StoredRun(file, salvaging=True)
+    except NoManifestError:
+        damage = [found for found in salvage(file, lambda _: False) if isinstance(found, Damage)]
+        if not (copy := folder.stored_manifest(out)):
+            raise
+        folder.check_same_run(out, copy, now)
+        _tell_of(damage[:1] or [Damage(0, file.stat().st_size, True)], out, 0, now["episodes"])
+        return True
+    return False
+
+
+def may_be_out_of_order(manifest: dict[str, Any]) -> bool:
+    """Tells whether episodes were played at once, or again after a hole in the bag."""
+    parts = (manifest["options"], *manifest["resumes"])
+    holes = (not one["is_at_end"] for part in parts for one in part.get("damage", ()))
+    return any(part.get("concurrency", 1) > 1 for part in parts) or any(holes)
+
+
+def _tell_of(damage: Sequence[Damage], out: Path, kept: int, planned: int) -> None:
+    """Warns of what is lost. A bag with a hole is kept aside, as more may be got out of it."""
+    bag, left = out / folder.BAG, planned - kept
+    recorded = _recorded_episodes(bag)
+    lost = f"{recorded - kept} were lost" if recorded else f"{left} were lost or not yet played"
+    where = "; ".join(map(str, damage[:_MOST_TOLD]))
+    print(f"warning: the bag in {out}: {where}.", file=sys.stderr)
+    print(f"{kept} whole episodes are kept, {lost}, and {left} are left to play.", file=sys.stderr)
+    if not all(one.is_at_end for one in damage):
+        shutil.copyfile(bag / STORAGE_FILE, aside := bag / f"{STORAGE_FILE}.damaged")
+        print(f"The damaged file is kept as {aside}.", file=sys.stderr)
+
+
+def _recorded_episodes(bag: Path) -> int:
+    """Returns how many outcomes a closed bag's metadata counts, or 0 where that is not known."""
+    with contextlib.suppress(OSError, yaml.YAMLError, LookupError, TypeError, ValueError):
+        information = yaml.safe_load((bag / METADATA_FILE).read_bytes())
+        for topic in information["rosbag2_bagfile_information"]["topics_with_message_count"]:
+            if topic["topic_metadata"]["name"].endswith("/episode_outcome"):
+                return int(topic["message_count"])
+    return 0

@@ -1,0 +1,124 @@
+"""YAML that people write, with each mapping's line and with every value left as text.
+
+So "no" stays a word and 007 a name, and whoever reads a value decides what it must be.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rei_core.errors import InputError
+from rei_core.files.reading import read_text
+
+MAX_YAML_BYTES = 4 * 2**20
+MAX_YAML_VALUES = 500_000
+"""With aliases, a short file can stand for any number."""
+_MAX_LETTERS = 4 * MAX_YAML_BYTES
+_MAX_DEPTH = 50
+_COLON = re.compile(r"\s*:")
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+class Block(dict[str, Any]):
+    """A mapping. Its keys are in lower case, with underscores for spaces and hyphens."""
+
+    line = 1
+
+    def __init__(self, *pairs: Any) -> None:
+        super().__init__(*pairs)
+        self.lines: dict[str, int] = {}
+
+    def line_of(self, key: str) -> int:
+        return self.lines.get(key, self.line)
+
+
+def key_of(text: str) -> str:
+    return "_".join(text.lower().replace("-", " ").split())
+
+
+def compose(text: str) -> list[yaml.Node]:
+    """Returns each document's tree, which is safe to walk even with its aliases written out.
+
+    Any fault raises `yaml.MarkedYAMLError`, with a `problem_mark`.
+    """
+    try:
+        loader = yaml.SafeLoader(text)
+    except yaml.reader.ReaderError as error:
+        mark = yaml.Mark("", error.position, text.count("\n", 0, error.position), 0, None, 0)
+        raise _fault("a control character", mark) from None
+    roots: list[Any] = []
+    try:
+        while loader.check_node():
+            roots.append(loader.get_node())
+    except RecursionError:
+        raise _fault("it is nested too deeply", loader.get_mark()) from None
+    except (ValueError, OverflowError):
+        raise _fault("a number or an escape is out of range", loader.get_mark()) from None
+    _check_size(roots)
+    return roots
+
+
+def _check_size(roots: list[yaml.Node]) -> None:
+    waiting, values, letters = [(root, 0) for root in roots], len(roots), 0
+    while waiting:
+        node, depth = waiting.pop()
+        if isinstance(node, yaml.ScalarNode):
+            letters += len(node.value)
+            if _NOT_TEXT.search(node.value):
+                raise _fault("a text has a NUL or half a surrogate pair", node.start_mark)
+        else:
+            is_list = isinstance(node, yaml.SequenceNode)
+            children = node.value if is_list else [one for pair in node.value for one in pair]
+            waiting += [(child, depth + 1) for child in children]
+            values += len(children)
+        if depth > _MAX_DEPTH:
+            raise _fault("it is nested without end, or too deeply", node.start_mark)
+        if values > MAX_YAML_VALUES or letters > _MAX_LETTERS:
+            what = (
+                f"{_MAX_LETTERS} letters" if letters > _MAX_LETTERS else f"{MAX_YAML_VALUES} values"
+            )
+            raise _fault(f"it has over {what}, which is the limit", node.start_mark)
+
+
+def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+
+def read_yaml(path: Path) -> Any:
+    # Text pasted from a page may be indented with no-break spaces.
+    text = read_text(path, MAX_YAML_BYTES).replace("\u00a0", " ")
+
+    def build(node: yaml.Node) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return "" if not node.style and node.value in ("~", "null") else node.value.strip()
+        if isinstance(node, yaml.SequenceNode):
+            return [build(item) for item in node.value]
+        block = Block()
+        block.line = node.start_mark.line + 1
+        for name, value in node.value:
+            key, place = build(name), f"{path}, line {name.start_mark.line + 1}"
+            if not isinstance(key, str) or key == "<<":
+                raise InputError(f"{place}: a key must be a plain word")
+            if value.value == "" and not _COLON.match(text, name.end_mark.index):
+                raise InputError(
+                    f"{place}: `{key}` is no `key: value`. Between braces a comma ends a value, "
+                    'so quote text that has one, as in "this, then that"'
+                )
+            if key_of(key) in block:
+                raise InputError(f"{place}: `{key}` is given twice")
+            block[key_of(key)] = build(value)
+            block.lines[key_of(key)] = name.start_mark.line + 1
+        return block
+
+    try:
+        roots = compose(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = "a tab; YAML takes only spaces" if "'\\t'" in str(error.problem) else error.problem
+        raise InputError(f"{path}, line {line}: bad YAML: {cause}") from None
+    if len(roots) > 1:
+        line = roots[1].start_mark.line + 1
+        raise InputError(f"{path}, line {line}: bad YAML: a second document starts after `---`")
+    return build(roots[0]) if roots else None

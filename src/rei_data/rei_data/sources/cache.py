@@ -1,0 +1,49 @@
+"""Keeps parsed data sets in the user's cache folder, never beside their data."""
+
+import contextlib
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+import rei_core
+from rei_data.episode import Dataset
+
+
+def cached(
+    source: object, fingerprint: object, parse: Callable[[], Dataset], write: bool = True
+) -> Dataset:
+    """Parses a source again only if its fingerprint, or the code that parses it, has changed.
+
+    A cache that cannot be read or written costs only time.
+    """
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rei"
+    path = folder / f"{_digest(source)[:24]}.msgpack"
+    stamp = _digest([fingerprint, _code()]).encode()
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        data = path.read_bytes()
+        if data.startswith(stamp):
+            return msgspec.msgpack.decode(data[len(stamp) :], type=Dataset)
+    dataset = parse()
+    if not write:
+        return dataset
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            draft = Path(scratch) / path.name
+            draft.write_bytes(stamp + msgspec.msgpack.encode(dataset))
+            draft.replace(path)
+    return dataset
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
+
+
+def _code() -> list[bytes]:
+    core = Path(rei_core.__file__).parent
+    paths = [*Path(__file__).parents[1].rglob("*.py"), *core.rglob("*.py"), *core.glob("data/*")]
+    return [path.read_bytes() for path in sorted(paths)]

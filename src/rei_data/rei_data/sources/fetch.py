@@ -1,0 +1,92 @@
+"""Getting REI-Bench and ALFRED from their makers, into a folder that `--dataset` takes."""
+
+import errno
+import hashlib
+import importlib.util
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from rei_core import InfrastructureError, InputError, describe
+from rei_data.episode import Dataset
+from rei_data.sources.checkout import Checkout
+from rei_data.sources.unpack import unpack_7z, unpack_tar
+
+COMMIT = "47cd8dd0fbac11c592fa21a952557d2c606ba43d"
+REPOSITORY_URL = f"https://github.com/jcx0110/REI-Bench/archive/{COMMIT}.tar.gz"
+ALFRED_URL = "https://ai2-vision-alfred.s3-us-west-2.amazonaws.com/json_2.1.0.7z"
+TERMS = """\
+This data is not rei's.
+REI-Bench is by Jiang, Zhou and Yang (arXiv 2505.10872). Its repository states no licence, so ask
+them before you pass it on. Its dialogues were written by GPT-4o-mini.
+ALFRED and its layouts are by Shridhar et al. and their crowd workers, under the MIT licence.
+Cite both when you publish."""
+
+
+@dataclass(frozen=True)
+class Source:
+    url: str
+    sha256: str = ""
+    """What the download must hash to, if that is known."""
+
+
+def fetch(folder: Path, repository: Source, alfred: Source, say: Callable[[str], None]) -> Dataset:
+    """The folder appears only once all of it has been unpacked and read."""
+    from rei_data.sources.rei_bench import read_rei_bench
+
+    folder = folder.expanduser().resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists already, and rei never overwrites anything")
+    if not importlib.util.find_spec("py7zr"):
+        raise InputError("ALFRED comes as a 7z archive, which needs py7zr: pip install py7zr")
+    work = folder.with_name(f"{folder.name}.download")
+    draft = Checkout(work / "unpacked")
+    wanted = [str(path.relative_to(draft.root)) for path in (draft.split_file, draft.layouts)]
+    try:
+        shutil.rmtree(draft.root, ignore_errors=True)
+        draft.root.mkdir(parents=True)
+        lines = [
+            _get(
+                repository,
+                work / "rei-bench.tar.gz",
+                lambda a: unpack_tar(a, draft.root, wanted),
+                say,
+            ),
+            _get(alfred, work / "alfred.7z", lambda a: unpack_7z(a, draft.alfred.parent), say),
+        ]
+        say("reading it all")
+        draft.check()
+        dataset = read_rei_bench(draft)
+        (draft.root / "SOURCES.txt").write_text("\n".join([TERMS, "", *lines, ""]), "utf-8")
+        draft.root.rename(folder)
+    except OSError as error:
+        raise InfrastructureError(f"cannot write to {work}: {error.strerror}") from None
+    finally:
+        shutil.rmtree(draft.root, ignore_errors=True)
+    shutil.rmtree(work)
+    return dataset
+
+
+def _get(
+    source: Source, archive: Path, unpack: Callable[[Path], None], say: Callable[[str], None]
+) -> str:
+    """Returns its hash and address, as a line."""
+    from rei_data.download import discard, download
+
+    download(source.url, archive)
+    with archive.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    say(f"unpacking {archive.name}")
+    try:
+        if source.sha256.strip().lower() not in ("", digest):
+            raise InputError(f"its SHA-256 is {digest}")
+        unpack(archive)
+    except Exception as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        discard(archive)
+        raise InputError(
+            f"the download from {source.url} cannot be used: {describe(error)}"
+        ) from None
+    return f"{digest}  {source.url}"

@@ -1,0 +1,1 @@
+"""Classical planning: writing a PDDL problem and solving it with Fast Downward."""

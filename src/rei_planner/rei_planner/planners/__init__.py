@@ -1,0 +1,1 @@
+"""The built-in planners, one in each file."""

@@ -1,0 +1,1 @@
+"""What planners show to a language model, and how they read its answers."""

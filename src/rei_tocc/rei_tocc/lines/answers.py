@@ -1,0 +1,71 @@
+"""Dialogues in and answers out, as JSON Lines. docs/resolve.md describes both."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, BinaryIO
+
+from rei_core import (
+    InputError,
+    ReiError,
+    Resolution,
+    Status,
+)
+from rei_tocc.lines.records import fields_of, read_request
+from rei_tocc.lines.stream import MAX_RECORD_LENGTH, read_records
+from rei_tocc.protocol import Resolver
+
+MAX_LINE_LENGTH = MAX_RECORD_LENGTH
+
+_BLANK: dict[str, Any] = {
+    **dict.fromkeys(("id", "status", "instruction", "confidence")),
+    "references": (),
+    "question": None,
+    "candidates": (),
+    "goal": None,
+    "requests": (),
+    "missing": (),
+    "stop": False,
+}
+
+
+def answer_lines(source: BinaryIO, resolver: Resolver) -> Iterator[dict[str, Any]]:
+    """An answer for each record, as soon as that record has been read."""
+    for line, value, fault in read_records(source):
+        record: dict[str, Any] = {}
+        try:
+            if fault:
+                raise InputError(fault)
+            record = fields_of(value, "a line")
+            answer = _answer(resolver.resolve(*read_request(record)))
+        except ReiError as error:
+            answer = {"status": "error", "error": f"line {line}: {error}"}
+        yield _BLANK | {"id": record.get("id")} | answer
+
+
+def _answer(resolution: Resolution) -> dict[str, Any]:
+    def rounded(confidence: float) -> float | None:
+        return None if math.isnan(confidence) else round(confidence, 3)
+
+    answer: dict[str, Any] = {
+        "status": resolution.status,
+        "confidence": rounded(resolution.confidence),
+        "stop": resolution.calls_off,
+    }
+    instruction = resolution.instruction
+    if resolution.detail:
+        answer["detail"] = resolution.detail
+    if resolution.question:
+        question = resolution.question
+        answer |= {"question": question.text, "candidates": question.candidates or question.options}
+    if instruction and resolution.status is Status.RESOLVED:
+        answer["instruction"] = instruction.text
+        answer["goal"] = asdict(instruction.goal) if instruction.goal else None
+        answer["references"] = [
+            {"expression": one.expression, "referent": one.referent}
+            for one in instruction.references
+        ]
+        answer["requests"] = [asdict(request) for request in instruction.requests]
+        missing = (one.referent for one in instruction.references if not one.in_scene)
+        answer["missing"] = list(dict.fromkeys(missing))
+    return answer

@@ -1,0 +1,97 @@
+"""The memory node's record of each conversation: its turns, open questions and open orders."""
+
+from collections import deque
+from typing import Any
+
+from rei_core import Speaker, Status, Turn, messages
+from rei_core.ros import convert
+from rei_tocc import Memory
+from rei_tocc.assistant.incoming_turn import (
+    STATE_KEY,
+    Order,
+    asked_from_msg,
+    is_open,
+    open_question,
+    said_from_msg,
+)
+
+_OPEN_INSTRUCTIONS = 8
+_OPEN_QUESTIONS = 4
+
+
+class ConversationLog:
+    """Holds messages as they came. Topics have no order between them, so any order will do here."""
+
+    def __init__(self, max_turns: int, max_conversations: int, max_age: float) -> None:
+        self.turns: Memory[Any] = Memory(max_turns, max_conversations, max_age)
+        self._questions: Memory[Any] = Memory(_OPEN_QUESTIONS, max_conversations, max_age)
+        self._orders: Memory[Any] = Memory(_OPEN_INSTRUCTIONS, max_conversations, max_age)
+        self._known_orders: deque[str] = deque(maxlen=256)
+
+    def expire(self) -> list[str]:
+        """Erases what is too old, and returns the conversations that have lost turns."""
+        self._questions.expire()
+        self._orders.expire()
+        return self.turns.expire()
+
+    def replace(self, conversation: str, turns: list[Any]) -> None:
+        self.turns.load(conversation, turns)
+        self._questions.load(conversation, [])
+        # What is under way can still be stopped, but its words are gone too.
+        self._orders.load(conversation, [type(o)(id=o.id) for o in self.orders(conversation)])
+
+    def orders(self, conversation: str) -> tuple[Any, ...]:
+        return self._orders.turns(conversation)
+
+    def open_order(self, order: Any) -> None:
+        if order.id not in self._known_orders:
+            self._known_orders.append(order.id)
+            self._orders.add(order.conversation, order)
+
+    def close_order(self, message: Any) -> None:
+        """Takes a Cancel or a PlanResult."""
+        if message.instruction_id:
+            self._known_orders.append(message.instruction_id)
+        self._orders.remove(message.conversation, lambda order: order.id == message.instruction_id)
+
+    def ask(self, question: Any, now: float) -> bool:
+        """Takes a Clarification, and tells whether it is open."""
+        self._questions.add(question.conversation, question)
+        found = self.open_question(question.conversation, now)
+        self.turns.revision += bool(found)
+        return bool(found)
+
+    def open_question(self, conversation: str, now: float, speaker: str = "") -> list[Any]:
+        """Returns the open question that matters most to a speaker, as a list of one or none."""
+        asked = {q.turn_id: q for q in self._questions.turns(conversation) if is_open(q, now)}
+        if not asked:
+            return []
+        context = [said_from_msg(turn, now) for turn in self.turns.turns(conversation)]
+        found = open_question(context, speaker, list(map(asked_from_msg, asked.values())))
+        return [asked[found[0].turn_id]] if found else []
+
+    def note_as_said(self, question: Any) -> None:
+        """Makes a question a turn if the robot has not reported it, as an answer needs it."""
+        turns = self.turns.turns(question.conversation)
+        if turns[-1].text != question.question and all(turn.id != question.id for turn in turns):
+            envelope = {name: getattr(question, name) for name in ("stamp", "id", "conversation")}
+            said = convert.turn_to_msg(Turn(Speaker.ROBOT, question.question), **envelope)
+            self.turns.add(question.conversation, said)
+
+    def note(self, resolution: Any) -> bool:
+        """Marks turns with what a Resolution says came of them, and tells whether any is here."""
+        conversation, turn_ids = resolution.conversation, {resolution.turn_id}
+        marks = convert.extras(STATE_KEY, messages.extras(resolution, STATE_KEY))
+        if resolution.status == Status.RESOLVED:
+            self.open_order(order := resolution.instruction[0])
+            turn_ids = set(Order.from_msg(order).turn_ids)
+            things = (r.object_id for r in order.references if r.object_id and r.role != "person")
+            marks += convert.extras("object", dict.fromkeys(things))
+        if resolution.status in (Status.STOP, Status.ALERT):
+            at = messages.seconds(resolution.stamp)
+            self._questions.remove(conversation, lambda q: messages.seconds(q.stamp) <= at)
+        marked = [turn for turn in self.turns.turns(conversation) if turn.id in turn_ids]
+        for turn in marked:
+            turn.extras = [extra for extra in turn.extras if extra not in marks] + marks
+        self.turns.revision += bool(marked)
+        return bool(marked)

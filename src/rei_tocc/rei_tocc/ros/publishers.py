@@ -1,0 +1,144 @@
+"""All that the TOCC node publishes."""
+
+import uuid
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rclpy.duration import Duration
+from std_msgs.msg import String
+
+from rei_core import Instruction, Status, messages
+from rei_core.ros import ManagedNode, convert, topics
+from rei_core.ros.topics import Topic
+from rei_interfaces import msg
+from rei_tocc import Memory
+from rei_tocc.assistant.decision import Decision
+from rei_tocc.assistant.incoming_turn import (
+    IN_DOUBT,
+    STANDS_FOR,
+    STATE_KEY,
+    IncomingTurn,
+    InstructionState,
+    Order,
+)
+from rei_tocc.ros.reply_publisher import ReplyPublisher
+from rei_tocc.session.spoken_questions import is_read_back
+
+_LAG_SECONDS = 2.0
+"""How long the memory may take to hear of what is published here."""
+_KEPT_SECONDS = 30.0
+"""How long a turn may wait after the memory has handed it on."""
+
+
+class DecisionPublisher:
+    """Not thread-safe. It remembers only what the memory may not have heard yet."""
+
+    def __init__(self, node: ManagedNode, method: str, question_seconds: float) -> None:
+        self._node, self._method, self._patience = node, method, question_seconds
+        typed = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
+        self._typed = {topic: node.send(topics.for_bursts(topic)) for topic in typed}
+        self._plain = {
+            topic: node.send(topics.for_bursts(topics.text_twin(topic)))
+            for topic in typed
+            if node.live
+        }
+        self._requests = node.send(topics.REQUESTS) if node.live else None
+        self._replier = ReplyPublisher(node) if node.live else None
+        self._reports = node.send(topics.for_bursts(topics.RESOLUTION))
+        self._orders: Memory[Any] = Memory(8, max_age=_KEPT_SECONDS)
+        self._questions: Memory[Any] = Memory(4, max_age=_LAG_SECONDS)
+        self._cancelled: deque[str] = deque(maxlen=256)
+
+    def incoming(self, pending: Any) -> IncomingTurn:
+        """The turn, with what the memory and this node between them know to be open."""
+        conversation, said = pending.conversation, messages.seconds(pending.turn.stamp)
+        # A turn cannot answer a question that was asked after it.
+        own = [q for q in self._questions.turns(conversation) if messages.seconds(q.stamp) <= said]
+        noted = {
+            turn.id
+            for turn in pending.context
+            if InstructionState.GIVEN in messages.extras(turn, STATE_KEY)
+        }
+        news = (
+            order
+            for order in self._orders.turns(conversation)
+            if order.turn_id not in noted and messages.seconds(order.stamp) > said - _LAG_SECONDS
+        )
+        orders = {order.id: order for order in (*pending.open_instructions, *news)}
+        left = [order for order in orders.values() if order.id not in self._cancelled]
+        return IncomingTurn.from_msg(pending, [*pending.open_question, *own], left)
+
+    def expire(self) -> None:
+        """Erases the words that are no longer needed."""
+        self._orders.expire()
+        self._questions.expire()
+
+    def announce(self, decision: Decision, pending: Any, report: Any) -> None:
+        """Publishes what the decision calls for, and then the report, with all of that noted."""
+        resolution, conversation = decision.resolution, pending.conversation
+        report.status = decision.refusal.status if decision.refusal else resolution.status.value
+        report.detail = resolution.detail
+        if decision.cancels_all:
+            orders = self.incoming(pending).orders or [Order("", "", "")]
+            self._cancel(orders, conversation, "the person called it off")
+        verb = "called it off" if resolution.calls_off else "corrected it"
+        self._cancel(decision.replaces, conversation, f"the person {verb}")
+        if decision.is_urgent:
+            self._questions.load(conversation, [])
+        if resolution.status is Status.ALERT:
+            text, fields = pending.turn.text, self._envelope(pending)
+            alert = msg.Alert(text=text, confidence=resolution.confidence, **fields)
+            alert.extras = convert.extras("person", messages.extras(pending.turn, "person"))
+            self._send(topics.ALERT, alert, text)
+        if resolution.instruction:
+            report.instruction = [self._order(resolution.instruction, decision.stands_for, pending)]
+        if resolution.question:
+            question = convert.question_to_msg(resolution.question, **self._envelope(pending))
+            doubts = not decision.confirming and is_read_back(question.question)
+            question.proposal = report.instruction if decision.confirming or doubts else []
+            question.extras += convert.extras(IN_DOUBT, ["true"] if doubts else [])
+            if self._node.live:
+                expires = self._node.current_time() + Duration(seconds=self._patience)
+                question.expires = expires.to_msg()
+            report.question = [question]
+            self._questions.add(conversation, question)
+            self._send(topics.CLARIFICATION, question, question.question)
+        elif resolution.status is Status.RESOLVED:
+            self._orders.add(conversation, order := report.instruction[0])
+            self._send(topics.RESOLVED_INSTRUCTION, order, order.text)
+            if self._requests and resolution.instruction and resolution.instruction.requests:
+                self._requests.publish(convert.requests_to_msg(resolution.instruction, order))
+        if self._replier:
+            report.extras = convert.extras(STATE_KEY, [decision.fate.value])
+            if decision.reply and self._replier.say(decision.reply, pending.turn):
+                report.extras += convert.extras("reply", [decision.reply.text])
+        report.stamp = self._node.now()
+        self._reports.publish(report)
+
+    def _order(self, instruction: Instruction, stands_for: Iterable[str], pending: Any) -> Any:
+        order = convert.instruction_to_msg(
+            instruction,
+            original_text=pending.turn.text,
+            method=self._method,
+            scene_revision=pending.turn.scene_revision,
+            **self._envelope(pending),
+        )
+        order.extras += convert.extras(STANDS_FOR, stands_for)
+        return order
+
+    def _envelope(self, pending: Any) -> dict[str, Any]:
+        ids = {"conversation": pending.conversation, "turn_id": pending.turn.id}
+        return {"stamp": self._node.now(), "id": uuid.uuid4().hex, **ids}
+
+    def _cancel(self, orders: Sequence[Order], conversation: str, reason: str) -> None:
+        # The newest first, or a robot with a queue would start it on losing the one before.
+        for order in reversed(orders):
+            self._cancelled.append(order.id)
+            fields = {"conversation": conversation, "instruction_id": order.id, "reason": reason}
+            self._send(topics.CANCEL, msg.Cancel(stamp=self._node.now(), **fields), order.text)
+
+    def _send(self, topic: Topic, message: Any, text: str) -> None:
+        self._typed[topic].publish(message)
+        if topic in self._plain:
+            self._plain[topic].publish(String(data=text))

@@ -1,0 +1,37 @@
+"""Publishing replies, which both of the assistant's nodes do."""
+
+import time
+import uuid
+from typing import Any
+
+from std_msgs.msg import String
+
+from rei_core import messages
+from rei_core.ros import ReiNode, topics
+from rei_interfaces import msg
+from rei_tocc.assistant.replies import Reply, ReplyLimit
+
+
+class ReplyPublisher:
+    def __init__(self, node: ReiNode) -> None:
+        self._node, self._limit = node, ReplyLimit()
+        self._typed = node.send(topics.REPLY)
+        self._plain = node.send(topics.text_twin(topics.REPLY))
+
+    def say(self, reply: Reply, utterance: Any) -> bool:
+        """Replies to an Utterance. It returns False where the same apology has just been made."""
+        if not self._limit.allows(reply, time.monotonic()):
+            return False
+        self._typed.publish(
+            msg.Reply(
+                stamp=self._node.now(),
+                id=uuid.uuid4().hex,
+                conversation=utterance.conversation,
+                turn_id=utterance.id,
+                person="".join(messages.extras(utterance, "person")[:1]),
+                text=reply.text,
+                reason=reply.reason.value,
+            )
+        )
+        self._plain.publish(String(data=reply.text))
+        return True

@@ -1,0 +1,256 @@
+"""Giving each phrase of an order the ids of the instances or people that it means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from rei_core import Ray, Scene, Turn
+from rei_tocc import lang
+from rei_tocc.ground.anaphora import DOUBTFUL
+from rei_tocc.ground.binding import Binding, Choice, Hint
+from rei_tocc.ground.contrast import contrasts
+from rei_tocc.ground.names import lacks_noun
+from rei_tocc.ground.situation import Situation
+from rei_tocc.lang import space, things
+from rei_tocc.parse.frames import Phrase
+from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.words import Word, added
+from rei_tocc.session.order import Clause, Order, bindings_of, rebound
+from rei_tocc.session.wording import own_word
+
+ACTED_ON = (Role.TARGET, Role.DESTINATION, Role.PERSON, Role.TOOL)
+"""For other roles, such as a landmark, it is not worth a question which instance is meant."""
+_SURE = 0.7
+
+
+def bind_instances(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
+    """Phrases that have their ids from an earlier turn keep them."""
+    order = tuple(_with_one_destination(clause, situation.scene) for clause in order)
+    order, pointed = _with_exclusions(order), _pointed_at(order, turns)
+    for number, clause in enumerate(order):
+        for place in range(len(clause.parts)):
+            binding = order[number].parts[place]
+            if isinstance(binding, Binding) and not binding.choice:
+                found = _situated(
+                    _beside_earlier(binding, order),
+                    order[number],
+                    place,
+                    situation,
+                    pointed.get(binding.chain),
+                )
+                order = rebound(order, binding.chain, partial(_like, found))
+    apart = (one for clause in order for one in _by_origin(clause, situation))
+    return tuple(_with_origin(clause, situation) for clause in apart)
+
+
+def _with_exclusions(order: Order) -> Order:
+    """Applies a clause such as "not the green one" to the target of the request before it."""
+    for request, clause in pairwise(order):
+        targets = request.with_role(Role.TARGET)
+        excludes = clause.act is Act.PROHIBITION and len(clause.bindings) == 1 == len(targets)
+        if excludes and request.act is Act.REQUEST and not (targets[0].hints or targets[0].choice):
+            refused = clause.bindings[0]
+            is_alike = lacks_noun(refused.phrase.core) or refused.referents == targets[0].referents
+            if refused.role is Role.EXCLUDED and is_alike:
+                hinted = partial(replace, hints=(Hint(tuple(clause.words)),))
+                order = rebound(order, targets[0].chain, hinted)
+    return order
+
+
+def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
+    """In "put the cup on the table in the sink", the table only locates a cup that is on it."""
+    targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION)
+    if len(targets) != 1 or len(places) != 2 or places[0].referents == places[1].referents:
+        return clause
+    first, second = (scene.of_type(place.referent) for place in places)
+    is_there = any(scene.is_in(thing, first) for thing in scene.of_type(targets[0].referent))
+    lead = clause.parts[clause.parts.index(places[1]) - 1]
+    enters = isinstance(lead, Word) and lead.lower in lang.word_class("in", "on")
+    is_room = things.kind_of(places[1].referent) == "room"
+    nested = any(scene.is_in(one, second) for one in first) or any(
+        scene.is_in(one, first) for one in second
+    )
+    if not (is_there and second and enters) or is_room or nested:
+        return clause
+    landmark = replace(places[0], phrase=replace(places[0].phrase, role=Role.LANDMARK))
+    return replace(clause, parts=tuple(landmark if p is places[0] else p for p in clause.parts))
+
+
+def _situated(
+    binding: Binding, clause: Clause, place: int, situation: Situation, ray: Ray | None
+) -> Binding:
+    words, said = _describing(clause, place), {word.lower for word in binding.phrase.core}
+    for earlier in clause.parts[:place]:
+        if isinstance(earlier, Binding) and _restates(binding, earlier):
+            return replace(binding, choice=Choice(earlier.ids))
+    is_all = not binding.referents and not said.isdisjoint(lang.word_class("quantifiers"))
+    if is_all and (contents := situation.contents(words)) is not None:
+        return replace(binding, choice=Choice(contents))
+    # "Put it here", said while pointing, is about a place and not about the speaker.
+    at_place = ray and not said.isdisjoint(lang.word_class("here"))
+    if not at_place and (person := situation.people.meant_by(binding, ray)):
+        return replace(binding.chosen(), choice=person)
+    found = situation.instances(binding, words, ray)
+    if found.role is Role.TARGET and not found.naming and _cannot(found, clause, situation.scene):
+        return replace(found, confidence=min(found.confidence, DOUBTFUL))
+    if binding.role in ACTED_ON or not found.choice:
+        return found
+    if found.certainty < _SURE:
+        return replace(binding, choice=Choice(()))
+    return replace(found, choice=replace(found.choice, before="", after=""))
+
+
+def _cannot(target: Binding, clause: Clause, scene: Scene) -> bool:
+    """Tells that "it" in "turn it off" is a thing with no switch, where the scene marks those."""
+    able = {thing.id for thing in scene.objects if thing.toggleable}
+    return clause.action.startswith("switch") and bool(able) and able.isdisjoint(target.ids)
+
+
+def _beside_earlier(binding: Binding, order: Order) -> Binding:
+    """In "shut the left door and open the other one", the other is not the left."""
+    if binding.hints or lang.word_class("contrast").isdisjoint(
+        word.lower for word in binding.phrase.core
+    ):
+        return binding
+    taken = tuple(
+        one for b in bindings_of(order) if b.referents == binding.referents for one in b.ids
+    )
+    return (
+        replace(binding, hints=(Hint(refused=taken),))
+        if taken and binding.role in ACTED_ON
+        else binding
+    )
+
+
+def _restates(later: Binding, earlier: Binding) -> bool:
+    """Tells whether a phrase only says more of the place before it: "on the stove, on the left
+    burner".
+    """
+    return (
+        earlier.role is Role.DESTINATION
+        and later.role is not Role.TARGET
+        and bool(later.referents)
+        and later.referents == earlier.referents
+    )
+
+
+def _like(found: Binding, other: Binding) -> Binding:
+    return replace(
+        other,
+        referents=found.referents,
+        confidence=found.confidence,
+        in_scene=found.in_scene,
+        choice=found.choice,
+    )
+
+
+def _describing(clause: Clause, place: int) -> list[Word]:
+    """Returns a phrase's words, and those after it up to the next phrase that is acted on."""
+    words: list[Word] = []
+    loose: list[Word] = []
+    own = clause.parts[place]
+    for number, part in enumerate(clause.parts[place:]):
+        if isinstance(part, Word):
+            loose += [part] if part not in clause.verb else []
+            continue
+        # In "the cup nearest to me", "me" is a landmark.
+        lead = " ".join(word.lower for word in loose)
+        locates = part.role is Role.PERSON and lang.pattern("by_person").search(lead)
+        if (
+            number
+            and part.role in ACTED_ON
+            and not (locates or (isinstance(own, Binding) and _restates(part, own)))
+        ):
+            break
+        words, loose = [*words, *loose, *part.phrase.words], []
+    else:
+        return [*words, *loose]
+    while loose and loose[-1].lower in lang.word_class("prepositions", "returning"):
+        loose.pop()
+    return [*words, *loose]
+
+
+def _pointed_at(order: Order, turns: Sequence[Turn]) -> dict[tuple[int, int], Ray]:
+    """Gives each turn's ray to the phrase that needs it most: "that" or "there" before
+    any other.
+    """
+    found = {}
+    for number in {binding.phrase.turn for binding in bindings_of(order)}:
+        mine = [
+            b
+            for b in bindings_of(order)
+            if b.phrase.turn == number
+            and b.role in (Role.TARGET, Role.DESTINATION, Role.PERSON)
+            and not {word.lower for word in b.phrase.core[-1:]}
+            & (space.words("speaker") - space.words("here"))
+        ]
+        if (ray := turns[number].pointing) and mine:
+
+            def need(binding: Binding) -> tuple[bool, bool, float]:
+                said = {word.lower for word in binding.phrase.core}
+                points = not said.isdisjoint(space.words("pointing") - space.words("here"))
+                points = points or (
+                    binding.role is Role.PERSON and said <= space.words("third_person")
+                )
+                here = not said.isdisjoint(lang.word_class("here"))
+                return (
+                    points,
+                    binding.role is Role.TARGET and not binding.naming,
+                    (not here) - binding.confidence + (binding.role is Role.TARGET) / 100,
+                )
+
+            found[max(mine, key=need).chain] = ray
+    return found
+
+
+def _is_return(clause: Clause) -> bool:
+    """Tells whether a request is for things to go back, and does not say where."""
+    said = " ".join(word.lower for word in clause.words)
+    places = clause.with_role(Role.DESTINATION, Role.PERSON)
+    return (
+        clause.act is Act.REQUEST
+        and bool(clause.with_role(Role.TARGET) and lang.pattern("returning").search(said))
+        and not any(place.naming or place.role is Role.PERSON for place in places)
+    )
+
+
+def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
+    """Makes a request for each thing in "put the cup and the jug back", if their places differ."""
+    targets = clause.with_role(Role.TARGET) if _is_return(clause) else []
+    if len({situation.deeds.origin_of(target, situation.scene) for target in targets}) < 2:
+        return [clause]
+    start, end = clause.parts.index(targets[0]), clause.parts.index(targets[-1]) + 1
+    return [
+        replace(
+            clause,
+            parts=(*clause.parts[:start], target, *clause.parts[end:]),
+            link=tuple(own_word("and")) if place else clause.link,
+        )
+        for place, target in enumerate(targets)
+    ]
+
+
+def _with_origin(clause: Clause, situation: Situation) -> Clause:
+    """Makes "put it back" and "where it was" the place that the robot took the thing from."""
+    targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION, Role.PERSON)
+    origin = situation.deeds.origin_of(targets[0], situation.scene) if _is_return(clause) else None
+    if not origin:
+        return clause
+    last = clause.words[-1]
+    phrase = (
+        places[0].phrase
+        if places
+        else Phrase(
+            tuple(added(lang.table("words")["own"]["there"])),
+            Role.DESTINATION,
+            last.turn,
+            last.index + 1,
+        )
+    )
+    before, after = contrasts(
+        situation.scene.of_type(origin.type), situation.scene, situation.view, [origin]
+    )[0]
+    there = Binding(phrase, (origin.type,), choice=Choice((origin.id,), before=before, after=after))
+    parts = [there if places and part is places[0] else part for part in clause.parts]
+    return replace(clause, parts=(*parts, *([] if places else [there])))
