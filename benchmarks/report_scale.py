@@ -19,7 +19,7 @@ from rei_core.bag import Codec
 def inflate(run: Path, folder: Path, count: int) -> None:
     """Every nine episodes are a trial of their own."""
     source, writer, codec = StoredRun(run / "bag"), BagWriter(folder / "bag"), Codec()
-    source.manifest["episodes"] = count
+    source.manifest.episodes = count
     with writer.draft():
         source.write_manifest(writer)
         episodes = itertools.cycle(itertools.islice(source.episodes(), 900))

@@ -1,6 +1,5 @@
 """Bags after a power cut or with a hole in them. All cases are seeded."""
 
-import json
 import random
 import shutil
 
@@ -11,6 +10,7 @@ from harness import rei, write_episodes
 from rei_bench.bag import BagWriter, read_topics
 from rei_bench.bag.episodes import NoManifestError, StoredRun
 from rei_bench.report import summarise
+from rei_bench.run.manifest import read_copy
 from rei_bench.run.resume import begins_anew, carry_over
 from rei_core import InputError
 
@@ -53,7 +53,7 @@ def padding(rng):
 
 def test_a_bag_cut_at_any_byte_and_padded_keeps_exactly_its_whole_episodes(unbroken, run):
     data, whole, rng = (unbroken / FILE).read_bytes(), episodes(unbroken), random.Random(1)
-    manifest, ends = json.loads((run / "manifest.json").read_text()), chunks(data)
+    manifest, ends = read_copy(run), chunks(data)
     near = [edge + step for chunk in ends for edge in chunk for step in (-1, 0, 1, 9, 40)]
     for cut in [0, 3, *near, *(rng.randrange(len(data)) for _ in range(60))]:
         (run / FILE).write_bytes(damaged := data[:cut] + padding(rng))
@@ -125,7 +125,8 @@ def test_a_run_with_a_hole_is_refused_by_reports_and_mended_by_resuming(unbroken
 
 
 def test_a_bag_that_is_no_run_is_never_replaced(run):
+    manifest = read_copy(run)
     (run / "manifest.json").unlink()
     (run / FILE).write_bytes(b"somebody else's")
     with pytest.raises(NoManifestError):
-        begins_anew(run, {})
+        begins_anew(run, manifest)

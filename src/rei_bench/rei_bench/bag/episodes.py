@@ -1,10 +1,10 @@
 """A run's bag as whole episodes, which is how resuming and merging copy it."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rei_bench.run.manifest import parse_manifest
 from rei_core import InputError
 from rei_core.bag import NAMESPACE, BagWriter, Codec, Damage, Stored, read_stored, salvage
 
@@ -26,12 +26,12 @@ class StoredRun:
         if not isinstance(first, Stored) or first.channel.topic != f"{NAMESPACE}/manifest":
             raise NoManifestError(f"{bag} is not a run of rei: it does not start with a manifest")
         self._first = first
-        self.manifest: dict[str, Any] = json.loads(self._codec.decode(first).json)
+        self.manifest = parse_manifest(self._codec.decode(first).json, bag)
 
     def write_manifest(self, writer: BagWriter) -> None:
         """As `manifest` now stands, at the time that it had."""
         message = self._codec.decode(self._first)
-        message.json = json.dumps(self.manifest, indent=2)
+        message.json = self.manifest.as_json()
         writer.write(self._first.channel, self._first.nanoseconds, self._codec.encode(message))
 
     def episodes(self) -> Iterator[tuple[Any, list[Stored]]]:

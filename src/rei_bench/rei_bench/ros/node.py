@@ -1,6 +1,5 @@
 """The bench node: plays every episode, and keeps the bag."""
 
-import json
 import signal
 import sys
 import threading
@@ -19,9 +18,10 @@ from rei_bench.report import render, summarise
 from rei_bench.ros.episode_player import MAX_RESTARTS, Ends, Replayer
 from rei_bench.run import folder
 from rei_bench.run.graph import BENCH, SECOND_OPINION
-from rei_bench.run.manifest import FORMAT_VERSION, manifest_for
+from rei_bench.run.manifest import FORMAT_VERSION, Manifest, write_copy
 from rei_bench.run.options import EvalOptions
 from rei_bench.run.progress import Progress
+from rei_bench.run.provenance import manifest_for
 from rei_bench.run.resume import begins_anew, carry_over, may_be_out_of_order
 from rei_bench.run.schedule import Schedule
 from rei_bench.scoring.verdict import Verdict
@@ -123,7 +123,7 @@ class BenchNode(ReiNode):
         finally:
             self.stop()
 
-    def _open(self, manifest: dict[str, Any]) -> dict[str, bool]:
+    def _open(self, manifest: Manifest) -> dict[str, bool]:
         """Starts the bag. Returns the episodes in it already, and whether each succeeded."""
         folder.lock(self._out)
         folder.check_free(self._out, self._options.resume)
@@ -133,11 +133,11 @@ class BenchNode(ReiNode):
         with writer.draft():
             if resumed := not begins_anew(self._out, manifest):
                 manifest, done = carry_over(self._out, manifest, writer)
-            text = json.dumps(manifest, indent=2)
+            text = manifest.as_json()
             message = RunManifest(stamp=self.now(), format_version=FORMAT_VERSION, json=text)
             if not resumed:
                 writer.write(channel, time.time_ns(), serialize_message(message))
-            folder.write_manifest(self._out, manifest)
+            write_copy(self._out, manifest)
         self._to_sort = may_be_out_of_order(manifest)
         self._recorder.open(writer)
         self._manifests.publish(message)

@@ -1,5 +1,7 @@
 """The options of a run: one list for `rei eval`, the launch file and the bench node."""
 
+import contextlib
+import json
 import math
 import re
 import time
@@ -296,8 +298,23 @@ class EvalOptions(Options):
 
 
 def stored_options(out: Path) -> dict[str, Any]:
-    """Returns the options of the run in this folder, with those that an older run only implied."""
-    stored = folder.stored_options(out)
+    """Returns the options of the run in this folder, with those that an older run only implied.
+
+    They are empty if no run has begun there. `ros2 launch` calls this with a Python that may lack
+    msgspec, so the typed manifest is loaded only if manifest.json is damaged, as by a power cut.
+    """
+    if not (path := out / folder.MANIFEST_FILE).is_file():
+        return {}
+    stored = None
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        stored = json.loads(path.read_bytes())["options"]
+    if not isinstance(stored, dict):
+        from rei_bench.bag.episodes import StoredRun
+
+        try:
+            stored = StoredRun(out / folder.BAG).manifest.options
+        except InputError:
+            raise InputError(f"{path} is not the manifest of a run") from None
     implied = {"temperature": 0.0, "thinking": "off", "server_options": ""}
     return stored and implied | folder.IMPLIED_OPTIONS | stored
 

@@ -6,33 +6,41 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import NoManifestError, StoredRun
 from rei_bench.run import folder
-from rei_bench.run.manifest import FORMAT_VERSION
+from rei_bench.run.manifest import FORMAT_VERSION, Manifest, Resume, read_copy
 from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError
 from rei_core.bag import METADATA_FILE, STORAGE_FILE, Damage, salvage
 
 _MOST_TOLD = 3
+_OLD_GROUNDED_FILES = tuple(
+    f"rei_tocc/{name}"
+    for name in (
+        "aliases.txt",
+        "foreign.txt",
+        "grounded.safetensors",
+        "hazards.txt",
+        "phrases.toml",
+    )
+)
+"""Release 7707a0d listed these for a run with any resolver, though only `grounded` read them."""
 
 
-def carry_over(
-    out: Path, now: dict[str, Any], writer: BagWriter
-) -> tuple[dict[str, Any], dict[str, bool]]:
+def carry_over(out: Path, now: Manifest, writer: BagWriter) -> tuple[Manifest, dict[str, bool]]:
     """Copies the finished episodes. Returns the manifest, and whether each of them succeeded.
 
     An episode that ended in an infrastructure error says nothing of the method, so it is dropped
     and played again. So is one that damage to the bag has touched.
     """
     old = StoredRun(out / folder.BAG, salvaging=True)
-    if old.manifest["format_version"] > FORMAT_VERSION:
+    if old.manifest.format_version > FORMAT_VERSION:
         raise InputError(f"{out} was begun by a later rei; upgrade this one")
-    folder.check_same_run(out, old.manifest, now)
+    check_same_run(out, old.manifest, now)
     survey = StoredRun(out / folder.BAG, salvaging=True)
     outcomes = [outcome for outcome, _ in survey.episodes()]
     broken = {
@@ -43,25 +51,21 @@ def carry_over(
         for o in outcomes
         if o.conversation not in broken
     }
-    old.manifest["options"] |= {
-        name: now["options"][name] for name in ("dataset", "answers", "out")
-    }
-    old.manifest["resumes"].append(
-        {
-            "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
-            "kept": len(kept),
-            "played_again": broken,
-            "damage": [damage._asdict() for damage in survey.damage],
-            "concurrency": now["options"]["concurrency"],
-            **{
-                key: now[key]
-                for key in ("code", "versions", "hardware")
-                if now[key] != old.manifest[key]
-            },
-        }
+    old.manifest.options |= {name: now.options[name] for name in ("dataset", "answers", "out")}
+    old.manifest.resumes.append(
+        Resume(
+            time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            kept=len(kept),
+            played_again=broken,
+            damage=[damage._asdict() for damage in survey.damage],
+            concurrency=now.options["concurrency"],
+            code=now.code if now.code != old.manifest.code else None,
+            versions=now.versions if now.versions != old.manifest.versions else None,
+            hardware=now.hardware if now.hardware != old.manifest.hardware else None,
+        )
     )
     if survey.damage:
-        _tell_of(survey.damage, out, len(outcomes), now["episodes"])
+        _tell_of(survey.damage, out, len(outcomes), now.episodes)
     old.write_manifest(writer)
     for outcome, messages in old.episodes():
         if outcome.conversation in kept:
@@ -71,7 +75,7 @@ def carry_over(
     return old.manifest, kept
 
 
-def begins_anew(out: Path, now: dict[str, Any]) -> bool:
+def begins_anew(out: Path, now: Manifest) -> bool:
     """Tells whether a run's folder has no bag, or one that has lost its start and so all else."""
     if not (file := out / folder.BAG / STORAGE_FILE).exists():
         return True
@@ -79,19 +83,36 @@ def begins_anew(out: Path, now: dict[str, Any]) -> bool:
         StoredRun(file, salvaging=True)
     except NoManifestError:
         damage = [found for found in salvage(file, lambda _: False) if isinstance(found, Damage)]
-        if not (copy := folder.stored_manifest(out)):
+        if not (copy := read_copy(out)):
             raise
-        folder.check_same_run(out, copy, now)
-        _tell_of(damage[:1] or [Damage(0, file.stat().st_size, True)], out, 0, now["episodes"])
+        check_same_run(out, copy, now)
+        _tell_of(damage[:1] or [Damage(0, file.stat().st_size, True)], out, 0, now.episodes)
         return True
     return False
 
 
-def may_be_out_of_order(manifest: dict[str, Any]) -> bool:
-    """Tells whether episodes were played at once, or again after a hole in the bag."""
-    parts = (manifest["options"], *manifest["resumes"])
-    holes = (not one["is_at_end"] for part in parts for one in part.get("damage", ()))
-    return any(part.get("concurrency", 1) > 1 for part in parts) or any(holes)
+def check_same_run(out: Path, old: Manifest, new: Manifest) -> None:
+    """Raises `InputError` if two manifests differ in anything that decides outcomes."""
+    folder.check_same_options(out, old.options, new.options)
+    changed = ["the dataset"] * (old.dataset.sha256 != new.dataset.sha256)
+    changed += ["the answers"] * (old.answers != new.answers)
+    changed += [
+        f"the model's {key}"
+        for key in ("revision", "dtype", "chooses_by")
+        if old.model.get(key) != new.model.get(key)
+    ]
+    unused = () if old.options["method"] == "grounded" else _OLD_GROUNDED_FILES
+    listed = {name: was for name, was in old.prompts.items() if name not in unused}
+    changed += [name for name, was in listed.items() if new.prompts.get(name) != was]
+    if changed:
+        raise InputError(f"cannot resume {out}: {' and '.join(changed)} changed since it began")
+
+
+def may_be_out_of_order(manifest: Manifest) -> bool:
+    """Returns whether episodes were played at once, or again after a hole in the bag."""
+    slots = [manifest.options.get("concurrency"), *(one.concurrency for one in manifest.resumes)]
+    damage = [found for one in manifest.resumes for found in one.damage or ()]
+    return any((n or 1) > 1 for n in slots) or not all(one["is_at_end"] for one in damage)
 
 
 def _tell_of(damage: Sequence[Damage], out: Path, kept: int, planned: int) -> None:

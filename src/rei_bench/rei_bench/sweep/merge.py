@@ -7,6 +7,8 @@ from pathlib import Path
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import StoredRun
 from rei_bench.run import folder
+from rei_bench.run.manifest import Shard, write_copy
+from rei_bench.run.resume import check_same_run
 
 
 def merge(shards: Sequence[Path], out: Path) -> None:
@@ -14,17 +16,15 @@ def merge(shards: Sequence[Path], out: Path) -> None:
     manifests = [StoredRun(shard / folder.BAG).manifest for shard in shards]
     first = StoredRun(shards[0] / folder.BAG)
     # A shard that an older rei began lists fewer options and files, so the rest are held to it.
-    oldest = min(manifests, key=lambda manifest: len(manifest["options"]))
+    oldest = min(manifests, key=lambda manifest: len(manifest.options))
     for manifest in manifests:
-        manifest["options"]["shard"] = ""
+        manifest.options["shard"] = ""
     for manifest in manifests:
-        folder.check_same_run(out, oldest, manifest)
-    first.manifest["options"] |= {"shard": "", "out": str(out), "resume": False}
-    first.manifest |= {
-        "episodes": sum(manifest["episodes"] for manifest in manifests),
-        "resumes": [resume for manifest in manifests for resume in manifest["resumes"]],
-        "shards": [{key: m[key] for key in ("episodes", "code", "hardware")} for m in manifests],
-    }
+        check_same_run(out, oldest, manifest)
+    first.manifest.options |= {"shard": "", "out": str(out), "resume": False}
+    first.manifest.episodes = sum(manifest.episodes for manifest in manifests)
+    first.manifest.resumes = [resume for manifest in manifests for resume in manifest.resumes]
+    first.manifest.shards = [Shard(one.episodes, one.code, one.hardware) for one in manifests]
     descriptor = folder.lock(out)
     try:
         writer = BagWriter(out / folder.BAG)
@@ -32,7 +32,7 @@ def merge(shards: Sequence[Path], out: Path) -> None:
             first.write_manifest(writer)
             for shard in shards:
                 _append(shard, writer)
-            folder.write_manifest(out, first.manifest)
+            write_copy(out, first.manifest)
         writer.close()
     finally:
         os.close(descriptor)

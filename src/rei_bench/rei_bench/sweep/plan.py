@@ -108,9 +108,11 @@ def _stored_identity(
     begun: BegunRun, runs: Sequence[EvalOptions], file: SweepFile, data: SweepData
 ) -> Identity:
     """Data and answers are known by their hashes, so they may move but not change."""
-    was = identity(begun.manifest["options"], begun.manifest["uses_model"], file)
-    for name in filter(begun.manifest.get, ("dataset", "answers")):
-        digest = begun.manifest[name]["sha256"]
+    was = identity(begun.manifest.options, begun.manifest.uses_model, file)
+    digests = {"dataset": begun.manifest.dataset.sha256}
+    if begun.manifest.answers:
+        digests["answers"] = begun.manifest.answers.sha256
+    for name, digest in digests.items():
         same = [getattr(run, name) for run in runs if data.digest(run, name) == digest]
         if was[name] not in same:
             was[name] = same[0] if same else f"{was[name]} with the hash {digest[:12]}".strip()
@@ -134,7 +136,7 @@ def _refuse_changed_options(
 
 def _as_begun(run: EvalOptions, begun: BegunRun, root: Path) -> EvalOptions:
     """A resumed shard must repeat even those of its options that have no effect on it."""
-    stored = {"server_scoring": False} | begun.manifest["options"]
+    stored = {"server_scoring": False} | begun.manifest.options
     fixed = {n: stored[n] for n in vars(run).keys() & stored.keys() if n not in folder.FREE_OPTIONS}
     return replace(run, **fixed, out=str(root / begun.name))
 

@@ -6,10 +6,10 @@ import shutil
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rei_bench.bag.episodes import StoredRun
 from rei_bench.run import folder
+from rei_bench.run.manifest import Manifest, read_copy
 from rei_core import InputError
 from rei_core.bag import METADATA_FILE
 
@@ -21,7 +21,7 @@ _SHARD_NAME = re.compile(r"\d{1,6}-of-([1-9]\d{0,5})", re.ASCII)
 @dataclass(frozen=True)
 class BegunRun:
     name: str
-    manifest: dict[str, Any]
+    manifest: Manifest
     """The run's own, or else that of one of its shards."""
     shards: int
     """How many it was cut into. It is 0 for a run that needs no merging."""
@@ -68,16 +68,15 @@ def _begun(root: Path, name: str) -> BegunRun | None:
         return None
     ((count, _),) = Counter(count for count, _ in shards).most_common(1)
     # The oldest rei wrote the fewest options, and the run must go on as that one began it.
-    oldest = min((manifest for _, manifest in shards), key=lambda one: len(one["options"]))
-    return BegunRun(name, oldest | {"options": oldest["options"] | {"shard": ""}}, count)
+    oldest = min((manifest for _, manifest in shards), key=lambda one: len(one.options))
+    oldest.options["shard"] = ""
+    return BegunRun(name, oldest, count)
 
 
-def _manifest(run: Path) -> dict[str, Any]:
-    manifest = folder.stored_manifest(run)
-    if not manifest:
-        with contextlib.suppress(InputError, OSError):
-            manifest = StoredRun(run / folder.BAG).manifest
-    return manifest if {"uses_model", "dataset", "episodes"} <= manifest.keys() else {}
+def _manifest(run: Path) -> Manifest | None:
+    with contextlib.suppress(InputError, OSError):
+        return read_copy(run) or StoredRun(run / folder.BAG).manifest
+    return None
 
 
 def _names(parent: Path) -> set[str]:
