@@ -10,6 +10,7 @@ import pytest
 
 import fake_checkout
 from harness import ROOT, records, rei
+from rei_bench.dry_run import DryRun
 from rei_bench.report import summarise
 from rei_core import InputError, spoken
 from rei_data import ALL_CONDITIONS, HARDER, STARTER, Dataset, load_dataset
@@ -19,14 +20,14 @@ from rei_data.generate.pipeline import Generator
 from rei_data.generate.seeds import read_seeds
 from rei_data.generate.writer import ModelWriter, Writer
 from rei_lm import Completion
-from rei_planner import Settings, planner_class
 from scripted import ScriptedModel
 
 FLAT = (ROOT / "examples/care-flat.yaml").read_text()
+ORACLE = DryRun().with_planner("oracle")
 
 
 def generate(path, seed=0, writer=None, **options):
-    generator = Generator(writer or Writer(), seed, **options)
+    generator = Generator(writer or Writer(), ORACLE, seed, **options)
     return list(generator.tasks(read_seeds(path, seed).drawn)), generator
 
 
@@ -113,9 +114,7 @@ def test_alfreds_seeds_leave_the_benchmarks_trials_out(tmp_path):
 
 def test_a_planner_can_filter_the_seeds():
     plan = ["find the candle", "pick up the candle", "find the cabinet", "open the cabinet"]
-    planner = planner_class("saycan")(
-        Settings(ScriptedModel([*plan, "put down the candle", "done"]))
-    )
+    planner = DryRun().with_planner("saycan", ScriptedModel([*plan, "put down the candle", "done"]))
     tasks, generator = generate(STARTER, planner=planner)
     assert ([task.goal.target for task in tasks], len(generator.left_out)) == (["Candle"], 11)
 
@@ -204,7 +203,7 @@ def test_check_lists_every_fault_of_a_checkout(tmp_path):
     (entry,) = json.loads(split.read_text())["valid_seen"]
     entries = [entry | {"memory1-2": "", "memory3-3": 7}, entry | {"task": "a/trial_Z"}]
     fake_checkout.save(split, {"valid_seen": entries})
-    faults = "\n".join(check_data(tmp_path)["faults"])
+    faults = "\n".join(check_data(tmp_path, ORACLE).faults)
     assert re.fullmatch(
         r".*\[0\].*standard-mixed.*\n.*short-implicit.*\n.*\[1\].*trial_Z.*", faults
     )

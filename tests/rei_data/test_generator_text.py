@@ -10,7 +10,7 @@ import pytest
 
 from harness import ROOT
 from rei_data import HARDER
-from rei_data.generate import pipeline, texts
+from rei_data.generate import texts
 from rei_data.generate.pipeline import Generator
 from rei_data.generate.seeds import read_seeds
 from rei_data.generate.writer import Writer
@@ -75,19 +75,19 @@ def commonest_opening(tasks):
     return max(openings.values())
 
 
-@pytest.fixture
-def unvetted(monkeypatch):
-    """Skips `oracle`, which has no say in the words."""
-    monkeypatch.setattr(pipeline, "rehearse", lambda task: "")
+def solves_all(task):
+    """Stands in for `oracle`, which has no say in the words."""
+    return ""
 
 
-@pytest.mark.usefixtures("unvetted")
 @pytest.mark.parametrize(
     ("target", "task_type", "seed", "harder"),
     [("trowel", "clean", 0, True), ("apple", "heat", 1, False)],
 )
 def test_no_opening_is_in_more_than_two_percent_of_tasks(tmp_path, target, task_type, seed, harder):
-    tasks = list(Generator(Writer(), seed, harder).tasks(seeds_of(tmp_path, target, task_type)))
+    tasks = list(
+        Generator(Writer(), solves_all, seed, harder).tasks(seeds_of(tmp_path, target, task_type))
+    )
     assert len(tasks) == TASKS
     assert commonest_opening(tasks) <= MOST_ALIKE
 
@@ -108,9 +108,10 @@ def test_the_limit_holds_whatever_is_drawn_and_however_many_drafts_are_thrown_aw
     assert all(re.fullmatch(r"[^.!?]*<T>[^.!?]*[.!?]", line) for line in openings)
 
 
-@pytest.mark.usefixtures("unvetted")
 def test_fifteen_dialogues_in_a_row_share_no_sentence(tmp_path):
-    tasks = list(Generator(Writer(), 2).tasks(seeds_of(tmp_path, "trowel", "place", 60)))
+    tasks = list(
+        Generator(Writer(), solves_all, 2).tasks(seeds_of(tmp_path, "trowel", "place", 60))
+    )
     for start in range(len(tasks) - 14):
         dialogues = [task.dialogues["noised-explicit"] for task in tasks[start : start + 15]]
         # The request itself must recur, since the task does.
@@ -122,11 +123,12 @@ def request_of(dialogue):
     return [s for s in re.split(r"(?<=[.!?]) ", dialogue.turns[-1].text) if "trowel" in s]
 
 
-@pytest.mark.usefixtures("unvetted")
 def test_a_limit_the_harder_conditions_and_an_earlier_run_change_no_dialogue(tmp_path):
     seeds, writer = seeds_of(tmp_path, "apple", "heat", 20), Writer()
-    whole = list(Generator(writer, 3, harder=True).tasks(seeds))
-    for old, new in zip(whole[:12], islice(Generator(writer, 3).tasks(seeds), 12), strict=True):
+    whole = list(Generator(writer, solves_all, 3, harder=True).tasks(seeds))
+    for old, new in zip(
+        whole[:12], islice(Generator(writer, solves_all, 3).tasks(seeds), 12), strict=True
+    ):
         assert {c: d for c, d in old.dialogues.items() if c not in HARDER} == new.dialogues
 
 
@@ -144,11 +146,10 @@ def test_only_an_imperative_becomes_the_request(tmp_path, instruction, kept):
     assert ("quietly" in Writer().request(replace(seed, instructions=(instruction,)))) == kept
 
 
-@pytest.mark.usefixtures("unvetted")
 def test_a_history_that_cannot_pass_the_filter_costs_no_seed(tmp_path, monkeypatch):
     lines = texts.lines
     broken = "Apple ;; heat ;; I want the <T>. // What an apple! // Do find the <T>."
     monkeypatch.setattr(texts, "lines", lambda name: [broken] if "history" in name else lines(name))
-    generator = Generator(Writer())
+    generator = Generator(Writer(), solves_all)
     assert len(list(generator.tasks(seeds_of(tmp_path, "apple", "heat", 3)))) == 3
     assert generator.rewritten["an implicit dialogue names the target again"] == 3

@@ -12,10 +12,10 @@ from rei_bench.scoring import metrics
 from rei_bench.scoring.verdict import Verdict, judge
 from rei_bench.sweep.plan import read_sweep
 from rei_core import Action, InputError, Instruction, Skill, canonical_type, written
+from rei_core.cli import main
 from rei_core.messages import scene_from_msg
 from rei_core.ros.convert import scene_to_msg
 from rei_data import Dataset, load_dataset
-from rei_data.check import check_data
 from rei_data.formats.episode_file import write_episode_file
 from rei_data.generate.pipeline import Generator
 from rei_data.generate.seeds import read_seeds
@@ -126,7 +126,7 @@ def test_a_name_comes_back_as_it_was_written(seed_of, tmp_path, name):
     seed = seed_of(
         f'desk, bed, {{type: "{name}", in: desk}}', f'target: "{name}", destination: bed'
     )
-    generator = Generator(Writer())
+    generator = Generator(Writer(), why_unsolved)
     tasks = list(generator.tasks([seed]))
     assert not generator.left_out
     (task,) = tasks
@@ -250,8 +250,11 @@ def test_a_last_comma_adds_no_run_to_a_sweep(saved):
     assert [(run.planner, run.method) for run in runs] == [("hpe", "none"), ("hpe", "ap")]
 
 
-def test_without_fast_downward_data_is_still_checked(saved, monkeypatch):
+def test_without_fast_downward_data_is_still_checked(saved, monkeypatch, capsys):
     monkeypatch.setattr(solver, "_PACKAGE", "a-package-that-is-not-installed")
-    checked = check_data(saved(GOOD))
+    assert main(["data", "check", str(saved(GOOD)), "--json"]) == 0
+    checked = json.loads(capsys.readouterr().out)
     assert (checked["tasks"], checked["tried_by_oracle"], checked["faults"]) == (1, 0, [])
+    assert main(["data", "check", str(saved(GOOD))]) == 0
+    assert "tried no task, since Fast Downward is not installed." in capsys.readouterr().out
     assert {one.subject: one.state for one in examine("")}["simulator"] == "absent"

@@ -13,6 +13,7 @@ from rei_data.episode import (
     condition_named,
 )
 from rei_data.loading import STARTER, digest_of, load_dataset, starter_room
+from rei_data.task_solver import TaskSolver, TryTask
 
 __all__ = [
     "ALL_CONDITIONS",
@@ -25,6 +26,8 @@ __all__ = [
     "Episode",
     "Link",
     "Task",
+    "TaskSolver",
+    "TryTask",
     "condition_named",
     "digest_of",
     "load_dataset",

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rei_core import InputError, Point, Scene, SceneObject
+from rei_data.digest import digest_of as digest_of
 from rei_data.episode import Dataset
-from rei_data.formats.digest import digest_of as digest_of
 
 STARTER = Path(__file__).parent / "data/starter.jsonl"
 """The starter episodes, which are model-written and are not REI-Bench."""

@@ -4,23 +4,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from rei_bench.dry_run import why_unsolved
 from rei_core import InputError
-from rei_data import Task
+from rei_data import Task, TryTask
 from rei_data.generate.harder import decoys, tell_harder
 from rei_data.generate.mentions import broken_rule
 from rei_data.generate.seeds import Seed
 from rei_data.generate.stages import Told, tell
 from rei_data.generate.writer import Writer
-from rei_planner import Planner
 
 
 @dataclass
 class Generator:
     writer: Writer
+    oracle: TryTask
     seed: int = 0
     harder: bool = False
-    planner: Planner | None = None
+    planner: TryTask | None = None
     """Keep only the seeds that this solves from the clear instruction."""
     rewritten: Counter[str] = field(default_factory=Counter)
     """How many drafts each rule sent back."""
@@ -47,11 +46,11 @@ class Generator:
         task = seed.task
         if task.goal.holds(task.scene):
             raise InputError("its goal holds at the start")
-        if failure := why_unsolved(task):
+        if failure := self.oracle(task):
             raise InputError(f"oracle cannot solve it: {failure}")
         if self.harder and not decoys(seed):
             raise InputError("the harder conditions need another movable thing in its room")
-        if self.planner and why_unsolved(task, self.planner, next(iter(seed.instructions), "")):
+        if self.planner and self.planner(task, next(iter(seed.instructions), "")):
             raise InputError("the planner does not solve it from the clear instruction")
 
     def _passing(

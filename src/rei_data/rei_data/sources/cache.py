@@ -2,14 +2,14 @@
 
 import contextlib
 import hashlib
-import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
+import platformdirs
 
 import rei_core
+from rei_core.files import atomic_write
 from rei_data.episode import Dataset
 
 
@@ -20,7 +20,7 @@ def cached(
 
     A cache that cannot be read or written costs only time.
     """
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rei"
+    folder = platformdirs.user_cache_path("rei")
     path = folder / f"{_digest(source)[:24]}.msgpack"
     stamp = _digest([fingerprint, _code()]).encode()
     with contextlib.suppress(OSError, msgspec.DecodeError):
@@ -32,10 +32,8 @@ def cached(
         return dataset
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch) / path.name
+        with atomic_write(path) as draft:
             draft.write_bytes(stamp + msgspec.msgpack.encode(dataset))
-            draft.replace(path)
     return dataset
 
 

@@ -1,7 +1,6 @@
 """Getting REI-Bench and ALFRED from their makers, into a folder that `--dataset` takes."""
 
 import errno
-import hashlib
 import importlib.util
 import shutil
 from collections.abc import Callable
@@ -72,21 +71,22 @@ def _get(
     source: Source, archive: Path, unpack: Callable[[Path], None], say: Callable[[str], None]
 ) -> str:
     """Returns its hash and address, as a line."""
-    from rei_data.download import discard, download
+    from rei_data.download import ChecksumError, discard, download
 
-    download(source.url, archive)
-    with archive.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        digest = download(source.url, archive, source.sha256)
+    except ChecksumError as error:
+        raise _unusable(source, error) from None
     say(f"unpacking {archive.name}")
     try:
-        if source.sha256.strip().lower() not in ("", digest):
-            raise InputError(f"its SHA-256 is {digest}")
         unpack(archive)
     except Exception as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise
         discard(archive)
-        raise InputError(
-            f"the download from {source.url} cannot be used: {describe(error)}"
-        ) from None
+        raise _unusable(source, error) from None
     return f"{digest}  {source.url}"
+
+
+def _unusable(source: Source, error: Exception) -> InputError:
+    return InputError(f"the download from {source.url} cannot be used: {describe(error)}")

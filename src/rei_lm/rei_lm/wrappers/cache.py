@@ -3,9 +3,7 @@
 import hashlib
 import json
 import logging
-import os
 import tempfile
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -13,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rei_core import BadAnswerError, InputError, Usage
+from rei_core.files import atomic_write
 from rei_lm.protocol import BackEnd, Choice, Completion, DeclinedError, Prompt
 
 FORMAT = 1
@@ -101,23 +100,22 @@ class CachedModel:
 
         Two callers that miss at once thus go on with the same reply, as a later run will.
         """
-        draft, fields = path.with_name(f".{uuid.uuid4().hex}.part"), asdict(entry)
+        fields = asdict(entry)
+        text = json.dumps({"reply": fields, "sha256": _digest(fields)})
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps({"reply": fields, "sha256": _digest(fields)}))
             try:
-                os.link(draft, path)
-            except OSError:  # Either the name is taken, or the file system has no hard links.
+                with atomic_write(path, overwrite=False) as draft:
+                    draft.write_text(text)
+            except FileExistsError:
                 if first := _read(path):
                     return replace(first, usage=replace(first.usage, seconds=entry.usage.seconds))
-                draft.replace(path)
+                with atomic_write(path) as draft:  # The file that is there is damaged.
+                    draft.write_text(text)
         except OSError as error:
             if not self._warned:
                 _log.warning("warning: cannot add to the cache in %s: %s", self._folder, error)
             self._warned = True
-        finally:
-            with suppress(OSError):
-                draft.unlink()
         return entry
 
 
