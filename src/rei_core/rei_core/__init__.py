@@ -1,4 +1,7 @@
-"""The plain, frozen types that every rei package shares. None of them needs ROS."""
+"""The immutable types that all rei packages share: dialogues, scenes, skills, goals and errors.
+
+None of them needs ROS.
+"""
 
 from rei_core.domain.dialogue import (
     MAX_TURN_LENGTH,

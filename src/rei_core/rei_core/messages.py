@@ -1,4 +1,8 @@
-"""From messages to the plain types. It takes those of rclpy and of rosbags, and needs neither."""
+"""Converts ROS messages to the types of `rei_core`.
+
+The functions accept the messages of both rclpy and rosbags, and import neither.
+`rei_core.ros.convert` converts in the other direction.
+"""
 
 import json
 import math
@@ -30,26 +34,24 @@ from rei_core import (
     Turn,
     Usage,
 )
+from rei_core.domain.scene import OBJECT_FIELDS
 from rei_core.domain.usage import USAGE_EXTRAS
 
-OBJECT_FIELDS = tuple(
-    field.name
-    for field in fields(SceneObject)
-    if field.name not in ("position", "attributes", "supertype")
-)
 _object_values = attrgetter(*OBJECT_FIELDS)
 
 
 def seconds(stamp: Any) -> float:
+    """Returns a builtin_interfaces/Time as a number of seconds."""
     return float(stamp.sec + stamp.nanosec / 1e9)
 
 
 def extras(message: Any, key: str) -> list[str]:
-    """The values of a message's `extras` that have this key."""
+    """Returns the values of a message's `extras` that have this key, stripped of outer spaces."""
     return [extra.value.strip() for extra in message.extras if extra.key == key]
 
 
 def turn_from_msg(message: Any) -> Turn:
+    """Converts an Utterance. An empty speaker is human, and an unknown one raises `ValueError`."""
     return Turn(
         Speaker(message.speaker.strip().lower() or Speaker.HUMAN),
         message.text,
@@ -60,9 +62,7 @@ def turn_from_msg(message: Any) -> Turn:
 
 
 def _ray(text: str) -> Ray:
-    """A text that is not six numbers gives a ray of no length, which is then found to be
-    at fault.
-    """
+    """Parses six numbers. Other text gives a ray of zero length, which `sanitize_turn` reports."""
     try:
         x, y, z, to_x, to_y, to_z = map(float, text.replace(",", " ").split())
     except ValueError:
@@ -71,10 +71,12 @@ def _ray(text: str) -> Ray:
 
 
 def dialogue_from_msg(pending: Any) -> Dialogue:
+    """Converts a PendingTurn."""
     return Dialogue(tuple(map(turn_from_msg, pending.context)), turn_from_msg(pending.turn))
 
 
 def goal_from_msg(m: Any) -> Goal:
+    """Converts a TaskGoal. Raises `InputError` if its fields do not fit its task type."""
     return Goal(TaskType(m.task_type), m.target, m.destination, m.container, m.lamp, m.sliced)
 
 
@@ -93,6 +95,7 @@ def _requests_from_json(text: str) -> tuple[ActionRequest, ...]:
 
 
 def instruction_from_msg(message: Any) -> Instruction:
+    """Converts a ResolvedInstruction, with the structured requests in its `extras`."""
     return Instruction(
         message.text,
         tuple(map(_reference_from_msg, message.references)),
@@ -103,6 +106,7 @@ def instruction_from_msg(message: Any) -> Instruction:
 
 
 def question_from_msg(message: Any) -> Question:
+    """Converts a Clarification."""
     candidates = tuple(extras(message, "candidate"))
     return Question(
         message.question, tuple(message.options), message.expression, message.role, candidates
@@ -110,10 +114,12 @@ def question_from_msg(message: Any) -> Question:
 
 
 def skill_from_msg(message: Any) -> Skill:
+    """Converts a Skill. Raises `ValueError` for an unknown action."""
     return Skill(Action(message.action), message.object_type, message.object_id)
 
 
 def result_from_msg(message: Any) -> SkillResult:
+    """Converts a SkillResult. An empty or unknown error code becomes `Failure.PHYSICAL`."""
     failure = None
     if not message.success:
         # A real robot may have codes of its own, or none.
@@ -123,6 +129,7 @@ def result_from_msg(message: Any) -> SkillResult:
 
 
 def scene_from_msg(message: Any) -> Scene:
+    """Converts a Scene. A robot pose of all zeros is taken to mean that the pose is unknown."""
     objects = tuple(
         _object(
             _object_values(o),
@@ -142,7 +149,7 @@ def scene_from_msg(message: Any) -> Scene:
 def _object(
     values: tuple[Any, ...], position: Point | None, attributes: str, supertype: str
 ) -> SceneObject:
-    """Most objects are the same from one scene to the next, and a frozen one is slow to make."""
+    """Builds an object, which is slow. The cache helps, as few objects change between scenes."""
     return SceneObject(
         position=position,
         supertype=supertype,
@@ -152,6 +159,7 @@ def _object(
 
 
 def people_from_msg(message: Any) -> tuple[Person, ...]:
+    """Converts a People message."""
     return tuple(
         Person(p.id, p.name, _position(p), (p.facing.x, p.facing.y) if p.has_facing else None)
         for p in message.people
@@ -163,7 +171,13 @@ def _position(m: Any) -> Point | None:
 
 
 def usage_from_msg(message: Any, more: Iterable[Any] = ()) -> Usage:
-    """`more` is the `extras` of the message that holds this one."""
+    """Converts a Usage message.
+
+    Args:
+        message: The Usage message.
+        more: The `extras` of the message that contains it. They carry the counts for which Usage
+            has no field.
+    """
     names = (field.name for field in fields(Usage) if field.name not in USAGE_EXTRAS)
     counts = {e.key: int(e.value) for e in more if e.key in USAGE_EXTRAS and e.value.isdecimal()}
     return Usage(**{name: getattr(message, name) for name in names}, **counts)

@@ -1,4 +1,4 @@
-"""Which instance a skill acts on, and whether it can work.
+"""The rules that decide which object a skill acts on, and whether the skill can succeed.
 
 Simulators enforce these rules and planners read affordances from them, so the two cannot disagree.
 """
@@ -16,13 +16,18 @@ CAPABILITY = {
     Action.TURN_OFF: "toggleable",
     Action.SLICE: "sliceable",
 }
-"""The field of `SceneObject` that an object needs for each action to make sense."""
+"""For each action, the flag of `SceneObject` that must be true for the action to be possible."""
 
 _Refusal = tuple[Failure, str] | None
 
 
 def instances(scene: Scene, skill: Skill) -> list[SceneObject]:
-    """What the skill could act on, or for `put down` put things on, the robot's choice first."""
+    """Returns the objects that the skill could act on, with the one that the robot picks first.
+
+    For `put down` these are the objects of the type `scene.place`, on which the held object could
+    go. Objects inside a closed receptacle come last, and occupied stove burners just before them.
+    `find` and `pick up` then prefer visible objects, and then slices. Distance decides the rest.
+    """
     if skill.action is Action.PUT_DOWN:
         # The held object cannot be put on itself, or on something that it carries.
         held = [scene[scene.held]] if scene.held else []
@@ -49,7 +54,10 @@ def instances(scene: Scene, skill: Skill) -> list[SceneObject]:
 
 
 def foresee(scene: Scene, skill: Skill) -> SkillResult:
-    """What the rules make of a skill: the instance that it takes, and why it fails if it does."""
+    """Returns the result that the rules predict for a skill, without changing the scene.
+
+    The result names the object that the skill would act on, and the reason if it would fail.
+    """
     thing = next(iter(instances(scene, skill)), None)
     refusal: _Refusal
     if skill.action is Action.PUT_DOWN:
@@ -65,7 +73,12 @@ def foresee(scene: Scene, skill: Skill) -> SkillResult:
 
 
 def place_after(place: str, result: SkillResult) -> str:
-    """The remembered place to put things down, once a skill has been tried."""
+    """Returns the value of `Scene.place` after a skill was tried, given its value before.
+
+    `find` sets the place to the type that it looked for. `open` and `put down` keep the place, and
+    every other action clears it. So "find the fridge", "open the fridge", "put down the egg" puts
+    the egg in the fridge. Whether the skill succeeded makes no difference.
+    """
     if result.skill.action is Action.FIND:
         return result.skill.object_type
     return place if result.skill.action in (Action.OPEN, Action.PUT_DOWN) else ""

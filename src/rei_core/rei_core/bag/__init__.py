@@ -1,4 +1,8 @@
-"""rosbag2 files with no ROS: writing so that a kill loses nothing flushed, and reading any."""
+"""Reads and writes rosbag2 files without ROS.
+
+A killed writer loses nothing that it had flushed. The reader accepts bags from any recorder,
+including bags that are unfinished or damaged.
+"""
 
 from rei_core.bag.codec import Codec
 from rei_core.bag.definitions import installed_type

@@ -10,22 +10,24 @@ from rei_core.bag.libraries import late_import
 
 
 class Codec:
-    """It reads a type's definition when it first meets a message of that type.
+    """Decodes and encodes the messages of a bag, as rosbags' message objects.
 
-    So a type that nobody decodes does no harm, whatever the bag says of it.
+    It parses a type's definition only when it first decodes a message of that type. So a bad
+    definition does no harm if its messages are never decoded.
     """
 
     def __init__(self) -> None:
         self._typestores: dict[str, Any] = {}
 
     def decode(self, stored: Stored) -> Any:
+        """Returns the message that the stored bytes hold."""
         name = stored.channel.type
         if name not in self._typestores:
             self._typestores[name] = _typestore_for(stored.channel)
         return self._typestores[name].deserialize_cdr(stored.data, name)
 
     def encode(self, message: Any) -> bytes:
-        """The message must be of a type that `decode` has met."""
+        """Returns a message's bytes. `decode` must have been given a message of the same type."""
         name = message.__msgtype__
         return bytes(self._typestores[name].serialize_cdr(message, name))
 

@@ -1,4 +1,4 @@
-"""The definitions of the message types that are installed on this machine."""
+"""Finds the definitions of the message types that are installed on this machine."""
 
 import json
 import os
@@ -11,7 +11,8 @@ from rei_core import InputError
 def installed_type(name: str) -> tuple[str, str]:
     """Returns the definition of a type such as `std_msgs/msg/String`, and its hash.
 
-    The definition goes on with those of the types that it uses, as rosbag2 joins them.
+    The definitions of the types that it uses are appended, in rosbag2's format. Raises `InputError`
+    if the type is not installed.
     """
     # rosidl installs this beside each .msg file. It lists the type and all those that it uses.
     described = json.loads(_source(name, "json"))["type_hashes"]

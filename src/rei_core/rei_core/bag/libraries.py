@@ -1,4 +1,4 @@
-"""The libraries behind bags are imported late, since a robot that records nothing needs none."""
+"""Helps to import the bag libraries late, since a robot that records nothing does not need them."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rei_core import InputError
 
 INSTALL_COMMAND = 'pip install "mcap>=1.6" "rosbags>=0.11"'
+"""The command that installs the libraries that bags need."""
 
 
 @contextlib.contextmanager

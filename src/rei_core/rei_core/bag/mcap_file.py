@@ -1,7 +1,7 @@
-"""The records of an MCAP file that may have been cut short, padded or damaged.
+"""Reads the records of an MCAP file that may have been truncated, padded or damaged.
 
-The mcap library stops at the first fault, and cannot tell an unfinished end from a hole. So the
-file is walked here, record by record, and each chunk is held to its checksum.
+The mcap library stops at the first fault, and cannot tell an unfinished end from damage in the
+middle. So this module reads the file record by record, and verifies each chunk's checksum.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ MAX_RECORD_BYTES = 2**30
 
 _MAGIC = b"\x89MCAP0\r\n"
 _HEADER, _CHUNK, _MESSAGE_INDEX, _ATTACHMENT, _METADATA, _DATA_END = 1, 6, 7, 9, 12, 15
-_PASSED_OVER = (_HEADER, _MESSAGE_INDEX, _ATTACHMENT, _METADATA)
+_SKIPPED = (_HEADER, _MESSAGE_INDEX, _ATTACHMENT, _METADATA)
 _FRAME = struct.Struct("<BQ")
 """A record's opcode and length."""
 _CHUNK_HEAD = struct.Struct("<16xQII")
@@ -33,12 +33,12 @@ Record = tuple[int, bytes]
 
 
 class Damage(NamedTuple):
-    """A stretch of a file that cannot be read."""
+    """A range of bytes in an MCAP file that cannot be read."""
 
     start: int
     end: int
     is_at_end: bool
-    """Nothing whole comes after it, as after a kill or a power cut."""
+    """Whether nothing readable follows, as when the writer was killed or lost power."""
 
     def __str__(self) -> str:
         where = "at its end" if self.is_at_end else "in the middle"
@@ -50,31 +50,31 @@ class _DamagedError(Exception):
 
 
 def read_records(path: Path) -> Iterator[Record | Damage]:
-    """Yields the schemas, channels and messages in order, and each damaged stretch in its place."""
+    """Yields the schemas, channels and messages in order, and a `Damage` for each bad range."""
     with path.open("rb") as file:
-        size, place = path.stat().st_size, len(_MAGIC) * (file.read(len(_MAGIC)) == _MAGIC)
-        while place < size:
+        size, offset = path.stat().st_size, len(_MAGIC) * (file.read(len(_MAGIC)) == _MAGIC)
+        while offset < size:
             try:
-                opcode, records = _read_at(file, place, size)
+                opcode, records = _read_at(file, offset, size)
             except _DamagedError:
-                end = _next_chunk(file, place + 1, size)
-                file.seek(max(size - len(_MAGIC), place + 1))
-                yield Damage(place, end, end == size and file.read(len(_MAGIC)) != _MAGIC)
-                place = end
+                end = _next_chunk(file, offset + 1, size)
+                file.seek(max(size - len(_MAGIC), offset + 1))
+                yield Damage(offset, end, end == size and file.read(len(_MAGIC)) != _MAGIC)
+                offset = end
                 continue
             if opcode == _DATA_END:
                 return
-            place = file.tell()
+            offset = file.tell()
             yield from records
 
 
-def _read_at(file: BinaryIO, place: int, size: int) -> tuple[int, list[Record]]:
+def _read_at(file: BinaryIO, offset: int, size: int) -> tuple[int, list[Record]]:
     """Reads one record of the file, and returns its opcode and the records that it holds."""
-    file.seek(place)
-    if place + _FRAME.size > size:
+    file.seek(offset)
+    if offset + _FRAME.size > size:
         raise _DamagedError
     opcode, length = _FRAME.unpack(file.read(_FRAME.size))
-    if length > min(size - place - _FRAME.size, MAX_RECORD_BYTES):
+    if length > min(size - offset - _FRAME.size, MAX_RECORD_BYTES):
         raise _DamagedError
     body = file.read(length)
     if opcode == _CHUNK:
@@ -82,7 +82,7 @@ def _read_at(file: BinaryIO, place: int, size: int) -> tuple[int, list[Record]]:
     # One wrong bit can make a chunk look like a record of another kind.
     if _COMPRESSION.match(body, _COMPRESSION_AT) or (opcode == _DATA_END and length != 4):
         raise _DamagedError
-    if opcode not in (SCHEMA, CHANNEL, MESSAGE, _DATA_END, *_PASSED_OVER):
+    if opcode not in (SCHEMA, CHANNEL, MESSAGE, _DATA_END, *_SKIPPED):
         raise _DamagedError
     return opcode, [(opcode, body)] if opcode in (SCHEMA, CHANNEL, MESSAGE) else []
 
@@ -104,31 +104,31 @@ def _unpacked(chunk: bytes) -> bytes:
             data = lz4.frame.LZ4FrameDecompressor().decompress(data, size + 1)
     except (struct.error, zstandard.ZstdError, RuntimeError):
         raise _DamagedError from None
-    # A checksum of 0 means that the writer made none.
+    # A checksum of 0 means that the writer did not compute one.
     if len(data) != size or checksum not in (0, zlib.crc32(data)):
         raise _DamagedError
     return data
 
 
 def _records_in(data: bytes) -> Iterator[Record]:
-    place = 0
-    while place < len(data):
-        if place + _FRAME.size > len(data):
+    offset = 0
+    while offset < len(data):
+        if offset + _FRAME.size > len(data):
             raise _DamagedError
-        opcode, length = _FRAME.unpack_from(data, place)
-        place += _FRAME.size + length
-        if place > len(data):
+        opcode, length = _FRAME.unpack_from(data, offset)
+        offset += _FRAME.size + length
+        if offset > len(data):
             raise _DamagedError
-        yield opcode, data[place - length : place]
+        yield opcode, data[offset - length : offset]
 
 
 def _next_chunk(file: BinaryIO, start: int, size: int) -> int:
-    """Returns where the next whole, compressed chunk starts, or else the size of the file."""
+    """Returns the offset of the next intact, compressed chunk, or else the size of the file."""
     lead = _FRAME.size + _COMPRESSION_AT
     with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as view:
-        places = [found.start() - lead for found in _COMPRESSION.finditer(view, start + lead)]
-    for place in places:
+        offsets = [found.start() - lead for found in _COMPRESSION.finditer(view, start + lead)]
+    for offset in offsets:
         with contextlib.suppress(_DamagedError):
-            if _read_at(file, place, size)[0] == _CHUNK:
-                return place
+            if _read_at(file, offset, size)[0] == _CHUNK:
+                return offset
     return size

@@ -10,9 +10,9 @@ from rei_core import InputError, describe
 from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, Stored
 from rei_core.bag.libraries import late_import
 from rei_core.bag.mcap_file import Damage
-from rei_core.bag.storage import Wanted, read_mcap, read_sqlite
+from rei_core.bag.storage import ChannelFilter, read_mcap, read_sqlite
 
-_READERS: dict[str, Callable[[Path, Wanted], Iterator[Stored | Damage]]] = {
+_READERS: dict[str, Callable[[Path, ChannelFilter], Iterator[Stored | Damage]]] = {
     ".mcap": read_mcap,
     ".db3": read_sqlite,
 }
@@ -21,14 +21,21 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class DamagedBagError(InputError):
-    """A part of a bag cannot be read, and something whole comes after it."""
+    """A bag is damaged in the middle, so messages are missing between those that can be read."""
 
 
-def read_stored(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored]:
-    """Yields all that was flushed to a bag on the wanted channels, whether or not it was closed.
+def read_stored(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[Stored]:
+    """Yields the messages of a bag, whether or not its writer closed it.
 
-    `path` is a bag's folder, the folder of a run or a recording, or one .mcap or .db3 file.
-    An end that is unfinished or damaged is left out. Damage in the middle raises.
+    An unfinished or damaged end is skipped without an error.
+
+    Args:
+        path: A bag's folder, the folder of a run or a recording, or one .mcap or .db3 file.
+        wanted: Returns whether to read a channel. By default all are read.
+
+    Raises:
+        DamagedBagError: The bag is damaged in the middle. `salvage` can read past that.
+        InputError: There is no readable bag at `path`.
     """
     for found in salvage(path, wanted):
         if isinstance(found, Stored):
@@ -39,8 +46,8 @@ def read_stored(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored]
             raise DamagedBagError(f"cannot read the bag in {path}: {found}")
 
 
-def salvage(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored | Damage]:
-    """As `read_stored`, but it yields each damaged stretch in its place, and goes on after it."""
+def salvage(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[Stored | Damage]:
+    """Is like `read_stored`, but yields each `Damage` among the messages, and reads past it."""
     with bag_errors(path):
         for file in _storage_files(path):
             with _unpacked(file) as plain:
@@ -50,7 +57,7 @@ def salvage(path: Path, wanted: Wanted = lambda _: True) -> Iterator[Stored | Da
 
 @contextlib.contextmanager
 def bag_errors(path: Path) -> Iterator[None]:
-    """Reports whatever goes wrong in this block as a fault of the bag."""
+    """Turns any exception in this block into an `InputError` that says the bag cannot be read."""
     try:
         yield
     except InputError:
@@ -68,7 +75,8 @@ def _storage_files(path: Path) -> list[Path]:
             raise InputError(f"{path} is no bag; give a bag's folder, or an .mcap or .db3 file")
         return [path]
     for folder in filter(Path.is_dir, (path / BAG_FOLDER, path)):
-        # A recorder that was killed while it compressed a file leaves both. The plain one is whole.
+        # A recorder that was killed while it compressed a file leaves both versions of it. The
+        # uncompressed one is complete, so it is preferred.
         files = {_plain_name(file): file for file in sorted(folder.iterdir(), reverse=True)}
         if names := [name for name in files if name.suffix in _READERS]:
             return [files[name] for name in sorted(names, key=_split_order)]
@@ -82,14 +90,14 @@ def _plain_name(file: Path) -> Path:
 
 
 def _split_order(name: Path) -> list[str | int]:
-    """Puts day_2.mcap before day_10.mcap."""
+    """Returns a sort key that puts day_2.mcap before day_10.mcap."""
     parts = re.split(r"([0-9]+)", name.stem)
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 @contextlib.contextmanager
 def _unpacked(file: Path) -> Iterator[Path]:
-    """Undoes rosbag2's compression of a whole file."""
+    """Yields the path of the file, or of a temporary uncompressed copy if rosbag2 compressed it."""
     if file.suffix != _COMPRESSED:
         yield file
         return
@@ -103,7 +111,7 @@ def _unpacked(file: Path) -> Iterator[Path]:
 
 
 def _decompressed(stored: Stored) -> Stored:
-    """Undoes rosbag2's compression of one message. No CDR starts as a zstd frame does."""
+    """Undoes rosbag2's per-message compression. CDR data never starts with zstd's magic number."""
     if not stored.data.startswith(_ZSTD_MAGIC):
         return stored
     with late_import():

@@ -1,4 +1,4 @@
-"""rosbag2's two storage formats. Each reader passes over channels that do not hold CDR."""
+"""Reads rosbag2's two storage formats, MCAP and SQLite. Channels that are not CDR are skipped."""
 
 import contextlib
 import io
@@ -11,7 +11,7 @@ from rei_core.bag.layout import Channel, Stored
 from rei_core.bag.libraries import late_import
 from rei_core.bag.mcap_file import CHANNEL, MESSAGE, SCHEMA, Damage, read_records
 
-Wanted = Callable[[Channel], bool]
+ChannelFilter = Callable[[Channel], bool]
 
 _CDR = "cdr"
 _MSG_DEFINITION = "ros2msg"
@@ -19,7 +19,8 @@ _MESSAGE_HEAD = struct.Struct("<H4xQ8x")
 """An MCAP message's channel and time."""
 
 
-def read_mcap(path: Path, wanted: Wanted) -> Iterator[Stored | Damage]:
+def read_mcap(path: Path, wanted: ChannelFilter) -> Iterator[Stored | Damage]:
+    """Yields the wanted messages of an .mcap file, and its damaged ranges, in the file's order."""
     with late_import():
         from mcap import records
         from mcap.data_stream import ReadDataStream
@@ -52,7 +53,8 @@ def read_mcap(path: Path, wanted: Wanted) -> Iterator[Stored | Damage]:
                 channels[record.id] = channel
 
 
-def read_sqlite(path: Path, wanted: Wanted) -> Iterator[Stored]:
+def read_sqlite(path: Path, wanted: ChannelFilter) -> Iterator[Stored]:
+    """Yields the wanted messages of a .db3 file, in order of time."""
     # An immutable database is read without writing beside it, but also without its write-ahead
     # log, which is where a killed recorder may have left its latest messages.
     access = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
@@ -70,7 +72,7 @@ def read_sqlite(path: Path, wanted: Wanted) -> Iterator[Stored]:
 
 
 def _sqlite_channels(database: sqlite3.Connection) -> Iterator[tuple[int, Channel]]:
-    """Older releases of rosbag2 have fewer columns, and no table of definitions."""
+    """Yields each CDR channel with its id. Older bags lack some columns, and the definitions."""
     definitions = {}
     if database.execute("PRAGMA table_info(message_definitions)").fetchall():
         query = (

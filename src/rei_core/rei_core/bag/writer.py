@@ -11,10 +11,25 @@ import yaml
 
 from rei_core.bag.layout import METADATA_FILE, STORAGE_FILE, Channel
 from rei_core.bag.libraries import late_import
+from rei_core.files import atomic_write
 
 
 class BagWriter:
-    """Only a closed bag has a metadata file. `channels` are listed even if they stay empty."""
+    """Writes a bag that stays readable if the process is killed.
+
+    A new writer fills a temporary file. That file becomes the folder's bag at the end of the
+    `draft` block, and later messages are appended to it:
+
+        writer = BagWriter(folder)
+        with writer.draft():
+            ...  # Write what the bag must have from the start, if anything.
+        writer.write(channel, nanoseconds, data)
+        writer.close()
+
+    Args:
+        folder: The bag's folder, which is created if needed.
+        channels: Channels that the bag lists even if they get no message.
+    """
 
     def __init__(self, folder: Path, channels: Iterable[Channel] = ()) -> None:
         with late_import():
@@ -34,7 +49,11 @@ class BagWriter:
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[None]:
-        """What is written in this block replaces the folder's bag whole, or not at all."""
+        """Replaces the folder's bag with what has been written when the block ends.
+
+        If the block raises, the old bag stays as it was. This does not use `atomic_write`, because
+        the file is opened before the block, and keeps growing after it is moved into place.
+        """
         try:
             yield
             self.flush()
@@ -46,6 +65,7 @@ class BagWriter:
         self._draft.replace(self._folder / STORAGE_FILE)
 
     def write(self, channel: Channel, nanoseconds: int, data: bytes) -> None:
+        """Adds a message. Its time is increased if necessary, to be after the previous one's."""
         if channel.topic not in self._ids:
             self._register(channel)
         # A clock that is set back must not reorder the messages.
@@ -55,32 +75,33 @@ class BagWriter:
         self._counts[channel.topic] += 1
 
     def end_chunk(self) -> None:
+        """Passes the buffered messages to the operating system, without waiting for the disk."""
         self._mcap.flush()
 
     def flush(self) -> None:
-        """What has been written so far will outlive a crash."""
+        """Waits until everything written so far is on the disk."""
         self.end_chunk()
         self.sync()
 
     def sync(self) -> None:
-        """Makes the chunks that have been ended outlive a crash. Others may write meanwhile."""
+        """Waits until the ended chunks are on the disk. Other threads may write meanwhile."""
         os.fsync(self._file.fileno())
 
     def abandon(self) -> None:
-        """Leaves the file as a kill would."""
+        """Closes the file without finishing it, as if the process had been killed."""
         with contextlib.suppress(OSError):
             self._file.close()
 
     def close(self) -> None:
+        """Finishes the storage file and writes the metadata file, which only a closed bag has."""
         information = self._information()
         with self._file:
             self._mcap.add_metadata("rosbag2", {"serialized_metadata": yaml.safe_dump(information)})
             self._mcap.finish()
             self._file.flush()
             os.fsync(self._file.fileno())
-        draft = self._folder / f"{METADATA_FILE}.part"
-        draft.write_text(yaml.safe_dump({"rosbag2_bagfile_information": information}), "utf-8")
-        draft.replace(self._folder / METADATA_FILE)
+        with atomic_write(self._folder / METADATA_FILE) as draft:
+            draft.write_text(yaml.safe_dump({"rosbag2_bagfile_information": information}), "utf-8")
 
     def _register(self, channel: Channel) -> None:
         schema = self._mcap.register_schema(channel.type, "ros2msg", channel.definition.encode())

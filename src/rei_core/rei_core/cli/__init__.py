@@ -1,6 +1,6 @@
-"""The `rei` command. Each package brings its own commands, as `rei.commands` entry points.
+"""The `rei` command. Each package adds its own commands through `rei.commands` entry points.
 
-An entry point has the name of its command. It is a function that adds the command to a `Parser`.
+An entry point is named after its command, and is a function that adds the command to a `Parser`.
 """
 
 from rei_core.cli.dispatch import main

@@ -1,3 +1,5 @@
+"""Runs the `rei` command as `python -m rei_core.cli`."""
+
 import sys
 
 from rei_core.cli import main

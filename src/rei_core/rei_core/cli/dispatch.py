@@ -14,6 +14,11 @@ COMMANDS_GROUP = "rei.commands"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the `rei` command with these arguments, or with those of the process.
+
+    Returns the command's exit code. If the command raises a `ReiError`, that is printed, and the
+    code is 2 for an `InputError` and otherwise 1. After Ctrl-C it is 130.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     words = sys.argv[1:] if arguments is None else list(arguments)
@@ -25,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print_notice(line)
         return process.EXIT_BAD_INPUT if isinstance(error, InputError) else process.EXIT_FAILED
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again when it flushes.
+        # The pipe was closed, as by `head`. Without this, the flush at exit would fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return process.EXIT_FAILED
     except KeyboardInterrupt:
@@ -34,9 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser_for(command: str) -> Parser:
-    """Imports only the named command, so that no other can slow it down or break it.
+    """Returns a parser with only the named command, so that no other can slow it or break it.
 
-    If no command has that name, the parser gets all that load, for the help or the error to list.
+    If no command has that name, the parser gets every command that loads, so that the help or the
+    error can list them.
     """
     typed = installed_entry_points(COMMANDS_GROUP, command)
     entries = typed or installed_entry_points(COMMANDS_GROUP)

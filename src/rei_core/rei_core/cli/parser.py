@@ -1,4 +1,4 @@
-"""What all commands share."""
+"""The argument parser and the printing functions that all commands share."""
 
 import argparse
 import sys
@@ -7,11 +7,13 @@ from dataclasses import fields
 from typing import Any, NoReturn
 
 from rei_core import InputError
-from rei_core.runtime.options import Options, described
+from rei_core.runtime.options import Options, help_text
 from rei_core.text.terminal import printable
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that raises `InputError` for bad arguments, instead of exiting."""
+
     def __init__(self, **keywords: Any) -> None:
         # With abbreviations allowed, a new flag could break a command that works today.
         super().__init__(allow_abbrev=False, **keywords)
@@ -21,15 +23,23 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
     def command(self, name: str, run: Callable[..., int] | None, text: str) -> "Parser":
-        """`run` gets the arguments by name, and gives the exit code."""
+        """Adds a subcommand, and returns its parser.
+
+        Args:
+            name: The word that selects the subcommand.
+            run: Is called with the parsed arguments as keywords, and returns the exit code. It is
+                None for a command that only groups further subcommands.
+            text: The description in the help.
+        """
         self._commands = self._commands or self.add_subparsers(required=True, metavar="COMMAND")
         added: Parser = self._commands.add_parser(name, help=text, description=text)
         added.set_defaults(command=run)
         return added
 
     def add_options(self, kind: type[Options]) -> None:
+        """Adds a flag for each field of an `Options` class. A flag that is not given is None."""
         for option in fields(kind):
-            flag, text = f"--{option.name.replace('_', '-')}", described(option)
+            flag, text = f"--{option.name.replace('_', '-')}", help_text(option)
             if isinstance(option.default, bool):
                 self.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
             else:
@@ -37,19 +47,22 @@ class Parser(argparse.ArgumentParser):
 
 
 def as_texts(given: Mapping[str, object]) -> dict[str, str]:
+    """Returns the parsed arguments that are not None as strings, for `Options.from_text`."""
     return {name: str(value) for name, value in given.items() if value is not None}
 
 
 def positive(text: str) -> int:
+    """Parses a positive whole number. Use it as the `type` of an argument."""
     if not (text.isdecimal() and int(text)):
         raise argparse.ArgumentTypeError(f"must be a positive whole number, not {text!r}")
     return int(text)
 
 
 def say(line: str) -> None:
+    """Prints one line of a command's output at once, with control characters replaced."""
     print(printable(line), flush=True)
 
 
 def print_notice(line: str) -> None:
-    """For progress and remarks, which are no part of the output."""
+    """Is like `say`, but prints to standard error. Use it for progress and warnings."""
     print(printable(line), file=sys.stderr)

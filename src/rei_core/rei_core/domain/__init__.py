@@ -1,1 +1,1 @@
-"""The frozen types for dialogues, scenes, skills and goals. `rei_core` offers them."""
+"""The immutable types for dialogues, scenes, skills and goals. Import them from `rei_core`."""

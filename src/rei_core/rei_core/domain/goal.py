@@ -1,4 +1,4 @@
-"""Household tasks as conditions on a scene."""
+"""Household tasks, expressed as conditions on a scene."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,13 +10,22 @@ from rei_core.errors import InputError
 
 
 class TaskType(StrEnum):
+    """The seven kinds of household task. The values are ALFRED's names for them."""
+
     PLACE = "pick_and_place_simple"
+    """Put the target in or on the destination."""
     STACK = "pick_and_place_with_movable_recep"
+    """Put the target in a container, and the container in or on the destination."""
     HEAT = "pick_heat_then_place_in_recep"
+    """Heat the target, and place it."""
     COOL = "pick_cool_then_place_in_recep"
+    """Cool the target, and place it."""
     CLEAN = "pick_clean_then_place_in_recep"
+    """Clean the target, and place it."""
     EXAMINE = "look_at_obj_in_light"
+    """Hold the target near a lamp that is on."""
     PLACE_TWO = "pick_two_obj_and_place"
+    """Put two objects of the target's type in or on the same destination."""
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -29,21 +38,30 @@ class TaskType(StrEnum):
 
     @property
     def flag(self) -> str | None:
-        """The field of `SceneObject` that the target must have set."""
+        """The flag of `SceneObject` that must be true of the target, such as "heated", or None."""
         flags = {TaskType.HEAT: "heated", TaskType.COOL: "cooled", TaskType.CLEAN: "cleaned"}
         return flags.get(self)
 
 
 @dataclass(frozen=True, slots=True)
 class Goal:
-    """A task, with things named by type. TaskGoal.msg explains the fields."""
+    """A household task. It names object types, so any objects of those types can satisfy it.
+
+    Raises:
+        InputError: A field that the task type needs is empty, or one that it does not use is set.
+    """
 
     task_type: TaskType
     target: str
+    """The type of the object that the task is about."""
     destination: str = ""
+    """Where the target must end up. It is empty for `EXAMINE`."""
     container: str = ""
+    """What the target is carried in. It is set only for `STACK`."""
     lamp: str = ""
+    """The light to turn on. It is set only for `EXAMINE`."""
     sliced: bool = False
+    """Whether a slice of the target is wanted."""
 
     def __post_init__(self) -> None:
         for role in ("target", "destination", "container", "lamp"):
@@ -70,7 +88,7 @@ class Goal:
         }[self.task_type]
 
     def holds(self, scene: Scene) -> bool:
-        """Whether any instances in the scene meet the goal."""
+        """Returns whether some objects in the scene satisfy the goal."""
         flag = self.task_type.flag
         targets = [
             thing
@@ -97,6 +115,7 @@ class Goal:
 
 def _matching(scene: Scene, name: str) -> list[SceneObject]:
     if scene.alfred:
-        # ALFRED matches by substring, so Pen accepts a Pencil. Kept so that scores compare.
+        # ALFRED matches types by substring, so a Pencil satisfies a goal about a Pen. rei does
+        # the same in ALFRED's rooms, so that its scores are comparable.
         return [thing for thing in scene.objects if name in thing.type]
     return scene.of_type(name)

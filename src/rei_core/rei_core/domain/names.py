@@ -1,4 +1,4 @@
-"""Names of object types: how they are spoken, how they compare, and which are known."""
+"""Converts between the spellings of object types, and lists the types that AI2-THOR has."""
 
 import re
 from collections.abc import Mapping
@@ -13,20 +13,24 @@ _SPOKEN = {
     "Glassbottle": "glass bottle",
 }
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?<!^[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
-"""It splits CamelCase, but not "iPad"."""
+"""Matches between the words of CamelCase or snake_case, but not inside "iPad"."""
 _ALIASES = {"sinkbasin": "sink", "bathtubbasin": "bathtub"}
 
 
 @lru_cache(maxsize=4096)
 def spoken(object_type: str) -> str:
-    """The words for a type: "counter top" for CounterTop, "sink" for SinkBasin."""
+    """Returns a type as lower-case words: "counter top" for CounterTop, "sink" for SinkBasin."""
     name = " ".join(object_type.split()).strip("_ ")
     words = name.replace("_", " ").split() if " " in name else _WORD_BOUNDARY.split(name)
     return _SPOKEN.get(object_type) or " ".join(filter(None, words)).lower()
 
 
 def written(object_type: str) -> str:
-    """As `spoken`, but a name that `canonical_type` kept as it was typed keeps its capitals."""
+    """Returns a type as it should appear in a sentence.
+
+    This is the same as `spoken`, except that a name such as "TV remote" or "iPad", which
+    `canonical_type` leaves as it was typed, keeps its capitals.
+    """
     name = " ".join(object_type.split()).strip("_ ")
     as_typed = " " in name or re.match(r"[a-z][A-Z]|[A-Z][^\w'][A-Z]", name)  # iPad, M&M's
     return " ".join(name.replace("_", " ").split()) if as_typed else spoken(object_type)
@@ -34,14 +38,14 @@ def written(object_type: str) -> str:
 
 @lru_cache(maxsize=4096)
 def type_key(name: str) -> str:
-    """What all spellings of one type share: CounterTop, counter_top and "counter top"."""
+    """Returns a key for comparing types, which CounterTop, counter_top and "counter top" share."""
     key = "".join(filter(str.isalnum, name.casefold()))
     return _ALIASES.get(key, key)
 
 
 @cache
 def known_types() -> Mapping[str, frozenset[str]]:
-    """AI2-THOR's types, each with the `SceneObject` flags that it starts with."""
+    """Returns AI2-THOR's object types, each with the `SceneObject` flags that are true at first."""
     lines = (files("rei_core") / "data/object_types.txt").read_text("utf-8").splitlines()
     rows = (line.split() for line in lines if not line.startswith("#"))
     return {name: frozenset(flags) for name, *flags in rows}
@@ -49,7 +53,7 @@ def known_types() -> Mapping[str, frozenset[str]]:
 
 @lru_cache(maxsize=4096)
 def canonical_type(name: str) -> str:
-    """The known type that a name spells, or else the name in CamelCase.
+    """Returns the standard spelling of a type: AI2-THOR's if it has the type, or else CamelCase.
 
     A name that CamelCase would garble, such as "salt & pepper" or "TV remote", stays as it is.
     """
@@ -58,7 +62,7 @@ def canonical_type(name: str) -> str:
             return known
     typed = written(name)
     camel = "".join(word.capitalize() for word in spoken(name).split())
-    # These capitals tell nothing, so that "Pill Organiser" and "pill organiser" are spelt alike.
+    # Ordinary capitalisation is ignored, so "Pill Organiser" and "pill organiser" give one type.
     plain = typed.isupper() or typed in (typed.title(), typed.capitalize())
     is_words = all(word.isalpha() for word in typed.split())
     fits = typed == spoken(name) or (plain and is_words)

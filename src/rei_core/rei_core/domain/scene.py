@@ -1,5 +1,6 @@
 """A room and the state of everything in it."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from rei_core.domain.names import known_types, type_key
 from rei_core.errors import InputError
 
 MAX_OBJECTS = 1000
-"""The most objects in a room of an episode file, and the most kinds that a resolver takes."""
+"""The most objects in an episode file's room, and the most object types that a resolver accepts."""
 
 
 class Point(NamedTuple):
-    """In metres, with z up."""
+    """A position in metres, in ROS's axes with z up."""
 
     x: float
     y: float
@@ -22,23 +23,26 @@ class Point(NamedTuple):
 
     @classmethod
     def from_unity(cls, x: float, y: float, z: float) -> Self:
-        """From AI2-THOR's axes, which are left-handed with y up."""
+        """Converts a position from AI2-THOR's axes, which are left-handed with y up."""
         return cls(z, -x, y)
 
 
 @dataclass(frozen=True, slots=True)
 class Pose:
+    """The robot's place on the floor: `x` and `y` in metres, and `yaw` in radians anticlockwise."""
+
     x: float = 0.0
     y: float = 0.0
     yaw: float = 0.0
 
     @classmethod
     def from_unity(cls, x: float, z: float, degrees: float) -> Self:
+        """Converts a position and a clockwise heading in degrees from AI2-THOR's axes."""
         return cls(z, -x, -math.radians(degrees))
 
 
 class Ray(NamedTuple):
-    """A direction in which someone points: from one point through another, at any distance."""
+    """The line along which someone points. It starts at `origin`, and goes on through `toward`."""
 
     origin: Point
     toward: Point
@@ -46,26 +50,40 @@ class Ray(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """Someone in the room. Person.msg explains the fields."""
+    """Someone in the room."""
 
     id: str
+    """An id that is unique among the people and the objects of the scene."""
     name: str = ""
+    """What the person is called, such as "Mina" or "Dad". It may be empty."""
     position: Point | None = None
+    """The position of the head, if it is known."""
     facing: tuple[float, float] | None = None
+    """The x and y of the direction that the person faces, if it is known."""
 
 
 @dataclass(frozen=True, slots=True)
 class SceneObject:
-    """One thing in a room. SceneObject.msg explains the fields."""
+    """One object in a room. Only `id` and `type` are required.
+
+    The flags from `pickupable` to `sliceable` say what can be done with the object, and those from
+    `is_open` to `sliced` give its current state.
+    """
 
     id: str
+    """An id that is unique in the scene."""
     type: str
+    """What the object is, such as "Potato" or "pill organiser"."""
     parent: str = ""
+    """The id of the object that it is in or on. It is empty if there is none, or it is unknown."""
     position: Point | None = None
     distance: float = 0.0
+    """Metres from the robot. Other things being equal, a skill takes the nearest object."""
     visible: bool = False
+    """Whether it is in view, near enough to handle, and not inside something closed."""
     pickupable: bool = False
     receptacle: bool = False
+    """Whether other objects can be put in or on it."""
     openable: bool = False
     toggleable: bool = False
     sliceable: bool = False
@@ -75,42 +93,53 @@ class SceneObject:
     cooled: bool = False
     cleaned: bool = False
     sliced: bool = False
+    """Whether it is a slice of an object of its type."""
     attributes: tuple[str, ...] = ()
-    """What perception says of it, such as "red" and "empty"."""
+    """Words with which perception describes it, such as "red" and "empty"."""
     supertype: str = ""
-    """The type that it also is: Mug for a mug called "red mug", and Faucet for a tap."""
+    """Another type that it also has, such as Mug for "red mug", or Faucet for "tap"."""
 
     @classmethod
     def of_type(cls, object_id: str, object_type: str, **fields: Any) -> Self:
-        """An object that can do what AI2-THOR's objects of that type can, unless told otherwise."""
+        """Returns an object with the flags that AI2-THOR gives its type, and with `fields` set."""
         flags: dict[str, Any] = dict.fromkeys(known_types().get(object_type, ()), True)
         return cls(object_id, object_type, **(flags | fields))
 
     @property
     def closed(self) -> bool:
+        """Whether it can be opened, and is not open."""
         return self.openable and not self.is_open
 
     @property
     def base_type(self) -> str:
-        """The type that decides how it works."""
+        """The type that decides how it behaves: `supertype` if it has one, or else `type`."""
         return self.supertype or self.type
+
+
+OBJECT_FIELDS = tuple(
+    field.name
+    for field in dataclasses.fields(SceneObject)
+    if field.name not in ("position", "attributes", "supertype")
+)
+"""The fields that are copied unchanged between `SceneObject` and its message."""
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A room at one moment. Objects are sorted by type and id, so their order tells nothing."""
+    """A room at one moment."""
 
     objects: tuple[SceneObject, ...] = ()
+    """The objects. They are sorted by type and id, so that their order cannot hint at an answer."""
     held: str = ""
-    """The id of the object in the hand."""
+    """The id of the object in the robot's hand, or an empty string."""
     place: str = ""
-    """The type on which `put down` would put it."""
+    """The type of object on which `put down` would put the held object. `find` sets it."""
     robot: Pose = Pose()
     people: tuple[Person, ...] = ()
     robot_located: bool = False
-    """Whether a resolver may take `robot` for the robot's real pose."""
+    """Whether `robot` is the robot's real pose, and not just the default."""
     origins: tuple[tuple[str, str], ...] = ()
-    """For each thing that has been seen to move, its id and that of what it was last taken from."""
+    """Pairs of ids: each object that was seen to move, and what it was last taken from."""
     alfred: bool = False
     """Whether it is one of ALFRED's rooms, in which goals are judged as ALFRED judges them."""
 
@@ -120,7 +149,11 @@ class Scene:
 
     @classmethod
     def of_names(cls, names: Iterable[str]) -> Self:
-        """A room of which only the things' names are known. Each name is its thing's id."""
+        """Returns a scene with one object for each name, which is both its id and its type.
+
+        Names that spell the same type give one object. Raises `InputError` if there are more than
+        `MAX_OBJECTS` names.
+        """
         things = [SceneObject(name, name) for name in names if type_key(name)]
         if len(things) > MAX_OBJECTS:
             raise InputError(f"there are {len(things)} objects; the limit is {MAX_OBJECTS}")
@@ -139,7 +172,7 @@ class Scene:
         return found
 
     def get(self, object_id: str) -> SceneObject | None:
-        """The object with this id, if there is one."""
+        """Returns the object with this id, or None where `scene[object_id]` would raise."""
         return self._by_id.get(object_id)
 
     def __getitem__(self, object_id: str) -> SceneObject:
@@ -147,14 +180,15 @@ class Scene:
 
     @property
     def types(self) -> list[str]:
+        """The types of the objects, sorted and without repeats."""
         return list(dict.fromkeys(thing.type for thing in self.objects))
 
     def of_type(self, name: str) -> list[SceneObject]:
-        """The instances of a type, however its name is spelt, and those whose supertype it is."""
+        """Returns the objects whose type or supertype has this name, however it is spelt."""
         return list(self._by_type.get(type_key(name), ()))
 
     def holders(self, thing: SceneObject) -> Iterator[SceneObject]:
-        """What the thing is in or on, what that is in or on, and so on outwards."""
+        """Yields the object that `thing` is in or on, then that object's parent, and so on."""
         seen = {thing.id}
         while thing.parent in self._by_id and thing.parent not in seen:
             thing = self._by_id[thing.parent]
@@ -162,12 +196,13 @@ class Scene:
             yield thing
 
     def contents(self, holder: SceneObject) -> list[SceneObject]:
-        """Everything in or on the holder, however deep."""
+        """Returns every object that is in or on the holder, directly or indirectly."""
         return [thing for thing in self.objects if thing.parent and self.is_in(thing, [holder])]
 
     def is_in(self, thing: SceneObject, places: Iterable[SceneObject]) -> bool:
+        """Returns whether `thing` is in or on any of the places, directly or indirectly."""
         return not {holder.id for holder in self.holders(thing)}.isdisjoint(p.id for p in places)
 
     def enclosure(self, thing: SceneObject) -> SceneObject | None:
-        """The closed receptacle that shuts the thing in, if any."""
+        """Returns the innermost closed object that `thing` is inside, or None."""
         return next((holder for holder in self.holders(thing) if holder.closed), None)

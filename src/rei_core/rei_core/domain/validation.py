@@ -1,4 +1,4 @@
-"""Finding the parts of a scene or a turn that cannot be right, and leaving them out."""
+"""Finds the invalid parts of a scene or a turn, and removes them."""
 
 import math
 from collections import Counter
@@ -10,14 +10,19 @@ from rei_core.domain.names import type_key
 from rei_core.domain.scene import Scene
 
 MAX_NAME_LENGTH = 200
+"""The most characters in an id or a name."""
 MAX_ATTRIBUTES = 32
+"""The most attributes of one object."""
 MAX_PEOPLE = 100
+"""The most people in a scene."""
 
 
 def sanitize_scene(scene: Scene) -> tuple[Scene, list[str]]:
-    """Returns the scene without its bad parts, and what was wrong with each of those.
+    """Returns the scene without its invalid parts, and a description of each fault.
 
-    The text of each fault is its kind, a colon, and the id that it is about.
+    Objects and people that share an id are removed, as are objects with no id or type. An invalid
+    position or facing is cleared, and so is a parent that is missing or makes a cycle. Each
+    description has the kind of fault, a colon, and the id that it is about.
     """
     counts = Counter(one.id for group in (scene.objects, scene.people) for one in group)
     faults = [f"an id is given twice: {one!r}" for one, count in counts.items() if count > 1]
@@ -61,7 +66,11 @@ def sanitize_scene(scene: Scene) -> tuple[Scene, list[str]]:
 
 
 def sanitize_turn(turn: Turn, scene: Scene | None) -> tuple[Turn, list[str]]:
-    """Does the same for a turn. What a robot has handled may have left the scene since."""
+    """Returns the turn without an invalid pointing ray, and a description of each fault.
+
+    A speaker who is not among the scene's people is reported, but kept. The ids in `turn.objects`
+    are not checked, since an object that the robot handled may have left the scene.
+    """
     faults = []
     if turn.pointing and not (
         all(map(_is_finite, turn.pointing)) and math.dist(*turn.pointing) > 1e-9

@@ -1,6 +1,6 @@
-"""YAML that people write, with each mapping's line and with every value left as text.
+"""Reads hand-written YAML, keeping line numbers and leaving every value as text.
 
-So "no" stays a word and 007 a name, and whoever reads a value decides what it must be.
+So `no` does not become a boolean, nor `007` a number. The caller decides each value's type.
 """
 
 import re
@@ -14,7 +14,7 @@ from rei_core.files.reading import read_text
 
 MAX_YAML_BYTES = 4 * 2**20
 MAX_YAML_VALUES = 500_000
-"""With aliases, a short file can stand for any number."""
+"""The limit on values once aliases are expanded. With aliases, a short file can hold billions."""
 _MAX_LETTERS = 4 * MAX_YAML_BYTES
 _MAX_DEPTH = 50
 _COLON = re.compile(r"\s*:")
@@ -22,26 +22,32 @@ _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
 class Block(dict[str, Any]):
-    """A mapping. Its keys are in lower case, with underscores for spaces and hyphens."""
+    """A YAML mapping that knows its line numbers. Its keys are normalised by `key_of`."""
 
     line = 1
+    """The line on which the mapping starts, counted from 1."""
 
     def __init__(self, *pairs: Any) -> None:
         super().__init__(*pairs)
         self.lines: dict[str, int] = {}
 
     def line_of(self, key: str) -> int:
+        """Returns the line of a key, or that of the mapping if it lacks the key."""
         return self.lines.get(key, self.line)
 
 
 def key_of(text: str) -> str:
+    """Returns a key in lower case, with underscores for spaces and hyphens."""
     return "_".join(text.lower().replace("-", " ").split())
 
 
 def compose(text: str) -> list[yaml.Node]:
-    """Returns each document's tree, which is safe to walk even with its aliases written out.
+    """Returns the node tree of each YAML document in the text.
 
-    Any fault raises `yaml.MarkedYAMLError`, with a `problem_mark`.
+    The trees' size and depth are limited, so they are safe to walk even with aliases expanded.
+
+    Raises:
+        yaml.MarkedYAMLError: The text is invalid or too large. The error has a `problem_mark`.
     """
     try:
         loader = yaml.SafeLoader(text)
@@ -87,7 +93,15 @@ def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 
 def read_yaml(path: Path) -> Any:
-    # Text pasted from a page may be indented with no-break spaces.
+    """Returns the content of a YAML file as nested `Block`s, lists and strings.
+
+    A null becomes an empty string, and a file with no document gives None.
+
+    Raises:
+        InputError: The file cannot be read, is not valid YAML, is too large, repeats a key, or has
+            more than one document. The message names the file, and the line where there is one.
+    """
+    # Text pasted from a web page may be indented with no-break spaces.
     text = read_text(path, MAX_YAML_BYTES).replace("\u00a0", " ")
 
     def build(node: yaml.Node) -> Any:

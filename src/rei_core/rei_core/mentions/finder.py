@@ -1,4 +1,4 @@
-"""Finding where a text names things, for scoring runs and for the generator.
+"""Finds where a text mentions objects, for the scoring of runs and for the episode generator.
 
 No resolver uses this, so that changing a resolver cannot change how it is scored.
 """
@@ -14,35 +14,49 @@ from rei_core.domain.dialogue import Speaker, Turn
 from rei_core.domain.names import spoken, type_key, written
 from rei_core.mentions.transcript import FUNCTION_WORDS, Span, Transcript, stem
 
-_LONGEST = 7
+_MAX_NAME_WORDS = 7
 
 
 class Match(IntEnum):
-    """How closely some words name a thing: for a walking frame, "walking" up to "walking frame"."""
+    """How closely some words match an object's name. A greater value is a closer match."""
 
     MODIFIER = 0
+    """The words only qualify the name, as "walking" does in "walking frame"."""
     HEAD = 1
+    """The words are the name's head noun, such as "frame", or an alias with other meanings."""
     SYNONYM = 2
+    """The words are a listed synonym, such as "cupboard" for a cabinet."""
     NAME = 3
+    """The words are the full name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """Some words of a transcript that refer to one of the given names."""
+
     span: Span
     thing: int
-    """Its place in the list of names."""
+    """The index in the list of names."""
     match: Match
     proper: bool
-    """The words look like part of a person's or a brand's name."""
+    """Whether the words are capitalised like part of a person's or a brand's name."""
 
 
 def find_mentions(
     transcript: Transcript, names: Sequence[str], exclusive: bool = False
 ) -> list[Mention]:
-    """In order. The longest name wins, so "pizza box" is no mention of a box.
+    """Returns the mentions of the names in the transcript, in the order of the text.
 
-    With `exclusive`, one thing's own name does not name another: beside a cushion and a glass,
-    "cushion" is no synonym of a pillow, and "glass" is not the singular of glasses.
+    The longest match wins, so "pizza box" is not a mention of a box if both are among the names.
+    Words that match several names give one `Mention` for each.
+
+    Args:
+        transcript: The text to search.
+        names: The object types to look for.
+        exclusive: Whether words count fully only for the names that they match best, and at most as
+            `Match.HEAD` for the rest. Given both a cushion and a pillow, "cushion" is then no
+            synonym of the pillow. Given a glass and glasses, "glass" is not the singular of
+            glasses.
     """
     index: dict[str, dict[int, Match]] = defaultdict(dict)
     literals: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
@@ -54,7 +68,7 @@ def find_mentions(
     found = []
     for start, end in transcript.turns:
         while start < end:
-            words = transcript.lower((start, min(start + _LONGEST, end)))
+            words = transcript.lower((start, min(start + _MAX_NAME_WORDS, end)))
             length = 0
             whole = [
                 (len(literal), thing)
@@ -73,7 +87,8 @@ def find_mentions(
                 if exclusive:
                     matches = _closest(matches, transcript.text(span), names)
                 proper = all(word.proper for word in transcript.words[slice(*span)])
-                # "Table" is any table's head noun, but "coffee" alone means little beside a name.
+                # A modifier counts only if the words name nothing better. "Coffee" is no mention
+                # of a coffee table if coffee itself is among the names.
                 floor = Match.HEAD if max(matches.values()) > Match.MODIFIER else Match.MODIFIER
                 found += [Mention(span, t, m, proper) for t, m in matches.items() if m >= floor]
             start += length or 1
@@ -81,25 +96,29 @@ def find_mentions(
 
 
 def names_thing(text: str, name: str, others: Sequence[str] = (), exclusive: bool = False) -> bool:
-    """Whether the text calls a thing by its name or a synonym, and not as part of another's."""
+    """Returns whether the text mentions an object by its full name or a synonym.
+
+    Words that belong to a proper name, or to a longer name among `others`, do not count.
+    `exclusive` is as in `find_mentions`.
+    """
     found = find_mentions(Transcript([Turn(Speaker.HUMAN, text)]), [name, *others], exclusive)
     return any(m.thing == 0 and m.match >= Match.SYNONYM and not m.proper for m in found)
 
 
-def _closest(matches: Mapping[int, Match], said: str, names: Sequence[str]) -> dict[int, Match]:
-    """Leaves the words to the things that they name best. For the rest they are a vague word."""
-    ranks = {t: (m, type_key(names[t]) == type_key(said)) for t, m in matches.items()}
+def _closest(matches: Mapping[int, Match], text: str, names: Sequence[str]) -> dict[int, Match]:
+    """Keeps the best matches for the text, and lowers all others to at most `Match.HEAD`."""
+    ranks = {t: (m, type_key(names[t]) == type_key(text)) for t, m in matches.items()}
     best = max(ranks.values())
     return {t: m if ranks[t] == best else min(m, Match.HEAD) for t, m in matches.items()}
 
 
 @lru_cache(maxsize=8192)
 def _literal(name: str) -> tuple[str, ...]:
-    """The words and marks of a name that only they can find, such as "salt & pepper"."""
+    """Returns the tokens of a name that must be matched exactly, such as "salt & pepper", or ()."""
     words = tuple(word.text for word in Transcript([Turn(Speaker.HUMAN, spoken(name))]).words)
     unusual = (
         written(name) != spoken(name)
-        or len(words) > _LONGEST
+        or len(words) > _MAX_NAME_WORDS
         or any(not word[0].isalnum() for word in words)
         or (len(words) > 1 and words[0] in FUNCTION_WORDS)
     )
@@ -107,7 +126,7 @@ def _literal(name: str) -> tuple[str, ...]:
 
 
 def _prefix_keys(words: Sequence[str]) -> list[str]:
-    """A key for the first word, the first two, and so on. Spaces and hyphens do not count."""
+    """Returns a key for the first word, the first two, and so on, ignoring hyphens."""
     keys, joined = [], ""
     for word in words:
         if word != "-" and not word[0].isalnum():
@@ -128,6 +147,7 @@ def _words(phrase: str) -> list[str]:
 
 @lru_cache(maxsize=8192)
 def _keys(name: str) -> Mapping[str, Match]:
+    """Returns the key of each phrase that can refer to the name, with how closely it matches."""
     words = _words(spoken(name))
     synonyms, vaguer = aliases().get(type_key(name), ((), ()))
     heads = [" ".join(words[start:]) for start in range(1, len(words))]
@@ -144,7 +164,7 @@ def _keys(name: str) -> Mapping[str, Match]:
 
 @cache
 def aliases() -> Mapping[str, tuple[tuple[str, ...], tuple[str, ...]]]:
-    """By `type_key`: synonyms, and words that may also mean other things."""
+    """Returns, for each `type_key`, its synonyms and the vaguer words that may also mean it."""
 
     def phrases(text: str) -> tuple[str, ...]:
         return tuple(filter(None, map(str.strip, text.split(","))))

@@ -1,4 +1,4 @@
-"""A dialogue as one run of words, in which scoring and the generator look for names."""
+"""Splits a dialogue into one sequence of words, in which names can be searched for."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from functools import lru_cache
 from rei_core.domain.dialogue import Turn
 
 Span = tuple[int, int]
-"""A first word and the one after the last."""
+"""A range of words: the index of the first, and the index after the last."""
 
 
 def _set(text: str) -> frozenset[str]:
@@ -41,17 +41,27 @@ _SENTENCE_ENDS = _set(". ! ?")
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word or a punctuation mark. `start` and `end` are offsets in the text of its turn."""
+
     text: str
-    """In lower case."""
+    """The word in lower case."""
     turn: int
     start: int
     end: int
     sentence: int
     proper: bool
-    """Capitalised as part of a name, as in "ask Mrs Rose"."""
+    """Whether it is capitalised as part of a proper name, like "Rose" in "ask Mrs Rose"."""
 
 
 class Transcript:
+    """The turns of a dialogue as one sequence of words and punctuation marks.
+
+    Attributes:
+        texts: The text of each turn, after `tidy`.
+        words: The words of all turns, in order.
+        turns: The span of each turn in `words`.
+    """
+
     def __init__(self, turns: Sequence[Turn]) -> None:
         self.texts = [tidy(turn.text) for turn in turns]
         self.words: list[Word] = []
@@ -62,38 +72,43 @@ class Transcript:
             self.turns.append((start, len(self.words)))
 
     def text(self, span: Span) -> str:
-        """The words as they were written. The span lies within one turn."""
+        """Returns the words of a span as they were written. The span must lie within one turn."""
         first, last = self.words[span[0]], self.words[span[1] - 1]
         return self.texts[first.turn][first.start : last.end]
 
     def lower(self, span: Span) -> list[str]:
+        """Returns the words of a span in lower case."""
         return [word.text for word in self.words[max(span[0], 0) : span[1]]]
 
     def _add(self, text: str) -> None:
         found = list(_WORD.finditer(text))
         titled = [match[0].istitle() and len(match[0]) > 1 for match in found]
-        # Capitals tell nothing in text that has them everywhere.
-        telling = sum(match[0].islower() for match in found) > sum(titled)
+        # Capitals do not mark a proper name in text where most words have them.
+        capitals_matter = sum(match[0].islower() for match in found) > sum(titled)
         sentence = self.words[-1].sentence + 1 if self.words else 0
-        opens = True
+        starts_sentence = True
         for index, match in enumerate(found):
-            proper = telling and titled[index] and (not opens or any(titled[index + 1 : index + 2]))
+            proper = (
+                capitals_matter
+                and titled[index]
+                and (not starts_sentence or any(titled[index + 1 : index + 2]))
+            )
             self.words.append(
                 Word(match[0].lower(), len(self.turns), *match.span(), sentence, proper)
             )
-            ends = match[0] in _SENTENCE_ENDS
-            sentence += ends and not opens
-            opens = ends or (opens and not match[0][0].isalnum())
+            ends_sentence = match[0] in _SENTENCE_ENDS
+            sentence += ends_sentence and not starts_sentence
+            starts_sentence = ends_sentence or (starts_sentence and not match[0][0].isalnum())
 
 
 def tidy(text: str) -> str:
-    """With straight quotes and single spaces."""
+    """Returns the text in Unicode NFKC, with straight quotes, single spaces and no underscores."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).split())
 
 
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
-    """The same for a noun's singular, plural and possessive. It need not be a word itself."""
+    """Returns a key that a noun's singular, plural and possessive share. It need not be a word."""
     word = word.removesuffix("'s")
     if word.endswith("ves"):
         return word[:-3] + "f"

@@ -1,11 +1,12 @@
-"""What all rei nodes share. Nothing outside this subpackage imports rclpy."""
+"""The base classes and helpers of rei's nodes. No other part of `rei_core` imports rclpy."""
 
 import os
 import sys
 
 from rei_core.ros.channels import channel_for
+from rei_core.ros.main import run_node
 from rei_core.ros.managed import ManagedNode
-from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros.node import ReiNode
 from rei_core.ros.readiness import await_graph
 from rei_core.ros.recorder import Recorder
 from rei_core.ros.scenes import SceneWatch

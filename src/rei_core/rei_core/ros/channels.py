@@ -1,4 +1,4 @@
-"""Describing a topic to a bag, so that it can be read with no workspace."""
+"""Describes a topic for a bag, so that the bag can be read without rei's workspace."""
 
 import yaml
 
@@ -9,6 +9,7 @@ _FOREVER = (9223372036, 854775807)
 
 
 def channel_for(topic: Topic) -> Channel:
+    """Returns the bag channel for a topic, with its type's definition and its QoS profile."""
     name = f"{topic.type.__module__.partition('.')[0]}/msg/{topic.type.__name__}"
     definition, type_hash = installed_type(name)
     return Channel(f"{NAMESPACE}/{topic.name}", name, definition, type_hash, _qos(topic))

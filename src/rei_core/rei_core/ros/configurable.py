@@ -1,4 +1,4 @@
-"""A node's parameters: declaring them from its table, and judging changes while it runs."""
+"""Declares a node's parameters from its table, and validates changes while it runs."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -8,7 +8,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from rei_core import InputError
-from rei_core.ros.settings import changed, check_names, declared_value, descriptor_of
+from rei_core.ros.settings import check_names, declared_value, descriptor_of, with_changes
 from rei_core.runtime.parameters.table import Parameters
 from rei_core.text.spelling import nearest
 
@@ -26,10 +26,10 @@ class ConfigurableNode(Node):
         self._declare_table(table)
 
     def settings_changed(self, names: frozenset[str]) -> None:
-        """Called on the executor after these parameters were set. `settings` has the new values."""
+        """Is called on the executor after these parameters were set, with `settings` updated."""
 
     def check_parameter_names(self) -> None:
-        """Raises if a node with a table was given a parameter that it would silently ignore."""
+        """Raises `InputError` if a node with a table was given a misspelt parameter name."""
         if specs := self.settings.specs():
             check_names(self, specs, self._parameter_overrides)
 
@@ -41,23 +41,23 @@ class ConfigurableNode(Node):
             value = declared_value(getattr(self.settings, name), given.get(name))
             self.declare_parameter(name, value, descriptor_of(spec), ignore_override=True)
         self.add_pre_set_parameters_callback(self._widen_integers)
-        self.add_on_set_parameters_callback(self._judge)
-        self.add_post_set_parameters_callback(self._take_up)
+        self.add_on_set_parameters_callback(self._validate_changes)
+        self.add_post_set_parameters_callback(self._apply_changes)
 
     def set_parameters_atomically(self, parameter_list: list[Parameter]) -> Any:
-        """The parameter services call this. It gives fuller reasons than rclpy's own checks do."""
+        """Sets parameters for the parameter services, with clearer refusals than rclpy's own."""
         for name in (one.name for one in parameter_list if not self.has_parameter(one.name)):
             meant = nearest(name, self.get_parameters_by_prefix(""))
             reason = f"{self.get_name()} has no parameter {name!r}; the nearest is {meant!r}"
             return SetParametersResult(successful=False, reason=reason)
-        verdict = self._judge(parameter_list)
-        return super().set_parameters_atomically(parameter_list) if verdict.successful else verdict
+        result = self._validate_changes(parameter_list)
+        return super().set_parameters_atomically(parameter_list) if result.successful else result
 
     def _in_table(self, parameters: list[Parameter]) -> dict[str, Any]:
         return {one.name: one.value for one in parameters if one.name in self.settings.specs()}
 
     def _widen_integers(self, parameters: list[Parameter]) -> list[Parameter]:
-        """rclpy would refuse 30 for 30.0."""
+        """Converts integers for float parameters, since rclpy would refuse 30 for 30.0."""
         floats = [n for n, spec in self.settings.specs().items() if type(spec.default) is float]
         return [
             Parameter(one.name, value=float(one.value))
@@ -66,20 +66,24 @@ class ConfigurableNode(Node):
             for one in parameters
         ]
 
-    def _judge(self, parameters: list[Parameter]) -> Any:
+    def _validate_changes(self, parameters: list[Parameter]) -> Any:
         try:
             if values := self._in_table(parameters):
-                changed(self.settings, values)
+                with_changes(self.settings, values)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
-    def _take_up(self, parameters: list[Parameter]) -> None:
+    def _apply_changes(self, parameters: list[Parameter]) -> None:
         if values := self._in_table(parameters):
-            self.settings = changed(self.settings, values)
+            self.settings = with_changes(self.settings, values)
             self.settings_changed(frozenset(values))
 
     def parameter(self, name: str, default: T, description: str) -> T:
+        """Declares a read-only parameter, unless the table has it, and returns its value.
+
+        Raises `InputError` if the value's type is not that of `default`.
+        """
         value = self._declare(name, default, description)
         if type(default) is float and type(value) is int:
             value = float(value)
@@ -88,7 +92,7 @@ class ConfigurableNode(Node):
         return value
 
     def words(self, name: str, default: Sequence[str], description: str) -> list[str]:
-        """A parameter that is a list of strings, or one string with commas between."""
+        """Is like `parameter`, for a list of strings or one comma-separated string."""
         value = self._declare(name, ", ".join(default), description) or ""
         items = value.split(",") if isinstance(value, str) else value
         if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
@@ -98,6 +102,6 @@ class ConfigurableNode(Node):
     def _declare(self, name: str, default: Any, text: str) -> Any:
         if name in self.settings.specs():
             return self.get_parameter(name).value
-        # Typed here and not by rclpy, which refuses 30 for 30.0 with a traceback.
+        # The caller checks the type, because rclpy would refuse 30 for 30.0 with a traceback.
         descriptor = ParameterDescriptor(description=text, read_only=True, dynamic_typing=True)
         return self.declare_parameter(name, default, descriptor).value

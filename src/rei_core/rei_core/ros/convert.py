@@ -1,4 +1,8 @@
-"""From the plain types to their messages, which carry no types, hence `Any`."""
+"""Converts the types of `rei_core` to ROS messages. `rei_core.messages` converts them back.
+
+The generated message classes have no type annotations, hence `Any`. Where a function takes
+`**envelope`, those keywords set further fields of the message, such as `stamp` and `conversation`.
+"""
 
 import json
 import math
@@ -20,13 +24,14 @@ from rei_core import (
     Turn,
     Usage,
 )
+from rei_core.domain.scene import OBJECT_FIELDS
 from rei_core.domain.usage import USAGE_EXTRAS
-from rei_core.messages import OBJECT_FIELDS
 from rei_core.runtime.concurrency import SLOT
 from rei_interfaces import msg
 
 
 def turn_to_msg(turn: Turn, **envelope: Any) -> Any:
+    """Returns an Utterance. The turn's person, objects and pointing go into its `extras`."""
     more = [
         *extras("person", [turn.person] if turn.person else ()),
         *extras("object", turn.objects),
@@ -36,6 +41,7 @@ def turn_to_msg(turn: Turn, **envelope: Any) -> Any:
 
 
 def ray_to_extra(ray: Ray) -> Any:
+    """Returns the Extra "pointing", whose value is the six coordinates of the ray's two points."""
     return msg.Extra(
         key="pointing", value=" ".join(map(repr, map(float, (*ray.origin, *ray.toward))))
     )
@@ -47,11 +53,12 @@ def extras(key: str, values: Iterable[str]) -> list[Any]:
 
 
 def slot_extras(slot: int) -> list[Any]:
-    """Returns the extras that name an episode's slot. The first slot goes without saying."""
+    """Returns the extras that name an episode's slot. Slot 0 is the default, and needs none."""
     return extras(SLOT, [str(slot)] if slot else ())
 
 
 def goal_to_msg(goal: Goal) -> Any:
+    """Returns a TaskGoal."""
     return msg.TaskGoal(**asdict(goal) | {"task_type": goal.task_type.value})
 
 
@@ -62,6 +69,7 @@ def _reference_to_msg(reference: Reference) -> Any:
 
 
 def instruction_to_msg(instruction: Instruction, **envelope: Any) -> Any:
+    """Returns a ResolvedInstruction. The requests and their conditions go into its `extras`."""
     requests = [asdict(request) for request in instruction.requests]
     conditions = dict.fromkeys(one.condition for one in instruction.requests if one.condition)
     return msg.ResolvedInstruction(
@@ -79,7 +87,10 @@ def instruction_to_msg(instruction: Instruction, **envelope: Any) -> Any:
 
 
 def requests_to_msg(instruction: Instruction, order: Any) -> Any:
-    """`order` is the ResolvedInstruction that was made of `instruction`."""
+    """Returns an ActionRequestList with the instruction's requests.
+
+    `order` is the ResolvedInstruction of the same instruction, and gives the ids and the stamp.
+    """
     envelope = {
         name: getattr(order, name)
         for name in ("stamp", "conversation", "turn_id", "scene_revision")
@@ -89,6 +100,7 @@ def requests_to_msg(instruction: Instruction, order: Any) -> Any:
 
 
 def question_to_msg(question: Question, **envelope: Any) -> Any:
+    """Returns a Clarification."""
     return msg.Clarification(
         question=question.text,
         options=list(question.options),
@@ -100,12 +112,14 @@ def question_to_msg(question: Question, **envelope: Any) -> Any:
 
 
 def skill_to_msg(skill: Skill) -> Any:
+    """Returns a Skill message."""
     return msg.Skill(
         action=skill.action.value, object_type=skill.object_type, object_id=skill.object_id
     )
 
 
 def result_to_msg(result: SkillResult, **envelope: Any) -> Any:
+    """Returns a SkillResult message."""
     return msg.SkillResult(
         skill=skill_to_msg(result.skill),
         success=result.success,
@@ -117,11 +131,12 @@ def result_to_msg(result: SkillResult, **envelope: Any) -> Any:
 
 
 def scene_to_msg(scene: Scene, **envelope: Any) -> Any:
+    """Returns a Scene message in the frame "map". The scene's people are not part of it."""
     return _scene_to_msg(scene, list(map(_object_to_msg, scene.objects)), envelope)
 
 
 def shared_scene_to_msg(scene: Scene, **envelope: Any) -> Any:
-    """As `scene_to_msg` but quicker, since messages share their objects. Change none of those."""
+    """Is a faster `scene_to_msg` whose messages share their objects, so do not modify those."""
     return _scene_to_msg(scene, list(map(_shared_object_to_msg, scene.objects)), envelope)
 
 
@@ -150,6 +165,7 @@ def _scene_to_msg(scene: Scene, objects: list[Any], envelope: dict[str, Any]) ->
 
 
 def usage_to_msg(usage: Usage) -> Any:
+    """Returns a Usage message. `usage_extras` gives the counts for which it has no field."""
     return msg.Usage(**{name: v for name, v in asdict(usage).items() if name not in USAGE_EXTRAS})
 
 

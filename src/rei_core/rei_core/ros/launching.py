@@ -1,4 +1,4 @@
-"""A `Graph` as actions for `ros2 launch`."""
+"""Turns a `Graph` into a description for `ros2 launch`."""
 
 import contextlib
 import itertools
@@ -27,10 +27,10 @@ from launch import LaunchDescription
 from rei_core import InputError
 from rei_core.runtime import process
 from rei_core.runtime.graph import PEER_DIED, Graph, NodeSpec, NodeValue
-from rei_core.runtime.namespace_lock import holding
-from rei_core.runtime.options import Options, described, option
+from rei_core.runtime.namespace_lock import lock_namespace
+from rei_core.runtime.options import Options, help_text, option
 
-T = TypeVar("T", bound=Options)
+_OptionsT = TypeVar("T", bound=Options)
 
 _LAUNCH_ARGUMENTS = ("use_sim_time", "launch-prefix", "launch-prefix-filter")
 
@@ -43,21 +43,27 @@ class _ClockOptions(Options):
 
 
 def describe_launch(
-    kind: type[T],
-    graph_for: Callable[[T], Graph],
+    kind: type[_OptionsT],
+    graph_for: Callable[[_OptionsT], Graph],
     file_name: str,
     *,
     inherits_namespace: bool = False,
 ) -> Any:
     """Returns a LaunchDescription with an argument for each option, and `use_sim_time`.
 
-    With `inherits_namespace`, the namespace defaults to the one that a parent launch file pushed.
+    Args:
+        kind: The class of the options.
+        graph_for: Returns the graph to start for the options that were given.
+        file_name: The launch file's name. If the command line names this file and not one that
+            includes it, unknown arguments are refused, and bad input exits with code 2.
+        inherits_namespace: Whether the namespace defaults to the one that a parent launch file
+            pushed.
     """
     names = [one.name for one in fields(kind)]
 
     def start(context: Any) -> list[Any]:
         values = context.launch_configurations
-        # An empty argument is left to the options, as a flag that is left out is.
+        # An empty argument takes the option's default, like a flag that is not given.
         given = {name: text for name in names if (text := values[name])}
         if inherits_namespace and not given.get("namespace", "").strip("/"):
             given["namespace"] = values.get("ros_namespace", "")
@@ -75,7 +81,7 @@ def describe_launch(
             raise SystemExit(process.EXIT_BAD_INPUT) from None
 
     arguments = [
-        DeclareLaunchArgument(one.name, default_value="", description=described(one))
+        DeclareLaunchArgument(one.name, default_value="", description=help_text(one))
         for one in (*fields(kind), *fields(_ClockOptions))
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
@@ -96,7 +102,7 @@ def _start(graph: Graph, values: Mapping[str, str]) -> list[Any]:
     clock = _ClockOptions.parsed({n: values[n] for n in ["use_sim_time"] if values[n]})
     nodes = tuple(replace(node, parameters={**node.parameters, **clock}) for node in graph.nodes)
     lock = contextlib.ExitStack()
-    environment = {**graph.environment, **lock.enter_context(holding(graph.new_claim()))}
+    environment = {**graph.environment, **lock.enter_context(lock_namespace(graph.new_claim()))}
     for note in graph.notes:
         get_logger().warning(note)
     release = RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: lock.close()))
@@ -125,7 +131,7 @@ def _actions(graph: Graph, namespace: str) -> list[Any]:
         nodes[spec.name] = Node(
             **_program(spec),
             exec_name=spec.name,
-            # With its full name, the node's own values get a block that beats a parent's `/**`.
+            # With a name and a namespace, the node's own values override a parent's `/**` block.
             name=spec.name,
             namespace=namespace,
             remappings=[pair for pair in spec.remappings.items() if pair[0] != "__node"] or None,
@@ -144,13 +150,17 @@ def _typed(value: NodeValue) -> Any:
     """Keeps launch_ros from reading a string as YAML, or a list as parts of one string."""
     if not isinstance(value, tuple):
         return ParameterValue(value, value_type=type(value))
-    # A list cannot be empty, and an item such as "y" would not stay a string. The comma keeps a
-    # phrase that stands alone from being taken for a list without commas.
+    # A list is passed as one string, because launch_ros refuses an empty list and would read "y"
+    # as a boolean. A single item gets a trailing comma, or the node would take a phrase such as
+    # "dining table" for a list whose commas were forgotten.
     return ParameterValue(", ".join(value) + "," * (len(value) == 1), value_type=str)
 
 
 def _program(spec: NodeSpec) -> dict[str, Any]:
-    """colcon's executable, which runs on the Python that built it, or a pip install's module."""
+    """Returns how to run a node: as colcon's executable if there is one, or else as a module.
+
+    The executable comes first because it runs on the Python that built it.
+    """
     try:
         if Path(get_package_prefix(spec.package), "lib", spec.package, spec.executable).exists():
             return {"package": spec.package, "executable": spec.executable}

@@ -1,4 +1,4 @@
-"""Messages that are deserialised only when more than their first fields are read."""
+"""Delays deserialising a message until a field after its first few is read."""
 
 import struct
 from functools import cache, cached_property
@@ -8,7 +8,7 @@ from rclpy.serialization import deserialize_message
 
 _HEADER_BYTES = 4
 _BYTE_ORDERS = {b"\x00\x00": ">", b"\x00\x01": "<"}
-"""Those of plain CDR, by a message's first two bytes."""
+"""The byte order of plain CDR, by the first two bytes of a message."""
 _LAYOUTS = {
     "builtin_interfaces/Time": ("uint32", "uint32"),
     "std_msgs/Header": ("uint32", "uint32", "string"),
@@ -16,10 +16,12 @@ _LAYOUTS = {
 
 
 class LazyMessage:
-    """Reads like the message whose bytes it has.
+    """Wraps a serialised message, and offers its fields as attributes.
 
-    Building a Scene's Python objects takes a hundred times as long as reading its conversation
-    and revision, which is all that most listeners want of most scenes.
+    The leading strings and revision numbers are read straight from the bytes, and any other field
+    deserialises the whole message. Most subscribers want only the conversation and the revision of
+    most scenes, and building a Scene's Python objects takes a hundred times as long as reading
+    those.
     """
 
     def __init__(self, data: bytes, message_type: Any) -> None:
@@ -28,7 +30,7 @@ class LazyMessage:
 
     @cached_property
     def whole(self) -> Any:
-        """The message itself."""
+        """The fully deserialised message."""
         return deserialize_message(self._data, self._type)
 
     def __getattr__(self, name: str) -> Any:
@@ -59,7 +61,7 @@ def _leading_values(data: bytes, message_type: Any) -> dict[str, str | int]:
 
 @cache
 def _leading_fields(message_type: Any) -> tuple[tuple[str, str], ...]:
-    """Returns their names and kinds. The parts of a stamp or a header have no name."""
+    """Returns the leading fields' names and types. The parts of a stamp or header are unnamed."""
     fields = []
     for name, kind in message_type.get_fields_and_field_types().items():
         if kind in _LAYOUTS:

@@ -1,5 +1,6 @@
-"""The base of the nodes that run on a robot: a lifecycle, and `/diagnostics`."""
+"""The base class of the nodes that run on a robot, which have a lifecycle and diagnostics."""
 
+import threading
 import time
 from collections import Counter
 from typing import Any
@@ -19,7 +20,12 @@ _WARN_SECONDS = 10.0
 
 
 class ManagedNode(LifecycleNodeMixin, ReiNode):
-    """A subclass loads in `configure`, lets go in `clean_up`, and acts only while `active`."""
+    """A `ReiNode` that is a ROS lifecycle node, claims its namespace and has diagnostics.
+
+    A subclass loads what it needs in `configure`, releases that in `clean_up`, and acts only while
+    `active` is true. With the parameter `live` false, as in a bench run, the node has no lifecycle
+    services and does not publish `/diagnostics`.
+    """
 
     settings: ManagedParameters
 
@@ -30,10 +36,11 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         self.active = False
         self.counts: Counter[str] = Counter()
         self.fault = ""
-        """What is wrong with the node now, for its diagnostics."""
+        """What is wrong with the node now. If it is not empty, the diagnostics show an error."""
         self.warning = ""
-        """What the node is doing without."""
-        self._untold: Counter[str] = Counter()
+        """What the node lacks but can work without. The diagnostics show it as a warning."""
+        self._counts_lock = threading.RLock()
+        self._unlogged_drops: Counter[str] = Counter()
         self._last_drop = (-_WARN_SECONDS, "")
         self._claimant: Claimant | None = None
         if self.live:
@@ -41,19 +48,21 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
             claim = inherited_claim() or Claim.new(Role.ASSISTANT, self.get_namespace(), name)
             if claim.role == Role.ASSISTANT:
                 self._claimant = Claimant(self, claim)
-            # The one absolute name: ROS's tools look for it there.
+            # This is the only absolute topic name, because ROS's tools look for it there.
             self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-            # On ROS time it would stop whenever a simulated clock does.
+            # A timer on ROS time would stop whenever a simulated clock does.
             steady = Clock(clock_type=ClockType.STEADY_TIME)
             self.create_timer(_TICK_SECONDS, self.tick, clock=steady)
 
     def configure(self) -> None:
-        """Raises if the node cannot work."""
+        """Loads what the node needs. An exception fails the transition, and becomes `fault`."""
 
     def clean_up(self) -> None:
+        """Releases what `configure` loaded."""
         pass
 
     def start(self) -> None:
+        """Checks for a conflicting graph. With `autostart`, it also configures and activates."""
         if self._autostart and self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
             raise InputError(self.fault)
         if self._claimant:
@@ -62,11 +71,11 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
             self.trigger_activate()
 
     def _guard_transitions(self) -> None:
-        """rclpy raises out of the executor at a transition that the current state does not have."""
+        """Refuses a transition that the current state lacks, at which rclpy would crash."""
         change_state = self._service_change_state.callback
 
         def guarded(request: Any, response: Any) -> Any:
-            # As in rclpy, a label counts before an id.
+            # As in rclpy, the label takes precedence over the id.
             asked = request.transition.label or request.transition.id
             if any(
                 asked in transition[:2] for transition in self._state_machine.available_transitions
@@ -82,7 +91,7 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
     def on_configure(self, state: Any) -> Any:
         try:
             self.configure()
-        except Exception as error:  # rclpy would swallow it.
+        except Exception as error:  # rclpy would hide the error.
             self.report(error)
             self.fault = describe(error)
             if not self._autostart:
@@ -109,20 +118,24 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         return self.on_cleanup(state)
 
     def drop(self, reason: str) -> None:
-        """Says that a turn was dropped: at once, or in a flood with the next tick's count."""
-        with self._changed:
+        """Counts and logs a dropped turn. `tick` logs drops in quick succession together."""
+        with self._counts_lock:
             self.counts[f"dropped: {reason}"] += 1
             if self.live and time.monotonic() - self._last_drop[0] < _TICK_SECONDS:
-                self._untold[reason] += 1
+                self._unlogged_drops[reason] += 1
             else:
                 self.get_logger().warning(f"dropped a turn: {reason}")
             self._last_drop = time.monotonic(), reason
 
     def tick(self) -> None:
-        """Once a second, on a robot."""
-        with self._changed:
-            untold, self._untold, counts = self._untold, Counter(), sorted(self.counts.items())
-        for reason, count in untold.items():
+        """Publishes the diagnostics. It is called once a second if `live` is true."""
+        with self._counts_lock:
+            unlogged, self._unlogged_drops, counts = (
+                self._unlogged_drops,
+                Counter(),
+                sorted(self.counts.items()),
+            )
+        for reason, count in unlogged.items():
             self.get_logger().warning(f"dropped {count} more: {reason}")
         state, (dropped_at, reason) = self._state_machine.current_state[1], self._last_drop
         level, message = DiagnosticStatus.OK if self.active else DiagnosticStatus.WARN, state
@@ -140,5 +153,6 @@ class ManagedNode(LifecycleNodeMixin, ReiNode):
         self._diagnostics.publish(array)
 
     def count(self, what: str) -> None:
-        with self._changed:
+        """Adds one to a counter that the diagnostics show. Any thread may call it."""
+        with self._counts_lock:
             self.counts[what] += 1

@@ -1,4 +1,4 @@
-"""Recording topics, and knowing what has been recorded of the episodes in progress."""
+"""Records topics to a bag, and keeps the messages of the episodes in progress for the bench."""
 
 import contextlib
 import threading
@@ -23,20 +23,24 @@ _BACKLOG = 2000
 
 @dataclass
 class _Episode:
-    heard: dict[Topic, list[Any]] = field(default_factory=lambda: defaultdict(list))
+    received: dict[Topic, list[Any]] = field(default_factory=lambda: defaultdict(list))
     unwritten: list[tuple[Topic, int, bytes]] = field(default_factory=list)
 
 
 class Recorder:
-    """The bench learns of a message only from here, so whatever it has acted on is in the bag.
+    """Subscribes a node to topics, and writes their messages to a bag.
 
-    The messages of an episode that is followed are held back until its outcome comes, so that
-    each episode is in one piece in the bag. All others are written as they come.
+    The bench learns of messages only through its recorder, so everything that it acts on is in the
+    bag. The messages of a followed episode are buffered until its outcome arrives, which keeps each
+    episode contiguous in the bag. All other messages are written as they arrive.
+
+    Attributes:
+        channels: The bag channel of each topic.
     """
 
     def __init__(self, node: ReiNode, topics: Iterable[Topic]) -> None:
         self._lock = threading.Lock()
-        # It is taken before the other, and keeps the bag open while a thread waits for the disk.
+        # Take this before `_lock`. It keeps the bag open while a thread waits for the disk.
         self._disk_lock = threading.Lock()
         self.channels = {topic: channel_for(topic) for topic in topics}
         self._bag: BagWriter | None = None
@@ -47,30 +51,32 @@ class Recorder:
             qos = QoSProfile(
                 depth=_BACKLOG, reliability=topic.qos.reliability, durability=topic.qos.durability
             )
-            node.hear_in_bulk(replace(topic, qos=qos), partial(self._record, topic))
+            node.subscribe_in_bulk(replace(topic, qos=qos), partial(self._record, topic))
 
     def open(self, bag: BagWriter) -> None:
+        """Starts to write to this bag. Nothing is written before this call."""
         self._bag = bag
 
     def follow(self, conversation: str) -> None:
-        """Begins an attempt at an episode. `heard` has nothing of an earlier attempt."""
+        """Starts to keep an episode's messages, and forgets those of an earlier attempt at it."""
         with self._lock:
-            self._episodes.setdefault(conversation, _Episode()).heard.clear()
+            self._episodes.setdefault(conversation, _Episode()).received.clear()
 
     def unfollow(self, conversation: str) -> None:
-        """Forgets an episode. Any late messages of it are only recorded."""
+        """Writes an episode's buffered messages and forgets it. Later ones are only recorded."""
         with self._lock:
             self._write_out(self._episodes.pop(conversation))
 
     def heard(self, conversation: str, topic: Topic) -> list[Any]:
-        """Returns the messages of an episode that is followed. They are only to be read."""
+        """Returns a followed episode's messages on a topic. Do not modify them."""
         with self._lock:
-            return list(self._episodes[conversation].heard[topic])
+            return list(self._episodes[conversation].received[topic])
 
     def flush(self) -> None:
-        """Raises if anything since `open` could not be written.
+        """Waits until what has been written is on the disk.
 
-        Threads that call it together share one wait for the disk, and recording goes on meanwhile.
+        Threads that call it together share one wait, and recording goes on meanwhile. Raises
+        `InfrastructureError` if any write since `open` has failed.
         """
         with self._disk_lock:
             with self._lock, self._writing():
@@ -82,12 +88,15 @@ class Recorder:
                     bag.sync()
             except (OSError, ValueError) as error:  # It is a ValueError if a write has just failed.
                 with self._lock:
-                    self._give_up(error)
+                    self._stop_writing(error)
         if self._fault:
             raise InfrastructureError(f"cannot write the bag: {self._fault}")
 
     def close(self) -> bool:
-        """Returns whether there was a bag, and it is whole. Unfinished episodes come last in it."""
+        """Writes any unfinished episodes and closes the bag.
+
+        Returns whether there was a bag, and it was written without an error.
+        """
         with self._disk_lock, self._lock, self._writing():
             for episode in self._episodes.values():
                 self._write_out(episode)
@@ -102,16 +111,16 @@ class Recorder:
             episode = None
             if self._episodes:
                 message = LazyMessage(data, topic.type)
-                # A camera frame names no conversation, and its simulator plays only one.
+                # An image has no conversation field, but AI2-THOR runs only one episode at a time.
                 named = hasattr(topic.type, "conversation")
                 conversation = message.conversation if named else next(iter(self._episodes))
                 episode = self._episodes.get(conversation)
             if episode is None:
                 self._write(topic, time.time_ns(), data)
                 return
-            episode.heard[topic].append(message)
+            episode.received[topic].append(message)
             episode.unwritten.append((topic, time.time_ns(), data))
-            if episode.heard[EPISODE_OUTCOME]:
+            if episode.received[EPISODE_OUTCOME]:
                 self._write_out(episode)
 
     def _write_out(self, episode: _Episode) -> None:
@@ -130,10 +139,10 @@ class Recorder:
         try:
             yield
         except OSError as error:
-            self._give_up(error)
+            self._stop_writing(error)
 
-    def _give_up(self, error: Exception) -> None:
-        """After a failed write nothing more is written, so the file only breaks off."""
+    def _stop_writing(self, error: Exception) -> None:
+        """Abandons the bag after a failed write, so that the file is truncated but has no gap."""
         self._fault = self._fault or getattr(error, "strerror", "") or str(error)
         if self._bag:
             self._bag.abandon()

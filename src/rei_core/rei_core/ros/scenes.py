@@ -1,4 +1,4 @@
-"""Following the `scene` topic."""
+"""Keeps the latest messages of the `scene` topic."""
 
 from typing import Any
 
@@ -9,9 +9,10 @@ from rei_core.runtime.concurrency import slot_of
 
 
 class SceneWatch:
-    """Keeps the newest scene, and that of each episode in progress where there are several.
+    """Subscribes to `scene`, and keeps the newest scene, and that of each episode in progress.
 
-    Topics have no order between them, so users wait for a revision.
+    ROS does not order messages across topics, so a turn can arrive before the scene that it is
+    about. The turn therefore names a revision of the scene, which its receiver waits for here.
     """
 
     def __init__(self, node: ReiNode) -> None:
@@ -34,10 +35,11 @@ class SceneWatch:
         self._latest = message
 
     def wait_for(self, revision: int, timeout: float, conversation: str = "") -> Any:
-        """On a worker thread: wait until a scene with at least this revision has come.
+        """Waits on a worker thread for a scene with at least this revision.
 
         It returns the conversation's newest Scene message if that is kept, or else the newest of
-        all. Revisions grow across episodes, so no earlier one is still to come.
+        all. Revisions keep growing across episodes, so no earlier one can still arrive. Raises
+        `InfrastructureError` after `timeout` seconds.
         """
 
         def arrived() -> bool:
@@ -47,7 +49,7 @@ class SceneWatch:
         return self._newest(conversation)
 
     def current(self, revision: int, timeout: float, conversation: str = "") -> Any:
-        """As `wait_for`, but with revision 0 it does not wait, and gives None if there is none."""
+        """Is like `wait_for`, but for revision 0 it returns at once, with None if no scene came."""
         if revision:
             return self.wait_for(revision, timeout, conversation)
         return self._newest(conversation)

@@ -1,4 +1,4 @@
-"""Every topic of the graph, with its type and quality of service. Names are relative."""
+"""Defines every topic of the graph, with its type and quality of service. Names are relative."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,21 +12,26 @@ from rei_interfaces import msg
 EVENT = QoSProfile(
     depth=200, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
 )
-"""Things that happen. Whoever joins late never hears an old one, so never gets an old order."""
+"""The profile for events. It is volatile, so a node that starts late never gets an old one.
+
+That keeps a robot from acting on an instruction that was published before it started.
+"""
 
 BURST = QoSProfile(
     depth=5000, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.VOLATILE
 )
-"""As `EVENT`, for the assistant's own ends of the topics that a stop or a call for help takes."""
+"""`EVENT` with a long queue, so that a burst of turns cannot push out a stop or a call for help."""
 
 STATE = QoSProfile(
     depth=16, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL
 )
-"""How things stand. Whoever joins late catches up; the depth lets a recorder miss no revision."""
+"""The profile for states. A late subscriber catches up, and a recorder misses no revision."""
 
 
 @dataclass(frozen=True, eq=False)
 class Topic:
+    """A topic's name, message class and QoS profile."""
+
     name: str
     type: Any
     qos: QoSProfile
@@ -49,7 +54,7 @@ MANIFEST = Topic("manifest", msg.RunManifest, STATE)
 CAMERA = Topic("camera/image_raw", Image, EVENT)
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Topic))
-"""Those of a bench run."""
+"""The topics of a bench run, which are those defined above. The rest are for a live assistant."""
 
 SPEECH = Topic("speech", String, EVENT)
 PEOPLE = Topic("people", msg.People, STATE)
@@ -65,4 +70,5 @@ def for_bursts(topic: Topic) -> Topic:
 
 
 def text_twin(topic: Topic) -> Topic:
+    """Returns the std_msgs/String topic `NAME/text`, which has a topic's content as plain text."""
     return Topic(f"{topic.name}/text", String, topic.qos)

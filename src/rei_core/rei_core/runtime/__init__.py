@@ -1,4 +1,4 @@
-"""Describing, configuring and starting a graph of nodes. Nothing here needs ROS."""
+"""Describes, configures and starts a graph of nodes. Nothing here needs ROS."""
 
 from rei_core.runtime.claims import Role
 from rei_core.runtime.concurrency import MAX_CONCURRENCY, InstancePool, check_concurrency, slot_of

@@ -1,4 +1,4 @@
-"""What the nodes of a graph share when several episodes are played at once."""
+"""Helps the nodes of a graph to serve several episodes at the same time."""
 
 import threading
 from collections import deque
@@ -13,12 +13,13 @@ from rei_core.messages import extras
 T = TypeVar("T")
 
 MAX_CONCURRENCY = 128
-"""The queues of DDS are sized for the messages of so many episodes."""
+"""The most episodes that may run at once. The DDS queues are sized for this many."""
 
 SLOT = "slot"
-"""The key of the extra that numbers the place in which an episode is played, from 0.
+"""The key of the extra that gives an episode's slot, counted from 0.
 
-A new episode in a slot tells every node that the slot's last episode is over.
+A run with a concurrency of N has N slots, and each runs one episode after another. When a node sees
+a new episode in a slot, it knows that the slot's previous episode is over.
 """
 
 
@@ -30,14 +31,14 @@ def check_concurrency(concurrency: int) -> int:
 
 
 def slot_of(message: Any, concurrency: int) -> int:
-    """Returns the slot that a message names. It is 0 if it names none that the node has."""
+    """Returns the slot in a message's `extras`, or 0 if there is none below `concurrency`."""
     text = next(iter(extras(message, SLOT)), "")
     number = int(text) if text.isdecimal() and len(text) <= len(str(concurrency)) else 0
     return number if number < concurrency else 0
 
 
 class ConversationPool:
-    """A pool of threads that takes the jobs of each conversation in order, one at a time."""
+    """A thread pool that runs the jobs of each conversation in order, one at a time."""
 
     def __init__(self, threads: int, name: str) -> None:
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix=name)
@@ -45,7 +46,7 @@ class ConversationPool:
         self._jobs: dict[str, deque[Callable[[], object]]] = {}
 
     def submit(self, conversation: str, job: Callable[[], object]) -> None:
-        """Queues a job, which must deal with its own errors."""
+        """Queues a job. The job must handle its own errors, since nothing reports them."""
         with self._lock:
             jobs = self._jobs.setdefault(conversation, deque())
             jobs.append(job)
@@ -65,20 +66,25 @@ class ConversationPool:
 
 
 class InstancePool(Generic[T]):
-    """Lends instances of a class that may not be thread-safe, each to one thread at a time.
+    """Lends out instances of a class that may not be thread-safe, each to one thread at a time.
 
-    The first is made at once, and up to `most` as they are needed.
+    Args:
+        make: Creates an instance. It is called once straight away, and again when all are in use.
+        max_instances: The most instances to create.
+
+    Attributes:
+        first: The instance that was created straight away.
     """
 
-    def __init__(self, make: Callable[[], T], most: int) -> None:
-        self._make, self._permits = make, threading.Semaphore(most)
+    def __init__(self, make: Callable[[], T], max_instances: int) -> None:
+        self._make, self._permits = make, threading.Semaphore(max_instances)
         self.first = make()
         self._idle = [self.first]
         self._lock = threading.Lock()
 
     @contextmanager
     def borrow(self) -> Iterator[T]:
-        """Waits if all are lent."""
+        """Lends an instance for the length of the block. It waits if `max_instances` are in use."""
         with self._permits:
             with self._lock:
                 instance = self._idle.pop() if self._idle else self._make()

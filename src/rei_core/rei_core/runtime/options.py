@@ -1,4 +1,4 @@
-"""Options that a command line and a launch file share, as the fields of a dataclass."""
+"""Defines options once, as the fields of a dataclass, for both a command and a launch file."""
 
 import re
 from collections.abc import Mapping
@@ -12,13 +12,25 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 def option(default: Any, text: str, choices: tuple[str, ...] = (), metavar: str = "") -> Any:
+    """Returns a field for an `Options` class.
+
+    Args:
+        default: The default value, whose type is the option's type.
+        text: The help text.
+        choices: The allowed values, if they are limited.
+        metavar: What the help shows in place of the value. By default it lists the choices.
+    """
     metavar = metavar or "|".join(choices)
     return field(default=default, metadata={"help": text, "choices": choices, "metavar": metavar})
 
 
 @dataclass(frozen=True)
 class Options:
-    """Each value has a type that a ROS parameter can have. A bad one raises `InputError`."""
+    """The base of a frozen dataclass whose fields come from `option`.
+
+    Each field is a bool, an int, a float or a string, so that it can also be a ROS parameter. A
+    value that is not among its field's choices raises `InputError`.
+    """
 
     def __post_init__(self) -> None:
         for one in fields(self):
@@ -28,6 +40,7 @@ class Options:
 
     @classmethod
     def parsed(cls, values: Mapping[str, str]) -> dict[str, Any]:
+        """Converts strings to their options' types. Raises `InputError` for a bad name or value."""
         known = {one.name: one for one in fields(cls)}
         for name in values.keys() - known.keys():
             raise InputError(f"unknown option {name!r}; choose from {', '.join(known)}")
@@ -35,17 +48,21 @@ class Options:
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> Self:
-        """From the strings of a command line or of launch arguments."""
+        """Builds the options from the strings of a command line or of launch arguments."""
         return cls(**cls.parsed(values))
 
 
-def described(one: Field[Any]) -> str:
+def help_text(one: Field[Any]) -> str:
+    """Returns an option's help, followed by its default unless that is empty, zero or false."""
     default = f" Default: {'on' if one.default is True else one.default}." if one.default else ""
     return f"{one.metadata['help']}{default}"
 
 
 def checked_namespace(name: str) -> str:
-    """Returns it with a leading slash. The root is "/", and an empty name stays empty."""
+    """Returns a namespace with a leading slash and no trailing one, or raises `InputError`.
+
+    The root is returned as "/", and an empty name stays empty.
+    """
     namespace = f"/{name.strip('/')}".rstrip("/")
     if not _NAMESPACE.fullmatch(namespace):
         raise InputError(f"namespace must look like /lab/robot1, not {name!r}")

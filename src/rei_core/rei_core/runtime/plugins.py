@@ -1,4 +1,4 @@
-"""What packages offer as entry points: classes by name, commands and checks."""
+"""Finds the classes, commands and checks that installed packages register as entry points."""
 
 from collections.abc import Mapping
 from importlib import import_module, metadata
@@ -10,10 +10,22 @@ T = TypeVar("T")
 
 
 def names_in(group: str, built_in: Mapping[str, object]) -> list[str]:
+    """Returns the names of the built-in classes, followed by those of the group's entry points."""
     return list(dict.fromkeys([*built_in, *sorted(metadata.entry_points(group=group).names)]))
 
 
 def find_class(name: str, group: str, built_in: Mapping[str, type[T]], base: type[T]) -> type[T]:
+    """Returns the built-in class or the plug-in that has this name.
+
+    Args:
+        name: The name that the user gave.
+        group: The entry-point group of the plug-ins, such as "rei.planners".
+        built_in: rei's own classes by name. They take precedence over plug-ins.
+        base: The class that a plug-in must inherit from.
+
+    Raises:
+        InputError: The name is unknown, or its plug-in fails to load or has the wrong base class.
+    """
     if name in built_in:
         return built_in[name]
     kind = base.__name__.lower()
@@ -30,9 +42,10 @@ def find_class(name: str, group: str, built_in: Mapping[str, type[T]], base: typ
 
 
 def installed_entry_points(group: str, name: str | None = None) -> list[metadata.EntryPoint]:
-    """Returns a group's entry points in order of name, or only the one that has this name.
+    """Returns a group's entry points sorted by name, or only the one that has this name.
 
-    One distribution may list several packages, so an entry counts only if its package is there.
+    One distribution may list the entry points of several packages, so those whose package is not
+    installed are left out.
     """
     found: dict[str, metadata.EntryPoint] = {}
     for entry in metadata.entry_points(group=group):
@@ -45,7 +58,7 @@ def _can_import(package: str) -> bool:
     try:
         import_module(package)
     except ImportError as error:
-        # A package that is there and broken is for whoever loads the entry to report.
+        # A broken package counts as installed, so that loading its entry point reports the error.
         return error.name not in (None, package)
     except Exception:
         return True

@@ -1,4 +1,4 @@
-"""Starts a graph's nodes as processes and sees that all of them end, as `ros2 launch` would."""
+"""Starts a graph's nodes as processes and makes sure that they all end, as `ros2 launch` would."""
 
 import contextlib
 import json
@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from rei_core.runtime import process
 from rei_core.runtime.graph import PEER_DIED, Graph, NodeSpec
-from rei_core.runtime.namespace_lock import holding
+from rei_core.runtime.namespace_lock import lock_namespace
 from rei_core.text.terminal import printable
 
 _GRACE_SECONDS = 10.0
@@ -19,11 +19,19 @@ _Process = subprocess.Popen[bytes]
 
 
 def run_graph(graph: Graph) -> int:
-    """On the main thread: run until the leader ends or a signal comes. Returns an exit code.
+    """Runs a graph until a node exits and is not respawned, or until a signal to stop arrives.
 
-    Raises `InputError`, having started nothing, if another graph on this machine has the namespace.
+    Call it on the main thread, since it installs signal handlers. It stops all nodes before it
+    returns.
+
+    Returns:
+        The leader's exit code, `EXIT_BAD_INPUT` if a node exited with that, `EXIT_FAILED` if a node
+        died, or `EXIT_INTERRUPTED`.
+
+    Raises:
+        InputError: Another graph on this machine uses the namespace. Nothing has been started.
     """
-    with holding(graph.new_claim()) as claimed:
+    with lock_namespace(graph.new_claim()) as claimed:
         for note in graph.notes:
             print(f"warning: {printable(note)}", file=sys.stderr)
         return _run(replace(graph, environment={**graph.environment, **claimed}))
@@ -40,12 +48,13 @@ def _run(graph: Graph) -> int:
         for node in graph.nodes:
             children[node.name] = _start(node, graph)
         while not (signals or process.is_orphan()):
-            if (code := _verdict(graph, children)) is not None:
+            if (code := _poll_nodes(graph, children)) is not None:
                 return code
             time.sleep(0.05 if graph.leader else 0.2)
         return process.EXIT_INTERRUPTED
     finally:
-        # The leader goes first, or a bench would blame the episode in progress on its peers.
+        # The leader stops first. Otherwise a bench would see its peers die, and would record
+        # an error for the episode in progress.
         _stop([child for name, child in children.items() if name == graph.leader])
         _stop([child for name, child in children.items() if name != graph.leader])
         for number, handler in handlers.items():
@@ -53,7 +62,7 @@ def _run(graph: Graph) -> int:
 
 
 def node_command(node: NodeSpec, graph: Graph) -> list[str]:
-    """The command line that runs a node on this Python."""
+    """Returns the command line that runs a node with this Python interpreter."""
     # -P keeps the user's working folder off the import path.
     command = [sys.executable, "-P", "-m", node.module, "--ros-args"]
     command += ["--disable-external-lib-logs", *graph.log_arguments]
@@ -64,13 +73,13 @@ def node_command(node: NodeSpec, graph: Graph) -> list[str]:
     for name, value in node.parameters.items():
         # ROS cannot tell the type of an empty list.
         text = json.dumps("" if value == () else value, ensure_ascii=False)
-        # YAML reads these escapes, and they get through any locale.
+        # Non-ASCII text is escaped so that it survives any locale. YAML decodes the escapes.
         command += ["-p", f"{name}:={text.encode('ascii', 'backslashreplace').decode()}"]
     return command
 
 
 def _start(node: NodeSpec, graph: Graph) -> _Process:
-    # In a session of its own, so that Ctrl-C comes here and the nodes are stopped in order.
+    # Each node has its own session, so Ctrl-C reaches only this process, which stops them in order.
     return subprocess.Popen(
         node_command(node, graph),
         env={**os.environ, **graph.environment, **process.child_environment()},
@@ -79,8 +88,8 @@ def _start(node: NodeSpec, graph: Graph) -> _Process:
     )
 
 
-def _verdict(graph: Graph, children: dict[str, _Process]) -> int | None:
-    """The graph's exit code, once a node has ended for good."""
+def _poll_nodes(graph: Graph, children: dict[str, _Process]) -> int | None:
+    """Respawns dead nodes that allow it. Returns the graph's exit code, or None if it goes on."""
     for node in graph.nodes:
         if (code := children[node.name].poll()) is None:
             continue
@@ -107,7 +116,7 @@ def _stop(children: list[_Process]) -> None:
     for child in children:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(max(deadline - time.monotonic(), 0))
-        # The group holds whatever the node started, such as a solver.
+        # The process group includes whatever the node started, such as a solver.
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
         child.wait()

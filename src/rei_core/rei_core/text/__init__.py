@@ -1,4 +1,4 @@
-"""Helpers for users' text: printing it safely, and finding the name that was meant."""
+"""Prints users' text safely, and finds the name that a misspelt word was meant to be."""
 
 from rei_core.text.spelling import is_misspelling, is_transposition, nearest, squash
 from rei_core.text.terminal import printable

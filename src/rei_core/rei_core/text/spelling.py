@@ -1,16 +1,20 @@
-"""Finding the name that someone meant to type."""
+"""Finds the name that someone meant to type."""
 
 import difflib
 from collections.abc import Iterable
 
 
 def nearest(typed: str, names: Iterable[str]) -> str:
-    """Returns the name that is most like what was typed, however unlike it is."""
+    """Returns the name that is most similar to `typed`, even if none is close."""
     return max(names, key=lambda name: _similarity(squash(typed), squash(name)))
 
 
 def is_misspelling(typed: str, name: str) -> bool:
-    """Tells whether the two differ by at most one typo, apart from case and punctuation."""
+    """Returns whether two names differ by at most one typo, ignoring case and punctuation.
+
+    A typo is a letter that is added, missing, wrong, or swapped with its neighbour. Equal names
+    count.
+    """
     short, long = sorted((squash(typed), squash(name)), key=len)
     at = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
     if len(short) < len(long):
@@ -19,7 +23,7 @@ def is_misspelling(typed: str, name: str) -> bool:
 
 
 def is_transposition(typed: str, name: str) -> bool:
-    """Tells whether swapping two adjacent letters turns one into the other."""
+    """Returns whether swapping two adjacent letters turns one name into the other."""
     one, other = squash(typed), squash(name)
     return any(
         one[:at] + one[at + 1] + one[at] + one[at + 2 :] == other for at in range(len(one) - 1)

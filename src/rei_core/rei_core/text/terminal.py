@@ -1,6 +1,6 @@
-"""Users' text on a terminal."""
+"""Makes users' text safe to print on a terminal."""
 
 
 def printable(text: str) -> str:
-    """With spaces for control characters, so that it can send no command to a terminal."""
+    """Replaces each unprintable character by a space, so the text cannot control a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -1,1 +1,1 @@
-"""Node parameters: their typed tables, ROS parameter files, and the checks on both."""
+"""Defines nodes' parameters as typed tables, and checks ROS parameter files against them."""

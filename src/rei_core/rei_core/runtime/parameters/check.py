@@ -1,11 +1,15 @@
-"""Which of a parameter file's values reach which node, and what ROS would silently ignore."""
+"""Works out which values of a parameter file reach which node, and finds mistakes in the file.
+
+ROS silently ignores a misspelt key or node name. These checks report such a mistake, while they
+tolerate the blocks and keys of other programs that share the file.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rei_core.errors import InputError
-from rei_core.runtime.parameters.file import Block, Entry, read_blocks
+from rei_core.runtime.parameters.file import Entry, NodeBlock, read_blocks
 from rei_core.runtime.parameters.table import ParameterSpec
 from rei_core.text.spelling import is_misspelling, nearest
 
@@ -15,33 +19,39 @@ ROS_PARAMETERS = {
     "use_sim_time": ParameterSpec(False, "Take the time from /clock."),
     "start_type_description_service": ParameterSpec(True, "Offer ~/get_type_description."),
 }
-"""rclpy declares these for every node."""
+"""The parameters that rclpy declares for every node."""
 _PROGRAM_NAMES = ("", "rei", "assistant")
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """What a file gives to the nodes that are started."""
+    """The values that a parameter file gives to the nodes that are started."""
 
     entries: dict[str, dict[str, Entry]]
-    """By node and then by key, the entry that wins."""
+    """The entry that takes effect, by node name and then by key."""
     notes: list[str] = field(default_factory=list)
-    """What is ignored and may rightly be, such as the block of another robot."""
+    """Warnings about ignored parts that may not be mistakes, such as another robot's block."""
 
 
 def assign(
     file: Path, namespace: str, started: Mapping[str, Specs], idle: Mapping[str, Specs]
 ) -> Assignment:
-    """Checks the names in a file, and raises `InputError` with a line for each fault.
+    """Checks the names in a parameter file, and returns the values that it gives to each node.
 
-    `started` has the parameters of each node that is to run in the namespace. `idle` has those of
-    the program's other nodes.
+    Args:
+        file: The parameter file.
+        namespace: The namespace in which the nodes will run.
+        started: The parameters of each node that will run, by the node's name.
+        idle: The same for rei's nodes that will not run. The file may have values for them too.
+
+    Raises:
+        InputError: The file has mistakes. The message has one line for each.
     """
     return _Check(file, namespace, started, idle).run()
 
 
-def misspelt(key: str, names: Collection[str]) -> str:
-    """Returns the name of which the key is a misspelling, or nothing."""
+def intended_name(key: str, names: Collection[str]) -> str:
+    """Returns the name of which the key is a misspelling, or an empty string."""
     near = [name for name in names if is_misspelling(key, name)]
     return nearest(key, near) if near and key not in names else ""
 
@@ -62,32 +72,32 @@ class _Check:
             raise InputError("\n".join(f"{self._file}:{line}: {text}" for line, text in faults))
         return self._found
 
-    def _faults(self, block: Block) -> Iterator[tuple[int, str]]:
-        """Takes the block's values for the nodes that it reaches, and yields what is wrong."""
+    def _faults(self, block: NodeBlock) -> Iterator[tuple[int, str]]:
+        """Records the block's values for the nodes that it matches, and yields its faults."""
         reached = [node for node in self._started if block.matches(self._full_name(node))]
         if not reached:
-            if block.entries and (fault := self._misaddressed(block)):
+            if block.entries and (fault := self._unmatched_block_fault(block)):
                 yield block.line, fault
             return
         lines: dict[str, int] = {}
         for entry in block.entries:
-            takers = [node for node in reached if entry.key in self._started[node]]
-            if takers and entry.key in lines:
+            owners = [node for node in reached if entry.key in self._started[node]]
+            if owners and entry.key in lines:
                 yield entry.line, f"{entry.key} is given twice; see line {lines[entry.key]} too"
             lines[entry.key] = entry.line
-            for node in takers:
+            for node in owners:
                 self._found.entries[node][entry.key] = entry
-            if takers:
+            if owners:
                 continue
             if (
-                fault := self._unshared(entry)
+                fault := self._shared_key_fault(entry)
                 if block.is_shared
-                else self._unknown(entry, *reached)
+                else self._unknown_key_fault(entry, *reached)
             ):
                 yield entry.line, fault
 
-    def _unknown(self, entry: Entry, node: str) -> str:
-        """Words the fault of a key that is in one node's own block, and is not that node's."""
+    def _unknown_key_fault(self, entry: Entry, node: str) -> str:
+        """Describes a key that is in one node's own block, but is not a parameter of that node."""
         tables = {node: self._started[node], **self._started, **self._idle}
         meant = nearest(entry.key, [name for specs in tables.values() for name in specs])
         owner = next(other for other, specs in tables.items() if meant in specs)
@@ -96,14 +106,20 @@ class _Check:
         where = "" if owner == node else f", which belongs in /**/{owner}"
         return f"{node} has no parameter {entry.key!r}; the nearest is {meant!r}{where}"
 
-    def _unshared(self, entry: Entry) -> str:
-        """A key under a wildcard may be another program's, unless it is nearly one of ours."""
+    def _shared_key_fault(self, entry: Entry) -> str:
+        """Describes an unknown key in a wildcard block, if it looks like a mistake.
+
+        Such a key may belong to another program, so it is a fault only if it is one of our
+        parameters nested under its node's name, or is nearly the name of one of our parameters.
+        """
         if any(entry.key in specs for specs in self._idle.values()):
             return ""
         group, _, last = entry.key.rpartition(".")
         if last in self._started.get(group.rpartition("/")[2], ()):
             return f"{last} is nested under {group}: give that node a block of its own"
-        if meant := misspelt(entry.key, {n for specs in self._started.values() for n in specs}):
+        if meant := intended_name(
+            entry.key, {n for specs in self._started.values() for n in specs}
+        ):
             return (
                 f"no node has a parameter {entry.key!r}; the nearest is {meant!r}. "
                 "If it is another program's, move it to that program's block"
@@ -111,11 +127,11 @@ class _Check:
         self._note(entry.line, f"ignoring {entry.key}, which is not one of our parameters")
         return ""
 
-    def _misaddressed(self, block: Block) -> str:
-        """Words the fault of a block that reaches none of our nodes and seems meant for one."""
+    def _unmatched_block_fault(self, block: NodeBlock) -> str:
+        """Describes a block that matches none of our nodes, if it seems to be meant for one."""
         name = block.parts[-1]
         if name in self._started:
-            return self._elsewhere(block, name)
+            return self._other_namespace_fault(block, name)
         if block.is_shared:
             return ""
         own = {*self._idle.get(name, ()), *ROS_PARAMETERS}
@@ -123,9 +139,10 @@ class _Check:
         bare = name.lower().removeprefix("rei_").removesuffix("node").strip("_")
         suspects = []
         for node, specs in self._started.items():
-            ours = [key if key in specs else misspelt(key, specs) for key in keys]
+            ours = [key if key in specs else intended_name(key, specs) for key in keys]
             ours = [key for key in ours if key]
-            # Another program may share a key or have a like name. Two signs are no accident.
+            # Another program may happen to share a key or have a similar name, so two of three
+            # signs are needed: a name like ours, a distinctive key, and mostly our keys.
             signs = (
                 (bare in _PROGRAM_NAMES or is_misspelling(bare, node))
                 + any(specs[key].distinctive for key in ours)
@@ -141,8 +158,11 @@ class _Check:
             f"the nearest node is {node}, so name the block /**/{node}"
         )
 
-    def _elsewhere(self, block: Block, node: str) -> str:
-        """The block has the node's name in another namespace, as another robot's block would."""
+    def _other_namespace_fault(self, block: NodeBlock, node: str) -> str:
+        """Describes a block that has the node's name in another namespace, if that is a mistake.
+
+        It may be another robot's block, so it is a mistake only if it has no namespace at all.
+        """
         full_name = self._full_name(node)
         if any(f"/{'/'.join(other.parts)}" == full_name for other in self._blocks):
             return ""

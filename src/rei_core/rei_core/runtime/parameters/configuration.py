@@ -1,4 +1,4 @@
-"""Checking a graph's parameters before it starts, and merging a parameter file into them."""
+"""Checks a graph's parameters before it starts, and merges a parameter file into them."""
 
 import importlib
 from collections.abc import Iterable, Mapping
@@ -13,6 +13,7 @@ from rei_core.runtime.parameters.table import Parameters
 
 
 def table_of(node: NodeSpec) -> type[Parameters]:
+    """Returns a node's `Parameters` class, or the empty base class if it has none."""
     if not node.tables:
         return Parameters
     table: type[Parameters] = importlib.import_module(node.tables).PARAMETERS[node.name]
@@ -20,11 +21,18 @@ def table_of(node: NodeSpec) -> type[Parameters]:
 
 
 def configured(graph: Graph, params_file: str = "", idle: Iterable[NodeSpec] = ()) -> Graph:
-    """Returns the graph with the file's values among its nodes' own, which win.
+    """Returns the graph with a parameter file's values merged into its nodes' parameters.
 
-    The nodes are not given the file, because rcl can let it beat a value on the command line.
-    `idle` are nodes that are not started, whose blocks may be in the file all the same.
-    Raises `InputError` for any name or value that a node could not use.
+    A value that a node already has overrides the file's. The nodes are not given the file itself,
+    because rcl can let a file override a value on the command line.
+
+    Args:
+        graph: The graph to configure.
+        params_file: The path of a ROS parameter file. If it is empty, the graph is only checked.
+        idle: Nodes that are not started, but whose blocks are allowed in the file.
+
+    Raises:
+        InputError: A name or a value is one that a node could not use.
     """
     if not params_file:
         return replace(graph, nodes=tuple(_merged(node, {}, Path()) for node in graph.nodes))
@@ -55,6 +63,6 @@ def _merged(node: NodeSpec, entries: Mapping[str, Entry], file: Path) -> NodeSpe
     if faults:
         raise InputError("\n".join(faults))
     values |= node.parameters
-    # The table checks the node's own values, and those that depend on one another.
+    # Building the table checks the node's own values, and those that depend on one another.
     table(**{name: value for name, value in values.items() if name in table.specs()})
     return replace(node, parameters=values)

@@ -1,4 +1,4 @@
-"""Reading a ROS parameter file into blocks, as rcl does, with line numbers.
+"""Reads a ROS parameter file as rcl does, and keeps the line numbers for error messages.
 
 Unlike rcl, it accepts an empty block, an empty list and YAML aliases.
 """
@@ -29,40 +29,44 @@ _WILDCARDS = {"*": r"/\w+", "**": r"(/\w+)*"}
 
 @dataclass(frozen=True)
 class Entry:
+    """One parameter in a file. The keys of nested mappings are joined by dots."""
+
     key: str
     value: object
-    """None if nothing follows the key. The items of a list are strings, as they were typed."""
+    """The value, or None if nothing follows the key. A list's items stay strings."""
     line: int
 
 
 @dataclass(frozen=True)
-class Block:
-    """All that a file gives under one node name, which may have wildcards."""
+class NodeBlock:
+    """The parameters that a file gives under one node name, which may have wildcards."""
 
     name: str
-    """As it was typed, with nested keys joined by slashes."""
+    """The node name as it was typed, with nested keys joined by slashes."""
     line: int
     entries: list[Entry] = field(default_factory=list)
 
     @property
     def parts(self) -> list[str]:
+        """The parts of the name between its slashes."""
         return [part for part in self.name.split("/") if part] or [""]
 
     @property
     def is_shared(self) -> bool:
-        """It ends in a wildcard, so it is for the nodes of other programs too."""
+        """Whether the name ends in a wildcard, so that it matches other programs' nodes too."""
         return self.parts[-1] in _WILDCARDS
 
     def matches(self, full_name: str) -> bool:
-        # A run of ** means no more than one does, and would take far longer to match.
+        """Returns whether the block applies to a node with a full name such as /lab/ada/tocc."""
+        # Repeated ** parts mean the same as one, and would take far longer to match.
         parts = [b for a, b in pairwise(["", *self.parts]) if not a == b == "**"]
         pattern = "".join(_WILDCARDS.get(part, f"/{re.escape(part)}") for part in parts)
         return re.fullmatch(pattern, full_name) is not None
 
 
-def read_blocks(file: Path) -> list[Block]:
+def read_blocks(file: Path) -> list[NodeBlock]:
     """Returns the blocks in the order in which rcl applies them, so that a later one wins."""
-    blocks: dict[str, Block] = {}
+    blocks: dict[str, NodeBlock] = {}
     text = read_text(file, MAX_YAML_BYTES)
     try:
         documents = compose(text)
@@ -74,12 +78,12 @@ def read_blocks(file: Path) -> list[Block]:
         raise InputError(f"{file}{line}: bad YAML: {cause}") from None
     for document in documents:
         for block in _blocks(document, "", file):
-            first = blocks.setdefault(block.name, Block(block.name, block.line))
+            first = blocks.setdefault(block.name, NodeBlock(block.name, block.line))
             first.entries.extend(block.entries)
     return list(blocks.values())
 
 
-def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
+def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[NodeBlock]:
     if _is_empty(node):
         return
     if not isinstance(node, yaml.MappingNode):
@@ -95,7 +99,7 @@ def _blocks(node: yaml.Node, name: str, file: Path) -> Iterator[Block]:
             if not (isinstance(value, yaml.MappingNode) or _is_empty(value)):
                 raise InputError(f"{place}: {_PARAMETERS} must hold lines of 'name: value'")
             # The mapping starts on the line after the node's name.
-            yield Block(name, max(_line(node) - 1, 1), list(_entries(value, "", file)))
+            yield NodeBlock(name, max(_line(node) - 1, 1), list(_entries(value, "", file)))
         elif is_misspelling(word, _PARAMETERS):
             raise InputError(f"{place}: {word!r} must be {_PARAMETERS}, with two underscores")
         elif isinstance(value, yaml.MappingNode) or _is_empty(value):
@@ -141,7 +145,7 @@ def _value(node: yaml.Node) -> object:
 
 
 def _integer(text: str) -> int:
-    """As in C, a leading 0 makes it octal."""
+    """Parses an integer. As in C, a leading 0 makes it octal."""
     return int(text, 8 if re.fullmatch(r"[+-]?0\d+", text) else 0)
 
 

@@ -1,4 +1,4 @@
-"""A node's parameters as a typed table, which needs no ROS.
+"""Defines a node's parameters as a typed table, which needs no ROS.
 
 A table is a frozen dataclass whose fields come from `parameter`. The node declares its ROS
 parameters from the table, and a parameter file is checked against it before the node starts.
@@ -13,11 +13,14 @@ from typing import Any, TypeVar, cast
 from rei_core.errors import InputError
 
 Words = tuple[str, ...]
-"""A list of words or phrases. It may also be given as one string with commas between."""
+"""A list of words or phrases. A user may also give it as one comma-separated string."""
 
 NOT_NEGATIVE = (0.0, math.inf)
+"""A range for `parameter` that allows 0 and above."""
 POSITIVE = (0.001, math.inf)
+"""A range for `parameter` that allows 0.001 and above."""
 AT_LEAST_ONE = (1, math.inf)
+"""A range for `parameter` that allows 1 and above."""
 MAX_INTEGER = 2**63 - 1
 
 T = TypeVar("T", bool, int, float, str, Words)
@@ -28,20 +31,15 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 @dataclass(frozen=True)
 class ParameterSpec:
-    """One row of a table. Its type is that of its default."""
+    """The definition of one parameter. `parameter` explains the fields."""
 
     default: bool | int | float | str | Words
     description: str
     within: tuple[float, float] | None = None
-    """The least and the greatest value of a number."""
     changeable: bool = False
-    """It may be set while the node runs."""
     check: Callable[[Any], object] | None = None
-    """It is given a value of the right type, and raises `InputError` if that cannot be used."""
     distinctive: bool = False
-    """Other programs are unlikely to use this name, so a block that has it was meant for us."""
     phrase_words: int = 1
-    """A list given as one string with no comma is a single item if it has at most so many words."""
 
     def convert(self, name: str, value: object) -> Any:
         """Returns the value in the parameter's own type, or raises `InputError`."""
@@ -92,14 +90,30 @@ def parameter(
     distinctive: bool = False,
     phrase_words: int = 1,
 ) -> T:
-    """Returns a field for a table. `ParameterSpec` explains the arguments."""
+    """Returns a field for a `Parameters` class.
+
+    Args:
+        default: The default value, whose type is the parameter's type.
+        description: The text that `ros2 param describe` shows.
+        within: The least and the greatest allowed value of a number.
+        changeable: Whether the parameter may be set while the node runs.
+        check: Is given a value of the right type, and raises `InputError` if it cannot be used.
+        distinctive: Whether other programs are unlikely to use this name. That helps to recognise a
+            block of a parameter file that was meant for this node, but has the wrong node name.
+        phrase_words: For a list that is given as one string without commas, the most words that
+            count as one item. With more, such as "mug plate bowl", the user is asked for commas.
+    """
     spec = ParameterSpec(default, description, within, changeable, check, distinctive, phrase_words)
     return field(default=default, metadata={"spec": spec})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
-    """The base of every table. An instance holds valid values, each in its parameter's type."""
+    """The base of a node's parameter table: a frozen dataclass with fields from `parameter`.
+
+    Creating an instance converts each value to its parameter's type, and raises `InputError` if one
+    is invalid.
+    """
 
     def __post_init__(self) -> None:
         for name, spec in self.specs().items():
@@ -108,15 +122,16 @@ class Parameters:
 
     @classmethod
     def specs(cls) -> dict[str, ParameterSpec]:
+        """Returns the definition of each parameter, by name."""
         return {one.name: one.metadata["spec"] for one in fields(cls)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ManagedParameters(Parameters):
-    """The base of a lifecycle node's table."""
+    """The parameters that every `ManagedNode` has, and the base of such a node's table."""
 
     live: bool = parameter(
-        True, "False in a bench run: no lifecycle services, diagnostics or manners."
+        True, "False in a bench run: no lifecycle services, diagnostics or dialogue policy."
     )
     autostart: bool = parameter(True, "Configure and activate at start.")
     discovery_seconds: float = parameter(
