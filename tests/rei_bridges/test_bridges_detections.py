@@ -9,7 +9,7 @@ import pytest
 
 from rei_bridges.detections.box import Box
 from rei_bridges.detections.builder import SceneBuilder
-from rei_bridges.detections.reading import Detection, Hypothesis
+from rei_bridges.detections.parsing import Detection, Hypothesis
 from rei_bridges.parameters import DetectionParameters
 from rei_core import InputError, Point, Scene
 from rei_core.domain.validation import sanitize_scene

@@ -10,7 +10,7 @@ import pytest
 from rei_bridges.hri.intents import DEFERRED, UNKNOWN_AGENT, Standard, intents_for
 from rei_bridges.hri.outbox import Instruction, Outbox
 from rei_bridges.hri.persons import Persons
-from rei_bridges.hri.recent import Recent
+from rei_bridges.hri.recent import RecentDict
 from rei_bridges.hri.voices import Sentence, Voices
 from rei_bridges.parameters import HriParameters
 from rei_core import ActionRequest, InputError, Person
@@ -32,7 +32,7 @@ class Room:
 
     def say(self, voice, text, now):
         self.sent += 1
-        self.voices.hear(Sentence(voice, text, 0, self.sent), now)
+        self.voices.add(Sentence(voice, text, 0, self.sent), now)
         return self.due(now)
 
     def due(self, now):
@@ -56,7 +56,7 @@ def test_copies_of_a_sentence_count_once(room):
     room.enter("mina", "v1", 0)
     stamped, unstamped = Sentence("v1", "hello", 7, 1), Sentence("v1", "hello", 0, 3)
     for sentence in (stamped, replace(stamped, sent=2), unstamped, unstamped):
-        room.voices.hear(sentence, 0)
+        room.voices.add(sentence, 0)
     assert [(one.stamp, one.id) for one in room.voices.due(0)] == [
         (7, stamped.id),
         (0, unstamped.id),
@@ -122,7 +122,7 @@ def test_lists_are_bounded(room):
     assert len(room.persons.ids(0)) == 200
     assert len(room.persons.people(0)) == 100
     assert len(room.notes) == 5 * 50
-    recent = Recent(2)
+    recent = RecentDict(2)
     for key in "abac":
         recent[key] = None
     assert list(recent) == ["a", "c"]

@@ -39,7 +39,7 @@ class Stack:
         exits.callback(context.shutdown)
         self.node = rclpy.create_node("stack", namespace=self.namespace, context=context)
         exits.callback(self.node.destroy_node)
-        self._arrays = self.hear(topics.Topic("/diagnostics", DiagnosticArray, 10))
+        self._arrays = self.subscribe(topics.Topic("/diagnostics", DiagnosticArray, 10))
         executor = SingleThreadedExecutor(context=context)
         executor.add_node(self.node)
         thread = threading.Thread(target=executor.spin)
@@ -61,10 +61,12 @@ class Stack:
     def inside(self):
         return "--ros-args", "-r", f"__ns:={self.namespace}"
 
-    def hear(self, topic):
-        heard = []
-        self.node.create_subscription(topic.type, topic.name, lambda m: heard.append(m), topic.qos)
-        return heard
+    def subscribe(self, topic):
+        received = []
+        self.node.create_subscription(
+            topic.type, topic.name, lambda m: received.append(m), topic.qos
+        )
+        return received
 
     def publisher(self, kind, name, qos=topics.EVENT, matched=True):
         publisher = self.node.create_publisher(kind, name, qos)
@@ -129,7 +131,7 @@ def detection(vision, class_id, centre, size=None):
 
 def test_detections_become_a_scene_and_age(stack):
     vision = real("vision_msgs")
-    scenes = stack.hear(topics.SCENE)
+    scenes = stack.subscribe(topics.SCENE)
     stack.start("detections", detections_topic="camera/found", forget_seconds=2)
     camera = stack.publisher(vision.Detection3DArray, "camera/found", qos_profile_sensor_data)
     array = vision.Detection3DArray(
@@ -160,7 +162,7 @@ def test_detections_become_a_scene_and_age(stack):
 
 def test_speech_comes_once_with_its_person_and_stamp(stack):
     hri, _ = real("hri_msgs"), real("hri_actions_msgs")
-    turns, people = stack.hear(topics.UTTERANCE), stack.hear(topics.PEOPLE)
+    turns, people = stack.subscribe(topics.UTTERANCE), stack.subscribe(topics.PEOPLE)
 
     def latch(kind, name, **fields):
         publisher = stack.publisher(kind, f"humans/{name}", topics.STATE, matched=False)
@@ -210,7 +212,7 @@ def test_the_intent_names_are_the_standard_ones():
 
 def test_requests_and_cancels_become_intents(stack):
     _, actions = real("hri_msgs"), real("hri_actions_msgs")
-    intents = stack.hear(topics.Topic("intents", actions.Intent, topics.EVENT))
+    intents = stack.subscribe(topics.Topic("intents", actions.Intent, topics.EVENT))
     stack.start("hri", humans_namespace="humans", intents_topic="intents", max_request_age=0)
     requests = stack.publisher(msg.ActionRequestList, "requests")
     cancels = stack.publisher(msg.Cancel, "cancel")
@@ -232,8 +234,8 @@ def test_requests_and_cancels_become_intents(stack):
 
 def test_detections_and_speech_end_in_an_intent_about_the_right_cup(stack, tmp_path):
     _, hri, actions = real("vision_msgs"), real("hri_msgs"), real("hri_actions_msgs")
-    intents = stack.hear(topics.Topic("intents", actions.Intent, topics.EVENT))
-    scenes, people = stack.hear(topics.SCENE), stack.hear(topics.PEOPLE)
+    intents = stack.subscribe(topics.Topic("intents", actions.Intent, topics.EVENT))
+    scenes, people = stack.subscribe(topics.SCENE), stack.subscribe(topics.PEOPLE)
     own = {"humans_namespace": "humans", "intents_topic": "intents", "max_request_age": 0}
     file = tmp_path / "params.yaml"
     file.write_text(json.dumps({"/**/hri": {"ros__parameters": own}}))
@@ -264,8 +266,11 @@ def test_detections_and_speech_end_in_an_intent_about_the_right_cup(stack, tmp_p
 
 
 def test_the_whisper_example_publishes_each_text(stack):
-    heard = stack.hear(topics.SPEECH)
+    received = stack.subscribe(topics.SPEECH)
     program = "import sys, whisper_speech; whisper_speech.publish(['one', 'two'], sys.argv)"
     command = [sys.executable, "-c", program, *stack.inside]
     subprocess.run(command, cwd=ROOT / "examples", check=True, capture_output=True)
-    assert wait_for(lambda: len(heard) >= 2 and [text.data for text in heard]) == ["one", "two"]
+    assert wait_for(lambda: len(received) >= 2 and [text.data for text in received]) == [
+        "one",
+        "two",
+    ]

@@ -21,6 +21,8 @@ def _check_frame(frame: str) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class DetectionParameters(ManagedParameters):
+    """The parameters of the detections node."""
+
     detections_topic: str = parameter(
         "detections", "The topic of the vision_msgs/Detection3DArray.", check=check_topic
     )
@@ -36,7 +38,7 @@ class DetectionParameters(ManagedParameters):
         0.5, "A hypothesis that scores less than this is ignored.", within=NOT_NEGATIVE
     )
     min_sightings: int = parameter(
-        2, "A thing enters the scene once so many messages have had it.", within=(1, 100)
+        2, "A thing enters the scene once this many messages have had it.", within=(1, 100)
     )
     use_ids: bool = parameter(True, "Trust the detector's ids. Turn it off if they are indices.")
     match_distance: float = parameter(
@@ -50,7 +52,7 @@ class DetectionParameters(ManagedParameters):
     )
     gone_seconds: float = parameter(
         10.0,
-        "A thing is gone once its holder has been seen without it for so long; 0 for never.",
+        "A thing is gone once its holder has been seen without it for this long; 0 for never.",
         within=NOT_NEGATIVE,
     )
     forget_seconds: float = parameter(
@@ -75,6 +77,8 @@ class DetectionParameters(ManagedParameters):
 
 @dataclass(frozen=True, kw_only=True)
 class HriParameters(ManagedParameters):
+    """The parameters of the hri node."""
+
     humans_namespace: str = parameter(
         "/humans", "The namespace of the ROS4HRI topics.", check=check_topic
     )
@@ -86,18 +90,18 @@ class HriParameters(ManagedParameters):
     )
     grace_seconds: float = parameter(
         5.0,
-        "Speech counts for so long before its voice is tracked, and after it is lost.",
+        "Speech counts for this long before its voice is tracked, and after it is lost.",
         within=(0.0, 3600.0),
     )
     person_seconds: float = parameter(
-        0.5, "A new voice's speech waits at most so long for its person.", within=(0.0, 10.0)
+        0.5, "A new voice's speech waits at most this long for its person.", within=(0.0, 10.0)
     )
     hold_seconds: float = parameter(
-        0.2, "Requests wait so long for a cancel that was sent before them.", within=(0.0, 10.0)
+        0.2, "Requests wait this long for a cancel that was sent before them.", within=(0.0, 10.0)
     )
     max_request_age: float = parameter(
         5.0,
-        "A request that the bridge has fallen so many seconds behind is dropped; 0 for no limit.",
+        "A request that the bridge has fallen this many seconds behind is dropped; 0 for no limit.",
         within=NOT_NEGATIVE,
     )
     publish_people: bool = parameter(True, "Publish the tracked persons on the people topic.")

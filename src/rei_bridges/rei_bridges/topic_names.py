@@ -1,4 +1,4 @@
-"""What ROS 2 allows in the name of a topic."""
+"""Checks names and ids against what ROS 2 allows in the name of a topic."""
 
 import re
 from collections.abc import Iterable
@@ -12,11 +12,12 @@ _RULE = "up to 64 letters, digits and underscores, with no digit first"
 
 
 def is_token(name: str) -> bool:
-    """Tells whether the name can stand between two slashes of a topic's name."""
+    """Returns whether the name can stand between two slashes of a topic's name."""
     return _TOKEN.fullmatch(name) is not None
 
 
 def check_topic(name: str) -> None:
+    """Raises `InputError` unless the name is a valid absolute or relative topic name."""
     parts = name.removeprefix("/").split("/")
     if len(name) > _MAX_TOPIC_LENGTH or not all(map(is_token, parts)):
         raise InputError(
@@ -26,6 +27,7 @@ def check_topic(name: str) -> None:
 
 
 def check_ids(ids: Iterable[str]) -> None:
+    """Raises `InputError` unless each id can be a part of a topic's name."""
     for one in ids:
         if not is_token(one):
             raise InputError(f"the id {one!r} cannot be part of a topic name: it must have {_RULE}")

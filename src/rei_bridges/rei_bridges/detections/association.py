@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rei_bridges.detections.box import Box
-from rei_bridges.detections.reading import Sighting
+from rei_bridges.detections.parsing import Sighting
 from rei_bridges.detections.track import Track
 
 # Each penalty is in metres, and is added to the distance.
@@ -21,21 +21,22 @@ def associate(
 ) -> dict[int, Track]:
     """Returns the track of each sighting that has one, by the sighting's index.
 
-    The detector's ids go first, and then the closest pairs. An assignment of least total distance
-    would shift the ids along a row of cups whenever one end of the row left the view.
+    Sightings are matched first by the detector's ids, and then greedily, closest pair first. An
+    assignment of least total distance would shift the ids along a row of cups whenever one end of
+    the row left the view.
     """
     matches = dict(_by_id(sightings, tracks, match_distance))
     taken = set(matches.values())
     free = [track for track in tracks if track not in taken]
-    reaches = [(track.box.centre, _reach(track.box, match_distance)) for track in free]
+    search_areas = [(track.box.centre, _search_radius(track.box, match_distance)) for track in free]
     pairs = []
     for index, sighting in enumerate(sightings):
         if index in matches:
             continue
-        centre, own_reach = sighting.box.centre, _reach(sighting.box, match_distance)
-        for number, (at, reach) in enumerate(reaches):
+        centre, own_radius = sighting.box.centre, _search_radius(sighting.box, match_distance)
+        for number, (at, search_radius) in enumerate(search_areas):
             distance = math.dist(centre, at)
-            if distance > reach and distance > own_reach:
+            if distance > search_radius and distance > own_radius:
                 continue
             near = distance <= match_distance or any(_overlaps(sighting.box, free[number].box))
             if near and (penalty := _penalty(sighting, free[number])) is not None:
@@ -57,24 +58,27 @@ def _by_id(
         if uses[sighting.detector_id] == 1 and (track := known.get(sighting.detector_id)):
             # A detector that restarts gives its old ids to other things.
             distance = math.dist(sighting.box.centre, track.box.centre)
-            near = distance <= match_distance and _are_alike(sighting.box, track.box)
-            if near or track.has_been_called(sighting.kind):
+            near = distance <= match_distance and _are_similar_in_size(sighting.box, track.box)
+            if near or track.has_had_type(sighting.object_type):
                 yield index, track
 
 
-def _reach(box: Box, match_distance: float) -> float:
-    """Returns a distance beyond which a pair needs no closer look."""
+def _search_radius(box: Box, match_distance: float) -> float:
+    """Returns the distance from a box's centre beyond which a match need not be considered."""
     return max(match_distance, box.diagonal / 2 + 2 * _SAME_PLACE_MARGIN)
 
 
 def _overlaps(one: Box, other: Box) -> tuple[bool, bool]:
-    """Tells whether each box has the other's centre, as a table has that of its visible part."""
+    """Returns whether each box contains the other's centre.
+
+    A table's box contains the centre of a box around the visible part of the table, for example.
+    """
     margin = _SAME_PLACE_MARGIN
     return one.contains(other.centre, margin), other.contains(one.centre, margin)
 
 
 def _penalty(sighting: Sighting, track: Track) -> float | None:
-    """Returns what counts against a pair besides distance, or None if it cannot be one thing."""
+    """Returns the cost to add to a pair's distance, or None if they cannot be the same object."""
     penalty = 0.0 if track.in_scene else _NOT_IN_SCENE_PENALTY
     if (
         sighting.attributes
@@ -82,12 +86,14 @@ def _penalty(sighting: Sighting, track: Track) -> float | None:
         and sighting.attributes.isdisjoint(track.attributes)
     ):
         penalty += _OTHER_ATTRIBUTES_PENALTY
-    if sighting.kind == track.kind:
+    if sighting.object_type == track.object_type:
         return penalty
-    same_box = all(_overlaps(sighting.box, track.box)) and _are_alike(sighting.box, track.box)
+    same_box = all(_overlaps(sighting.box, track.box)) and _are_similar_in_size(
+        sighting.box, track.box
+    )
     return penalty + _OTHER_CLASS_PENALTY if same_box else None
 
 
-def _are_alike(one: Box, other: Box) -> bool:
+def _are_similar_in_size(one: Box, other: Box) -> bool:
     small, large = sorted((one.diagonal, other.diagonal))
     return large <= _SAME_SIZE_RATIO * small

@@ -15,6 +15,8 @@ _TINY = 1e-9
 
 @dataclass(frozen=True)
 class Box:
+    """An oriented bounding box. `size` has the lengths of its sides in metres."""
+
     centre: Point
     size: Vector = (0.0, 0.0, 0.0)
     orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)
@@ -22,13 +24,13 @@ class Box:
 
     @property
     def is_valid(self) -> bool:
-        """Tells whether every number is finite and no side is negative."""
+        """Whether every number is finite and plausible, and no side is negative."""
         numbers = (*self.centre, *self.size, *self.orientation)
         return all(abs(number) < _MAX_METRES for number in numbers) and min(self.size) >= 0
 
     @cached_property
     def axes(self) -> tuple[Vector, Vector, Vector]:
-        """Returns the directions of the three sides."""
+        """The unit vectors along the three sides."""
         norm = math.hypot(*self.orientation)
         x, y, z, w = (part / norm for part in self.orientation) if norm > _TINY else (0, 0, 0, 1)
         return (
@@ -39,22 +41,24 @@ class Box:
 
     @cached_property
     def diagonal(self) -> float:
+        """The distance between opposite corners."""
         return math.hypot(*self.size)
 
     @cached_property
     def bottom(self) -> float:
-        """Returns the height of the lowest corner."""
+        """The height of the lowest corner."""
         height = sum(abs(axis[2]) * side for axis, side in zip(self.axes, self.size, strict=True))
         return self.centre.z - height / 2
 
     @cached_property
     def footprint(self) -> float:
-        """Returns the area that the box covers when seen from above."""
+        """The area that the box covers when seen from above."""
         x, y, z = self.size
         faces = (y * z, x * z, x * y)
         return sum(abs(axis[2]) * face for axis, face in zip(self.axes, faces, strict=True))
 
     def contains(self, point: Point, margin: float = 0.0) -> bool:
+        """Returns whether the point is inside the box, enlarged by `margin` on all sides."""
         offsets = zip(self._local(point), self.size, strict=True)
         return all(abs(offset) <= side / 2 + margin for offset, side in offsets)
 

@@ -1,4 +1,4 @@
-"""Builds the scene from messages of detections, and says when it is worth publishing."""
+"""Builds the scene from detections, and decides when it has changed enough to publish."""
 
 import math
 import time
@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from rei_bridges.detections.reading import (
+from rei_bridges.detections.parsing import (
     Detection,
-    DetectionReader,
+    DetectionParser,
     UnnamedClassError,
     WrongFrameError,
 )
@@ -19,33 +19,39 @@ from rei_core import InputError, Scene, SceneObject
 
 _SILENCE_SECONDS = 10.0
 _JITTER_SHARE = 0.1
-"""The centre of a large thing jitters more, so it must move by this share of its diagonal."""
+"""A large object's centre jitters more, so it must move by this fraction of its diagonal."""
 
 
 class SceneBuilder:
-    """Times are seconds on a monotonic clock. `count` is told of each thing that is left out."""
+    """Turns a stream of detections into scenes.
+
+    Args:
+        settings: The node's parameters.
+        count: Is called with the reason whenever a detection or an object is left out.
+        now: The time in seconds on a monotonic clock, as in all the methods.
+    """
 
     def __init__(
         self, settings: DetectionParameters, count: Callable[[str], None], now: float
     ) -> None:
         self.revision = 0
-        """This is the revision of the last scene that `changed_scene` gave."""
+        """The revision of the last scene that `changed_scene` returned."""
         self._settings, self._count = settings, count
-        self._reader = DetectionReader(settings)
+        self._parser = DetectionParser(settings)
         self._tracker = Tracker(settings, count)
         self._published = Scene()
         self._unnamed: deque[tuple[float, list[Detection]]] = deque(maxlen=settings.min_sightings)
-        self._heard_at = now
+        self._last_message_at = now
         self._problem = ""
 
     def observe(self, detections: Sequence[Detection], now: float) -> None:
-        """Takes in one message."""
+        """Updates the tracks with the detections of one message."""
         sightings, unnamed, limit = [], [], self._settings.max_objects
         if detections:
             self._problem = ""
         for detection in detections:
             try:
-                sightings.append(self._reader.read(detection))
+                sightings.append(self._parser.parse(detection))
             except InputError as error:
                 self._count(f"left out: {error}")
                 if isinstance(error, WrongFrameError):
@@ -54,36 +60,36 @@ class SceneBuilder:
                     unnamed.append(detection)
         if unnamed:
             self._unnamed.append((now, unnamed[:limit]))
-            if not self._reader.labels:
+            if not self._parser.labels:
                 self._problem = "the classes are numbers, and no LabelInfo has come to name them"
         sightings.sort(key=lambda sighting: -sighting.score)
         for _ in sightings[limit:]:
             self._count("left out: the message has more than max_objects")
         self._tracker.update(sightings[:limit], now)
-        self._heard_at = now
+        self._last_message_at = now
 
     def name_classes(self, labels: Mapping[int, str], now: float) -> None:
-        """Takes the names of numbered classes, and reads again the detections that lacked one."""
-        if labels == self._reader.labels:
+        """Sets the names of numbered classes, and retries recent detections that lacked one."""
+        if labels == self._parser.labels:
             return
-        self._reader.labels = dict(labels)
+        self._parser.labels = dict(labels)
         waiting = [found for at, found in self._unnamed if now - at < _SILENCE_SECONDS]
         self._unnamed.clear()
         for detections in waiting:
             self.observe(detections, now)
 
     def age(self, now: float) -> None:
-        """Lets time pass, so that things are forgotten even if no more messages come."""
+        """Removes expired objects. Call it regularly, even if no messages come."""
         self._tracker.age(now)
 
     def problem(self, now: float) -> str:
-        """Returns what the integrator has to mend, or an empty string."""
-        if now - self._heard_at > _SILENCE_SECONDS:
+        """Returns a fault in the input that the integrator has to fix, or an empty string."""
+        if now - self._last_message_at > _SILENCE_SECONDS:
             return f"no detections have come for more than {_SILENCE_SECONDS:g} s"
         return self._problem
 
     def changed_scene(self) -> Scene | None:
-        """Returns the scene if it differs by more than jitter from the last that was returned."""
+        """Returns the scene, or None if it differs only by jitter from the last one returned."""
         scene = Scene(tuple(map(self._describe, self._tracker.present)))
         if scene == self._published:
             return None
@@ -95,7 +101,7 @@ class SceneBuilder:
     def _describe(self, track: Track) -> SceneObject:
         thing = SceneObject(
             track.id,
-            track.kind,
+            track.object_type,
             track.parent.id if track.parent else "",
             track.box.centre,
             attributes=tuple(sorted(track.attributes)),

@@ -1,4 +1,4 @@
-"""Works out what each thing stands on or is in."""
+"""Works out what each object stands on or is inside."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,15 +7,19 @@ from rei_bridges.detections.box import Box
 from rei_bridges.detections.track import Track
 
 _MIN_FOOTPRINT_RATIO = 0.5
-"""A tray may overhang a stool, but a laptop does not stand on the pen beneath it."""
+"""The least footprint of a holder, as a fraction of that of the object on it.
+
+A tray may overhang a stool, but a laptop does not stand on the pen beneath it.
+"""
 _MIN_DEPTH = 0.01
-"""A thing whose centre is lower than this in a box is under the box, as a coaster is."""
+"""An object whose centre is less than this above a box's bottom is under it, like a coaster."""
 
 
 def holds(holder: Box, thing: Box, gap: float, *, loosely: bool = False) -> bool:
-    """Tells whether a thing is on or in a holder, allowing for `gap` metres of error in height.
+    """Returns whether an object is on or in a holder, allowing `gap` metres of error in height.
 
-    The loose test is for a pair that held before, so that jitter does not part it.
+    `loosely` widens the limits. It is for a pair that passed before, so that jitter does not
+    separate them.
     """
     span = holder.span_at(thing.centre, gap if loosely else 0.0)
     if span is None or not holder.footprint:
@@ -38,12 +42,12 @@ def holds(holder: Box, thing: Box, gap: float, *, loosely: bool = False) -> bool
 def assign_parents(
     tracks: Sequence[Track], gap: float, is_furniture: Callable[[Track], bool]
 ) -> None:
-    """Gives each track the holder with the smallest footprint that makes no cycle."""
+    """Sets each track's parent to its holder with the smallest footprint, avoiding cycles."""
     before = {track: track.parent for track in tracks}
     for track in tracks:
         track.parent = None
     smallest_first = sorted(tracks, key=lambda track: (track.box.footprint, track.id))
-    reaches = [(t, t.box.centre, t.box.diagonal / 2 + 3 * gap) for t in smallest_first]
+    search_areas = [(t, t.box.centre, t.box.diagonal / 2 + 3 * gap) for t in smallest_first]
 
     def qualifies(holder: Track, thing: Track) -> bool:
         known = before[thing] is holder
@@ -56,14 +60,15 @@ def assign_parents(
 
     for thing in smallest_first:
         centre, radius = thing.box.centre, thing.box.diagonal / 2
-        for holder, at, reach in reaches:
-            near = math.dist(centre, at) <= reach + radius or before[thing] is holder
-            if near and not _leads_to(holder, thing) and qualifies(holder, thing):
+        for holder, at, search_radius in search_areas:
+            near = math.dist(centre, at) <= search_radius + radius or before[thing] is holder
+            if near and not _is_within(holder, thing) and qualifies(holder, thing):
                 thing.parent = holder
                 break
 
 
-def _leads_to(start: Track | None, end: Track) -> bool:
+def _is_within(start: Track | None, end: Track) -> bool:
+    """Returns whether `end` is `start` itself or one of its ancestors."""
     while start is not None and start is not end:
         start = start.parent
     return start is end

@@ -1,4 +1,4 @@
-"""Keeps the things that have been seen, and lets go of those that are no longer there."""
+"""Keeps a track for each object that has been seen, and removes those that are gone."""
 
 import uuid
 from collections import Counter
@@ -6,21 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 
 from rei_bridges.detections.association import associate
 from rei_bridges.detections.box import Box
-from rei_bridges.detections.reading import Sighting
+from rei_bridges.detections.parsing import Sighting
 from rei_bridges.detections.support import assign_parents, holds
 from rei_bridges.detections.track import Track
 from rei_bridges.parameters import DetectionParameters
 from rei_core import type_key
 
 _MISSES_TO_START_AGAIN = 5
-_STRANGE_SIGHTINGS_TO_REPLACE = 3
+_UNFAMILIAR_SIGHTINGS_TO_REPLACE = 3
 _MAX_STEP_SECONDS = 1.0
-"""One message after a pause shows no more of an absence than this."""
+"""The most that one message can add to an object's absence, however long the pause before it."""
 _MAX_ID_STEM = 40
 
 
 class Tracker:
-    """A track that leaves the scene is kept for a while, so that it gets its id back."""
+    """The set of tracks. One that leaves the scene is kept for a while, to get its id back."""
 
     def __init__(self, settings: DetectionParameters, count: Callable[[str], None]) -> None:
         self._settings, self._count = settings, count
@@ -29,20 +29,21 @@ class Tracker:
         self._updated_at = 0.0
         self._serial = 0
         # After a restart, an id that the dialogue still holds must not mean another thing.
-        self._run = uuid.uuid4().hex[:4]
+        self._id_suffix = uuid.uuid4().hex[:4]
 
     @property
     def present(self) -> list[Track]:
+        """The tracks that are in the scene."""
         return [track for track in self._tracks if track.in_scene]
 
     def update(self, sightings: Sequence[Sighting], now: float) -> None:
-        """Takes in the sightings of one message."""
+        """Updates the tracks with one message's sightings, and starts tracks for new objects."""
         matches = associate(sightings, self._tracks, self._settings.match_distance)
         seen: dict[Track, Box] = {}
         for index, sighting in enumerate(sightings):
             if track := matches.get(index):
                 track.update(sighting, now, self._settings.match_distance)
-                if track.strange_sightings >= _STRANGE_SIGHTINGS_TO_REPLACE:
+                if track.unfamiliar_sightings >= _UNFAMILIAR_SIGHTINGS_TO_REPLACE:
                     self._tracks.remove(track)
                     track = None
             if track is None:
@@ -55,13 +56,13 @@ class Tracker:
         self.age(now)
 
     def age(self, now: float) -> None:
-        """Takes out of the scene whatever has not been seen for too long."""
+        """Removes from the scene what has not been seen for too long, and reassigns the parents."""
         settings = self._settings
         for track in self.present:
             furniture = self._is_furniture(track)
-            life = settings.furniture_seconds if furniture else settings.forget_seconds
+            lifetime = settings.furniture_seconds if furniture else settings.forget_seconds
             gone = not furniture and 0 < settings.gone_seconds <= track.absent_seconds
-            if gone or 0 < life <= now - track.seen_at:
+            if gone or 0 < lifetime <= now - track.seen_at:
                 track.leave_scene()
         assign_parents(self.present, settings.support_gap, self._is_furniture)
 
@@ -91,7 +92,9 @@ class Tracker:
 
     def _id(self, track: Track) -> str:
         self._serial += 1
-        return f"{track.kind.replace(' ', '_')[:_MAX_ID_STEM]}_{self._serial}_{self._run}"
+        return (
+            f"{track.object_type.replace(' ', '_')[:_MAX_ID_STEM]}_{self._serial}_{self._id_suffix}"
+        )
 
     def _keep_within_limit(self) -> None:
         limit = self._settings.max_objects
@@ -105,6 +108,6 @@ class Tracker:
         self._tracks = [track for track in self._tracks if track not in excess]
 
     def _is_furniture(self, track: Track) -> bool:
-        """A "dining table" is a table, and a "table lamp" is not."""
-        names = (track.kind, track.kind.rpartition(" ")[2])
+        """Checks the type and its last word: a "dining table" counts, and a "table lamp" not."""
+        names = (track.object_type, track.object_type.rpartition(" ")[2])
         return not self._furniture.isdisjoint(map(type_key, names))

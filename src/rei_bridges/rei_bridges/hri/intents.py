@@ -1,4 +1,4 @@
-"""Words the assistant's requests as ROS4HRI intents."""
+"""Converts the assistant's requests to ROS4HRI intents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from rei_core import ActionRequest
 
 UNKNOWN_AGENT = "__unknown_agent__"
 DEFERRED = "rei_deferred"
-"""This custom intent wraps a request that is not for now, because no standard one can say so."""
+"""A custom intent that wraps a conditional request, since no standard intent has a condition."""
 
 _DEFAULT_PRIORITY, _HIGHEST_PRIORITY = 128, 255
 
 _Step = tuple[str, dict[str, str]]
-"""This is the name of an intent, and its thematic roles."""
+"""The name of an intent, and its thematic roles, such as "object" and "recipient"."""
 
 
 class Standard(StrEnum):
@@ -41,6 +41,8 @@ _ACTIVITIES = frozenset("find open close switch_on switch_off clean heat cool cu
 
 @dataclass(frozen=True)
 class Intent:
+    """The fields of an hri_actions_msgs/Intent, with `data` not yet encoded as JSON."""
+
     name: str
     data: dict[str, Any]
     source: str = UNKNOWN_AGENT
@@ -49,7 +51,7 @@ class Intent:
 
 
 def stop_intent(instruction_id: str, reason: str) -> Intent:
-    """Returns the standard stop. With no `object`, it means whatever is under way."""
+    """Returns the standard intent to stop. It has no `object`, so it stops any activity."""
     data = {"other_data": {"instruction_id": instruction_id, "reason": reason}}
     return Intent(Standard.STOP_ACTIVITY, data, priority=_HIGHEST_PRIORITY)
 
@@ -61,7 +63,7 @@ def intents_for(
     source, condition, intents = person or UNKNOWN_AGENT, "", []
     confidence = confidence if 0 <= confidence <= 1 else 1.0
     for request in requests:
-        # What is to follow a request for later is for later too.
+        # A request that follows a conditional one inherits its condition.
         condition = request.condition.strip() or condition
         details = {"instruction_id": instruction_id, "text": request.text}
         extra = {"source": request.source, "count": request.count, "missing": request.missing}
@@ -76,6 +78,7 @@ def intents_for(
 
 
 def _steps(request: ActionRequest) -> list[_Step]:
+    """Returns a request's intents. One that fits no standard intent is passed on as raw text."""
     as_words: list[_Step] = [(Standard.RAW_USER_INPUT, {"input": request.text})]
     if request.action in _ROLES:
         name, target_role, destination_role = _ROLES[request.action]
@@ -87,11 +90,12 @@ def _steps(request: ActionRequest) -> list[_Step]:
         return as_words
     targets, destinations = request.target, request.destination
     if request.action == "bring" and not destinations:
-        # It need not be the speaker: "give it to Tom" has no id either where Tom is not tracked.
+        # The recipient may not be the speaker: "give it to Tom" has no id if Tom is not tracked.
         destinations = (UNKNOWN_AGENT,)
     lacks_target = bool(target_role and not targets)
     lacks_destination = bool(destination_role and not destinations)
-    # A request does not say which role a missing name had, so one name may fill one empty role.
+    # `missing` does not say which role each name had, so only a single name can be assigned, to a
+    # single empty role.
     empty_roles = lacks_target + lacks_destination
     if empty_roles != len(request.missing) or empty_roles > 1 or len(destinations) > 1:
         return as_words

@@ -6,7 +6,9 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class Recent(dict[K, V]):
+class RecentDict(dict[K, V]):
+    """A dictionary that drops its least recently assigned entry when it has more than `limit`."""
+
     def __init__(self, limit: int = 4096) -> None:
         super().__init__()
         self._limit = limit

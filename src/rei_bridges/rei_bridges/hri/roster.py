@@ -1,4 +1,4 @@
-"""A list of ids in which each stays for a while after it is lost."""
+"""Keeps a list of tracked ids, in which each stays for a grace period after it is lost."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,7 +7,11 @@ from rei_core import MAX_PEOPLE
 
 
 class Roster:
-    """Topics have no order between them, so a last sentence can come after its voice is lost."""
+    """The ids that are tracked, or were until less than `grace_seconds` ago.
+
+    The grace period is needed because ROS does not order messages across topics. A voice's last
+    sentence can arrive after the message that says that the voice is lost.
+    """
 
     def __init__(self, grace_seconds: float, count: Callable[[str], None]) -> None:
         self._grace, self._count = grace_seconds, count
@@ -15,7 +19,7 @@ class Roster:
         self._lost_at: dict[str, float] = {}
 
     def update(self, ids: Iterable[str], now: float) -> None:
-        """Takes the ids that are listed now."""
+        """Sets the ids that are tracked now, except invalid ones and those beyond the limit."""
         before, listed = self.members(now), dict[str, None]()
         for one in ids:
             if not is_token(one):
@@ -29,7 +33,7 @@ class Roster:
         self._since = {one: before.get(one, now) for one in (*listed, *self._lost_at)}
 
     def members(self, now: float) -> dict[str, float]:
-        """Returns each id that is listed or was lost lately, with the time at which it came."""
+        """Returns each id that is tracked or was lost lately, with the time when it appeared."""
         return {
             one: since
             for one, since in self._since.items()

@@ -7,7 +7,7 @@ from rclpy.qos import qos_profile_sensor_data
 
 from rei_bridges.detections.box import Box
 from rei_bridges.detections.builder import SceneBuilder
-from rei_bridges.detections.reading import Detection, Hypothesis
+from rei_bridges.detections.parsing import Detection, Hypothesis
 from rei_bridges.parameters import DetectionParameters
 from rei_bridges.ros.packages import message_types
 from rei_bridges.ros.subscriptions import Source, Subscriptions
@@ -16,6 +16,8 @@ from rei_core.ros import ManagedNode, convert, run_node, topics
 
 
 class DetectionsNode(ManagedNode):
+    """Feeds detections and class labels to a `SceneBuilder`, and publishes each changed scene."""
+
     settings: DetectionParameters
 
     def __init__(self) -> None:
@@ -27,10 +29,12 @@ class DetectionsNode(ManagedNode):
         self.create_subscription(
             vision.Detection3DArray,
             self.settings.detections_topic,
-            self._observe,
+            self._on_detections,
             qos_profile_sensor_data,
         )
-        self._sources = {self.settings.label_info_topic: Source(vision.LabelInfo, self._name)}
+        self._sources = {
+            self.settings.label_info_topic: Source(vision.LabelInfo, self._on_label_info)
+        }
         self._inputs = Subscriptions(self)
         self._inputs.follow(self._sources)
 
@@ -40,14 +44,14 @@ class DetectionsNode(ManagedNode):
         self._publish()
         super().tick()
 
-    def _observe(self, array: Any) -> None:
+    def _on_detections(self, array: Any) -> None:
         if self.active:
             found = [_detection(one, array.header.frame_id) for one in array.detections]
             self._builder.observe(found, time.monotonic())
             self.count("messages")
             self._publish()
 
-    def _name(self, info: Any, _: int) -> None:
+    def _on_label_info(self, info: Any, _: int) -> None:
         labels = {entry.class_id: entry.class_name for entry in info.class_map}
         self._builder.name_classes(labels, time.monotonic())
         self._publish()
@@ -69,16 +73,17 @@ def _detection(message: Any, frame: str) -> Detection:
     if results and message.bbox == type(message.bbox)():
         # A pose estimator leaves the box unset.
         pose = max(results, key=lambda result: result.hypothesis.score).pose.pose
-    at, turn = pose.position, pose.orientation
+    at, q = pose.position, pose.orientation
     return Detection(
         tuple(Hypothesis(r.hypothesis.class_id, r.hypothesis.score) for r in results),
-        Box(Point(at.x, at.y, at.z), (size.x, size.y, size.z), (turn.x, turn.y, turn.z, turn.w)),
+        Box(Point(at.x, at.y, at.z), (size.x, size.y, size.z), (q.x, q.y, q.z, q.w)),
         message.header.frame_id or frame,
         message.id,
     )
 
 
 def main() -> None:
+    """Runs the detections node."""
     run_node(DetectionsNode)
 
 

@@ -1,4 +1,4 @@
-"""The hri node brings ROS4HRI's speech and persons in, and sends requests out as intents."""
+"""The hri node turns ROS4HRI's speech into turns, and the assistant's requests into intents."""
 
 import json
 import re
@@ -26,6 +26,8 @@ _POLL_SECONDS = 0.1
 
 
 class HriNode(ManagedNode):
+    """Connects `Voices`, `Persons` and `Outbox` to the topics of ROS4HRI and of the assistant."""
+
     settings: HriParameters
 
     def __init__(self) -> None:
@@ -44,9 +46,9 @@ class HriNode(ManagedNode):
             self._intents = self.send(
                 topics.Topic(self.settings.intents_topic, self._actions.Intent, topics.BURST)
             )
-            self.hear(replace(topics.CANCEL, qos=topics.BURST), self._cancel)
-            self.hear(topics.RESOLVED_INSTRUCTION, self._note_confidence)
-            self.hear(topics.REQUESTS, self._request)
+            self.hear(replace(topics.CANCEL, qos=topics.BURST), self._on_cancel)
+            self.hear(topics.RESOLVED_INSTRUCTION, self._on_instruction)
+            self.hear(topics.REQUESTS, self._on_requests)
         self.create_timer(_POLL_SECONDS, self._poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _poll(self) -> None:
@@ -54,35 +56,35 @@ class HriNode(ManagedNode):
         found = filter(None, map(self._speech_topic.fullmatch, names))
         advertised = [match[1] for match in found if self.count_publishers(match[0])]
         self._voices.note_publishers(advertised, time.monotonic())
-        self._follow()
-        self._hand_on()
+        self._update_subscriptions()
+        self._publish_people_and_turns()
         for intent in self._outbox.due(time.monotonic()):
             self._send_intent(intent)
 
-    def _follow(self) -> None:
+    def _update_subscriptions(self) -> None:
         now = time.monotonic()
         sources = {
             "voices/tracked": Source(self._hri.IdsList, self._track_voices),
             "persons/tracked": Source(self._hri.IdsList, self._track_persons),
         }
         for voice in self._voices.wanted(now):
-            hear = partial(self._hear, voice)
-            sources[f"voices/{voice}/speech"] = Source(self._hri.LiveSpeech, hear, events=True)
+            on_speech = partial(self._on_speech, voice)
+            sources[f"voices/{voice}/speech"] = Source(self._hri.LiveSpeech, on_speech, events=True)
         for person in self._persons.ids(now):
             for detail in ("voice_id", "name", "alias"):
-                describe = partial(self._describe, person, detail)
-                sources[f"persons/{person}/{detail}"] = Source(String, describe)
+                on_detail = partial(self._on_person_detail, person, detail)
+                sources[f"persons/{person}/{detail}"] = Source(String, on_detail)
         self._inputs.follow({f"{self._humans}/{name}": one for name, one in sources.items()})
 
     def _track_voices(self, tracked: Any, _: int) -> None:
         self._voices.track(tracked.ids, time.monotonic())
-        self._follow()
+        self._update_subscriptions()
 
     def _track_persons(self, tracked: Any, _: int) -> None:
         self._persons.track(tracked.ids, time.monotonic())
-        self._follow()
+        self._update_subscriptions()
 
-    def _describe(self, person: str, detail: str, value: Any, _: int) -> None:
+    def _on_person_detail(self, person: str, detail: str, value: Any, _: int) -> None:
         if detail == "voice_id":
             self._persons.set_voice(person, value.data, time.monotonic())
         elif detail == "name":
@@ -90,13 +92,13 @@ class HriNode(ManagedNode):
         else:
             self._persons.set_alias(person, value.data)
 
-    def _hear(self, voice: str, speech: Any, sent: int) -> None:
+    def _on_speech(self, voice: str, speech: Any, sent: int) -> None:
         stamp = speech.header.stamp.sec * 10**9 + speech.header.stamp.nanosec
-        self._voices.hear(Sentence(voice, speech.final, max(stamp, 0), sent), time.monotonic())
-        self._hand_on()
+        self._voices.add(Sentence(voice, speech.final, max(stamp, 0), sent), time.monotonic())
+        self._publish_people_and_turns()
 
-    def _hand_on(self) -> None:
-        """The people go first, so that the assistant is likely to know the speaker."""
+    def _publish_people_and_turns(self) -> None:
+        """Publishes the people first, so that the assistant is likely to know who speaks."""
         people = self._persons.people(time.monotonic())
         if self._people and self.active and people != self._published_people:
             self._published_people = people
@@ -113,10 +115,10 @@ class HriNode(ManagedNode):
             self._utterances.publish(convert.turn_to_msg(turn, id=sentence.id, stamp=stamp))
             self.count("utterances")
 
-    def _note_confidence(self, instruction: Any) -> None:
+    def _on_instruction(self, instruction: Any) -> None:
         self._outbox.confidences[instruction.id] = instruction.confidence
 
-    def _request(self, message: Any) -> None:
+    def _on_requests(self, message: Any) -> None:
         instruction = Instruction(
             message.instruction_id,
             tuple(map(_action_request, message.requests)),
@@ -126,7 +128,7 @@ class HriNode(ManagedNode):
         )
         self._outbox.add(instruction, time.monotonic(), messages.seconds(self.now()))
 
-    def _cancel(self, cancel: Any) -> None:
+    def _on_cancel(self, cancel: Any) -> None:
         stamp, now = messages.seconds(cancel.stamp), time.monotonic()
         self._send_intent(
             self._outbox.cancel(
@@ -158,6 +160,7 @@ def _action_request(message: Any) -> ActionRequest:
 
 
 def main() -> None:
+    """Runs the hri node."""
     run_node(HriNode)
 
 

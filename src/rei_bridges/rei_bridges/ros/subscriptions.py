@@ -1,4 +1,4 @@
-"""Subscriptions to other people's topics, whose quality of service no standard fixes."""
+"""Subscribes to other programs' topics, whose quality of service is not known in advance."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -18,19 +18,25 @@ _EVENT_DEPTH = 1000
 
 @dataclass(frozen=True)
 class Source:
-    """One topic to follow. A message may reach the callback more than once."""
+    """One topic to subscribe to. A message may reach the callback more than once."""
 
     type: Any
     callback: Callable[[Any, int], None]
-    """It is given the message, and the system time in nanoseconds at which that was sent."""
+    """Is called with the message, and the system time in nanoseconds at which it was sent."""
     events: bool = False
-    """Every message counts, except one that a latched topic kept from before this node started.
-    Otherwise the topic holds a state, and only its latest message counts.
+    """Whether the topic carries events, and not a state.
+
+    Every event is delivered, except those that a latched topic kept from before this node started.
+    For a state, only the latest message is kept.
     """
 
 
 class Subscriptions:
-    """No one subscription matches every publisher, so it keeps one for each kind that it finds."""
+    """Keeps one subscription to a topic for each kind of QoS that its publishers use.
+
+    No single subscription would do. A reliable one does not match a best-effort publisher, and a
+    volatile one misses what a latched publisher has kept.
+    """
 
     def __init__(self, node: Node) -> None:
         self._node = node

@@ -1,4 +1,4 @@
-"""Checks one detection, and works out its class and attributes."""
+"""Checks one detection, and works out its object type and attributes."""
 
 import math
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ from rei_core import MAX_NAME_LENGTH, InputError, spoken, type_key
 
 
 class Hypothesis(NamedTuple):
+    """A class that the detector proposes for a detection, with its score."""
+
     class_id: str
     score: float
 
@@ -29,7 +31,7 @@ class Detection:
 class Sighting:
     """A detection that has passed the checks."""
 
-    kind: str
+    object_type: str
     attributes: frozenset[str]
     score: float
     box: Box
@@ -44,7 +46,13 @@ class UnnamedClassError(InputError):
     """A detection's class is a number that no LabelInfo has named."""
 
 
-class DetectionReader:
+class DetectionParser:
+    """Turns detections into sightings.
+
+    A class that is one of `attribute_words`, or starts with one, gives an attribute. So "red cup"
+    becomes the type "cup" with the attribute "red".
+    """
+
     def __init__(self, settings: DetectionParameters) -> None:
         self.labels: Mapping[int, str] = {}
         """The names of the numbered classes."""
@@ -52,10 +60,10 @@ class DetectionReader:
         self._attribute_words = frozenset(map(spoken, settings.attribute_words))
         self._ignored = frozenset(map(type_key, settings.ignore_classes))
 
-    def read(self, detection: Detection) -> Sighting:
-        """Raises InputError, with one of a few fixed reasons, if the detection cannot be used."""
+    def parse(self, detection: Detection) -> Sighting:
+        """Returns a sighting, or raises `InputError` with one of a few fixed reasons."""
         self._check(detection)
-        # Ties go by name, so that the order of the hypotheses does not matter.
+        # Ties are broken by name, so that the order of the hypotheses does not matter.
         ranked = sorted(detection.hypotheses, key=lambda one: (-one.score, one.class_id))
         likely = [
             (self._name(c), score) for c, score in ranked if score >= self._settings.min_score
@@ -70,13 +78,13 @@ class DetectionReader:
         words = name.split()
         while len(words) > 1 and words[0] in self._attribute_words:
             attributes.add(words.pop(0))
-        kind = " ".join(words)
-        if not type_key(kind):
+        object_type = " ".join(words)
+        if not type_key(object_type):
             raise InputError("it has no class")
-        if type_key(kind) in self._ignored:
+        if type_key(object_type) in self._ignored:
             raise InputError("its class is in ignore_classes")
         detector_id = detection.id.strip() if self._settings.use_ids else ""
-        return Sighting(kind, frozenset(attributes), score, detection.box, detector_id)
+        return Sighting(object_type, frozenset(attributes), score, detection.box, detector_id)
 
     def _check(self, detection: Detection) -> None:
         if detection.frame.lstrip("/") != self._settings.frame.lstrip("/"):
