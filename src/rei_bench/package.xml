@@ -7,7 +7,10 @@
   <license>Apache-2.0</license>
 
   <exec_depend>launch</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
+  <exec_depend>python3-tabulate</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
@@ -18,7 +21,7 @@
   <exec_depend>rei_planner</exec_depend>
   <exec_depend>rei_sim</exec_depend>
   <exec_depend>rei_tocc</exec_depend>
-  <!-- From pip, into the venv that runs colcon: mcap and rosbags. See docs/install.md. -->
+  <!-- From pip, into the venv that runs colcon: mcap, msgspec and rosbags. See docs/install.md. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -143,7 +143,7 @@ def test_answers_read_the_same_however_they_were_saved(tmp_path, form):
     (path := tmp_path / "a.csv").write_bytes(SAVED[form])
     answers = read_answers(path, DATA)
     assert answers.instructions == {EPISODES[name].id: text for name, text in ANSWERS.items()}
-    assert answers.facts == read_answers(save(tmp_path / "b.csv", ANSWERS), DATA).facts
+    assert answers.digest == read_answers(save(tmp_path / "b.csv", ANSWERS), DATA).digest
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import sys
 
 from harness import starter_room
 from rei_bench.fidelity import replay
-from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.metric import Metric, table_lines
 from rei_bench.fidelity.recording import Recording, steps_of
 from rei_core import Goal, TaskType
 
@@ -36,7 +36,16 @@ def test_a_replay_notices_a_verdict_that_the_steps_do_not_bear_out():
 
 
 def test_a_bar_is_not_cleared_by_measuring_nothing():
-    assert not Figure("empty", 0.9).passed
+    assert not Metric("empty", 0.9).passed
+
+
+def test_the_table_has_a_line_for_each_metric():
+    metrics = [Metric("plans", 0.9, 20, ["a"]), Metric("- of those"), Metric("steps", 0.9)]
+    assert [line.split() for line in table_lines(metrics)] == [
+        ["plans", "95.0%", "(19/20)", "bar", "90%,", "ok"],
+        ["-", "of", "those", "-", "(0/0)"],
+        ["steps", "-", "(0/0)", "bar", "90%,", "FAILED"],
+    ]
 
 
 def test_the_embedded_simulator_clears_every_bar(rei_bench_checkout, recordings):

@@ -217,11 +217,11 @@ def test_a_live_assistant_has_one_worker():
 def test_errors_are_in_a_row_by_the_order_of_the_data():
     schedule = Schedule(20)
     for number in (0, 2, 4, 6, 8, 10, 7):
-        schedule.end(number, broke=True)
-    schedule.end(1, broke=False)
+        schedule.end(number, is_error=True)
+    schedule.end(1, is_error=False)
     assert (schedule.oldest, schedule.take()) == (3, 0)
     with pytest.raises(InfrastructureError, match="5 infrastructure errors in a row"):
-        schedule.end(9, broke=True)
+        schedule.end(9, is_error=True)
     assert schedule.take() is None
 
 

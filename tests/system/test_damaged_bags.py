@@ -11,7 +11,7 @@ from rei_bench.bag import BagWriter, read_topics
 from rei_bench.bag.episodes import NoManifestError, StoredRun
 from rei_bench.report import summarise
 from rei_bench.run.manifest import read_copy
-from rei_bench.run.resume import begins_anew, carry_over
+from rei_bench.run.resume import copy_finished_episodes, needs_new_bag
 from rei_core import InputError
 
 COUNT = 12
@@ -58,12 +58,12 @@ def test_a_bag_cut_at_any_byte_and_padded_keeps_exactly_its_whole_episodes(unbro
     for cut in [0, 3, *near, *(rng.randrange(len(data)) for _ in range(60))]:
         (run / FILE).write_bytes(damaged := data[:cut] + padding(rng))
         left = sum(damaged[:end] == data[:end] for _, end in ends) - 1
-        assert begins_anew(run, manifest) == (left < 0), cut
+        assert needs_new_bag(run, manifest) == (left < 0), cut
         if left >= 0:
             assert summarise(run)["complete"] == (left == COUNT), cut
             writer = BagWriter(run / "bag")
             with writer.draft():
-                assert len(carry_over(run, manifest, writer)[1]) == left, cut
+                assert len(copy_finished_episodes(run, manifest, writer)[1]) == left, cut
             writer.close()
             assert episodes(run) == whole[:left], cut
 
@@ -129,4 +129,4 @@ def test_a_bag_that_is_no_run_is_never_replaced(run):
     (run / "manifest.json").unlink()
     (run / FILE).write_bytes(b"somebody else's")
     with pytest.raises(NoManifestError):
-        begins_anew(run, manifest)
+        needs_new_bag(run, manifest)

@@ -1,5 +1,6 @@
 """Sweeps that are played: growing a grid, carrying on an older one, progress and threads."""
 
+import fcntl
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from harness import ROOT, messages, rei, wait_for, write_episodes
 from rei_bench.report import summarise
 from rei_bench.run.progress import ProgressBar, last_count
 from rei_bench.sweep.plan import read_sweep
+from rei_bench.sweep.shard import _own_domain
 from rei_bench.sweep.threads import THREAD_VARIABLES
 from rei_core import InputError
 
@@ -99,6 +101,19 @@ def test_a_run_that_the_release_began_keeps_its_name_shards_and_options(tmp_path
     assert (old.shards[1][0].out, old.options.ask) == (str(shard), True)
     assert (old.options.server_scoring, new.options.server_scoring) == (False, True)
     assert (new.out.name, new.shard_count) == ("dag_none_seed-1", 1)
+
+
+def test_shards_never_share_a_ros_domain_even_with_a_shard_of_the_release(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with _own_domain() as first, _own_domain() as second:
+        assert (first, second) == ({"ROS_DOMAIN_ID": "101"}, {"ROS_DOMAIN_ID": "100"})
+        released = (tmp_path / f"rei-domains-{os.getuid()}/101").open("a")
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(released, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    with released:
+        fcntl.flock(released, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with _own_domain() as third:
+            assert third == second
 
 
 def test_in_a_log_the_bar_is_a_few_lines_that_can_be_read_back(capsys):

@@ -1,1 +1,1 @@
-"""The bench: runs episodes through the ROS graph, bags them, and reports on the bag."""
+"""The benchmark: it plays episodes through the ROS graph, records a bag and reports on it."""

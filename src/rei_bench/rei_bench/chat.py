@@ -1,4 +1,4 @@
-"""The graph of `rei chat`."""
+"""Builds the graph of nodes that `rei chat` starts."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from rei_tocc.assistant import AssistantOptions, assistant_graph
 
 
 def chat_graph(room: str, planner: str, method: str, model: str, namespace: str = "") -> Graph:
-    """The assistant with a planner and a simulator behind it, out of any robot's hearing."""
+    """Returns the assistant with a planner and a simulator, isolated from any real robot."""
     starter_room(room)
     namespace = checked_namespace(namespace)
     has_goal = resolver_class(method).yields_goal
@@ -30,10 +30,10 @@ def chat_graph(room: str, planner: str, method: str, model: str, namespace: str 
     nodes = {n.name: n for n in assistant_graph(AssistantOptions(method=method, model=model)).nodes}
     if planner_class(planner).uses_model:
         nodes["model"] = NodeSpec("model", "rei_lm", "rei_lm.ros.node", {"model": model})
-    # What is typed is never an echo, and typing takes longer than speaking.
+    # Typed text is never an echo of the robot's voice, and typing takes longer than speaking.
     nodes["memory"] = replace(nodes["memory"], parameters={"echo_seconds": 0.0})
-    patient = {"question_seconds": 120.0, "max_turn_age": 0.0}
-    nodes["tocc"] = replace(nodes["tocc"], parameters={"method": method, **patient})
+    slow_user = {"question_seconds": 120.0, "max_turn_age": 0.0}
+    nodes["tocc"] = replace(nodes["tocc"], parameters={"method": method, **slow_user})
     nodes["planner"] = NodeSpec(
         "planner", "rei_planner", "rei_planner.ros.node", {"planner": planner}
     )

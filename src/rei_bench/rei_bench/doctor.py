@@ -11,7 +11,7 @@ from rei_sim import checked_build
 
 
 def examine(dataset: str) -> Iterator[Finding]:
-    """An empty `dataset` stands for the starter episodes."""
+    """Checks the data, the solver and AI2-THOR. An empty `dataset` means the starter episodes."""
     yield run_check("data", lambda: _data(dataset), "rei data check PATH lists every fault")
     solved = run_check("simulator", _simulator, "pip install --force-reinstall up-fast-downward")
     remedy = "only symbolic, oracle, llmp and rei generate need it"

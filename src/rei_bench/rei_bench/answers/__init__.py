@@ -1,4 +1,7 @@
-"""Blind sheets of episodes, and the instructions that people or other systems write on them."""
+"""Sheets of episodes, on which people or other systems write the instruction for each request.
+
+A sheet shows the dialogue and the room, but never the goal. See docs/answers.md.
+"""
 
 from rei_bench.answers.ids import sheet_id
 from rei_bench.answers.matching import Answers, read_answers

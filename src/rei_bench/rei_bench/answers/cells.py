@@ -1,4 +1,4 @@
-"""Text in a spreadsheet's cell, which must not be run as a formula or read as a number."""
+"""Escapes text so that a spreadsheet does not run it as a formula or read it as a number."""
 
 import re
 

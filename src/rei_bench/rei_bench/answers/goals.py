@@ -1,4 +1,4 @@
-"""Reading an answer as a structured goal, for a planner that reads no English."""
+"""Turns an answer into a structured goal, for a planner that cannot read English."""
 
 import threading
 
@@ -7,10 +7,7 @@ from rei_tocc import Settings, resolver_class
 
 
 class GoalReader:
-    """Gives the grounded resolver an answer and the scene, and never the dialogue.
-
-    Calls from several threads take turns.
-    """
+    """Runs the grounded resolver on an answer and the scene alone, one call at a time."""
 
     def __init__(self) -> None:
         self._resolver = resolver_class("grounded")(Settings(closed_world=True))

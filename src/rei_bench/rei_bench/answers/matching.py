@@ -1,4 +1,4 @@
-"""Matching the rows of a filled sheet with a data set's episodes."""
+"""Matches the rows of a filled sheet with the episodes of a data set."""
 
 import hashlib
 import json
@@ -14,17 +14,20 @@ from rei_data import ALL_CONDITIONS, Dataset, Episode
 
 @dataclass(frozen=True)
 class Answers:
+    """The instructions that were read from `path`, for the episodes of `dataset`."""
+
     path: Path
     dataset: Dataset
     instructions: Mapping[str, str]
-    """By episode id. A blank answer is an empty string."""
+    """The instruction for each episode id. A blank answer is an empty string."""
 
     def episodes(
         self, conditions: Sequence[str] = (), limit: int | None = None, seed: int = 0
     ) -> list[Episode]:
         """Returns the episodes to play, which by default are those that have a row.
 
-        With `limit` they are the tasks that it draws, and one that has no row counts as blank.
+        With `limit`, they are those that `Dataset.episodes` draws, and one without a row counts as
+        blank. Raises `InputError` if the sheet lacks a condition, or came from another draw.
         """
         listed = [one for one in _all_episodes(self.dataset) if one.id in self.instructions]
         present = [name for name in ALL_CONDITIONS if any(e.condition == name for e in listed)]
@@ -44,22 +47,21 @@ class Answers:
         return drawn
 
     def instruction_for(self, episode: Episode) -> str:
+        """Returns the episode's answer, which is empty if it is blank or has no row."""
         return self.instructions.get(episode.id, "")
 
     @property
-    def facts(self) -> dict[str, str | int]:
-        """What the manifest says of them. Saving or sorting the file anew changes none of it."""
-        text = json.dumps(sorted(self.instructions.items()))
-        return {
-            "sha256": hashlib.sha256(text.encode()).hexdigest(),
-            "rows": len(self.instructions),
-            "blank": sum(not answer for answer in self.instructions.values()),
-            "of": sum(len(task.dialogues) for task in self.dataset.tasks),
-        }
+    def digest(self) -> str:
+        """The SHA-256 of the ids and instructions, however the file is saved or sorted."""
+        return hashlib.sha256(json.dumps(sorted(self.instructions.items())).encode()).hexdigest()
 
 
 def read_answers(path: Path | str, dataset: Dataset) -> Answers:
-    """Reads a filled sheet, or a folder of them. A fault raises `InputError` with its line."""
+    """Reads a filled sheet, or a folder of them, that was made from `dataset`.
+
+    Raises `InputError` with the file and line if an id is missing, unknown or repeated, or if an
+    answer is too long.
+    """
     path = Path(path).expanduser()
     episode_ids = {sheet_id(episode): episode.id for episode in _all_episodes(dataset)}
     places, instructions = dict[str, str](), dict[str, str]()

@@ -1,4 +1,4 @@
-"""Reading the rows of a filled sheet, as spreadsheets save it or as programs write it."""
+"""Reads the rows of a filled sheet, as spreadsheets save it or as programs write it."""
 
 import csv
 import io
@@ -21,8 +21,9 @@ _JSON_START = re.compile(r"\s*\[?\s*\{")
 
 
 class AnswerRow(NamedTuple):
+    """One row of a sheet. `place` is its file and line, for error messages."""
+
     place: str
-    """The file and the line, for a message."""
     id: str
     instruction: str
 
@@ -40,7 +41,7 @@ def read_rows(path: Path) -> Iterator[AnswerRow]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """A workbook counts too, so that nobody's answers are passed over, unless it has a copy."""
+    """Returns the sheets, and each workbook without a CSV copy, which the caller refuses."""
     try:
         # Spreadsheets keep such lock files beside a sheet that is open.
         files = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
@@ -55,7 +56,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _json_rows(path: Path) -> Iterator[AnswerRow]:
-    # Late, since `ros2 launch` may import this package with a Python that lacks msgspec.
+    # This import is late, since `ros2 launch` may use a Python that lacks msgspec.
     from rei_data.formats import read_records
 
     for line, value in read_records(path):
@@ -78,7 +79,7 @@ def _json_row(place: str, record: Any) -> AnswerRow:
 
 
 def _table_rows(path: Path, text: str) -> Iterator[AnswerRow]:
-    csv.field_size_limit(MAX_FILE_BYTES)  # A long dialogue is past the default.
+    csv.field_size_limit(MAX_FILE_BYTES)  # A long dialogue exceeds the default limit.
     header: list[str] = []
     for place, cells in _records(path, text, _delimiter(path, text)):
         # Sheets that were joined into one file repeat the header.
@@ -95,7 +96,7 @@ def _table_rows(path: Path, text: str) -> Iterator[AnswerRow]:
 
 
 def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[str, list[str]]]:
-    """A cell may span lines, so a place has both an editor's line and a spreadsheet's row."""
+    """Yields each row with its line and its row number, which differ if a cell spans lines."""
     reader = _reader(text, delimiter, strict=True)
     row, place = 1, f"{path}, line 1"
     try:
@@ -116,7 +117,7 @@ def _reader(text: str, delimiter: str, strict: bool = False) -> Any:
 
 
 def _delimiter(path: Path, text: str) -> str:
-    """Returns the separator with which the file has a header. A title may stand above that."""
+    """Returns the separator with which the file has a header, perhaps below a title."""
     for delimiter in _DELIMITERS:
         if any(map(_is_header, islice(_reader(text, delimiter), _HEADER_WITHIN_ROWS))):
             return delimiter

@@ -1,4 +1,4 @@
-"""Writing a blind sheet: what the robot would know of each episode, and room for an answer."""
+"""Writes a sheet with what the robot would know of each episode, and a column for the answer."""
 
 import csv
 import json
@@ -23,10 +23,10 @@ _VAGUEST_FIRST = (
 
 
 def write_sheet(episodes: Iterable[Episode], out: Path) -> None:
-    """Writes a new .csv or .jsonl file.
+    """Writes the episodes to a new .csv or .jsonl file, or raises `InputError`.
 
-    A clear telling of a task gives a vague one away, so the vaguest condition comes first. Within
-    a condition the rows are in the order of their ids, which is as good as random.
+    The explicit version of a task gives away the answer to its vague versions, so the vaguest
+    condition comes first. Within a condition, the rows are sorted by id, which shuffles them.
     """
     if (suffix := out.suffix.lower()) not in (".csv", ".jsonl"):
         raise InputError(f"cannot write {out}: a sheet's name must end in .csv or .jsonl")
@@ -42,19 +42,19 @@ def write_sheet(episodes: Iterable[Episode], out: Path) -> None:
 
 
 def sheets_for_people(episodes: Sequence[Episode]) -> list[list[Episode]]:
-    """Deals the episodes out as a Latin square, to as many sheets as a task has conditions.
+    """Splits the episodes as a Latin square, into as many sheets as a task has conditions.
 
     No sheet has a task twice, and each has an even mix of conditions and task types. The tasks of
     one trial have the same answer, so a sheet has them all in the same condition.
     """
-    tellings = defaultdict(list)
+    by_task = defaultdict(list)
     for episode in episodes:
-        tellings[episode.task.id].append(episode)
+        by_task[episode.task.id].append(episode)
     trials = sorted({(one.task.goal.task_type, one.task.trial) for one in episodes})
     shifts = {trial: shift for shift, (_, trial) in enumerate(trials)}
-    sheets: list[list[Episode]] = [[] for _ in range(max(map(len, tellings.values())))]
-    for told in tellings.values():
-        for place, episode in enumerate(told):
+    sheets: list[list[Episode]] = [[] for _ in range(max(map(len, by_task.values())))]
+    for variants in by_task.values():
+        for place, episode in enumerate(variants):
             sheets[(shifts[episode.task.trial] + place) % len(sheets)].append(episode)
     return sheets
 

@@ -1,4 +1,4 @@
-"""A run's rosbag2: writing it so that a kill loses nothing finished, and reading it without ROS."""
+"""Writes a run's rosbag2 so that a kill loses no finished episode, and reads it without ROS."""
 
 from rei_bench.bag.reader import read_topics
 from rei_core.bag import BagWriter, Channel

@@ -1,4 +1,4 @@
-"""A run's bag as whole episodes, which is how resuming and merging copy it."""
+"""Reads a run's bag episode by episode, for copying it when resuming, sorting or merging."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,13 +10,13 @@ from rei_core.bag import NAMESPACE, BagWriter, Codec, Damage, Stored, read_store
 
 
 class NoManifestError(InputError):
-    """A bag is no run, or has lost its start."""
+    """A bag does not start with a manifest: it is not a run, or its start is damaged."""
 
 
 class StoredRun:
-    """It reads the bag once, as it is used.
+    """A run's bag, with its `manifest`. The episodes can be iterated only once.
 
-    With `salvaging`, it leaves out the episodes that damage has touched, and notes it in `damage`.
+    With `salvaging`, damage is listed in `damage`, and the episodes that it touched are skipped.
     """
 
     def __init__(self, bag: Path, salvaging: bool = False) -> None:
@@ -29,22 +29,22 @@ class StoredRun:
         self.manifest = parse_manifest(self._codec.decode(first).json, bag)
 
     def write_manifest(self, writer: BagWriter) -> None:
-        """As `manifest` now stands, at the time that it had."""
+        """Writes the current value of `manifest`, with the time stamp of the stored one."""
         message = self._codec.decode(self._first)
         message.json = self.manifest.as_json()
         writer.write(self._first.channel, self._first.nanoseconds, self._codec.encode(message))
 
     def episodes(self) -> Iterator[tuple[Any, list[Stored]]]:
-        """Each outcome with all the messages up to it. Those of an unfinished episode are left."""
-        pending, is_whole = list[Stored](), True
+        """Yields each finished episode's outcome and messages, of which the outcome is the last."""
+        pending, is_intact = list[Stored](), True
         for stored in self._stored:
             if isinstance(stored, Damage):
                 # The episode that ends next may have begun in what is lost.
                 self.damage.append(stored)
-                is_whole = False
+                is_intact = False
                 continue
             pending.append(stored)
             if stored.channel.topic == f"{NAMESPACE}/episode_outcome":
-                if is_whole:
+                if is_intact:
                     yield self._codec.decode(stored), pending
-                pending, is_whole = [], True
+                pending, is_intact = [], True

@@ -1,4 +1,4 @@
-"""Putting the episodes of a bag into the order of the data."""
+"""Sorts the episodes of a bag into the order of the data set."""
 
 import pickle
 import tempfile
@@ -10,9 +10,9 @@ from rei_core.bag import BagWriter, Channel, Stored
 
 
 def sort_episodes(bag: Path, order: Sequence[str], channels: Iterable[Channel]) -> None:
-    """Replaces a closed bag, in one step, by one that has its episodes in the order of these ids.
+    """Atomically replaces a closed bag with one that has its episodes in the order of these ids.
 
-    Episodes that are played at once are recorded as they end. After this no reader can tell.
+    Concurrent episodes are recorded as they end. Sorting gives the order of a sequential run.
     """
     old, writer = StoredRun(bag), BagWriter(bag, channels)
     with writer.draft():
@@ -25,7 +25,7 @@ def sort_episodes(bag: Path, order: Sequence[str], channels: Iterable[Channel]) 
 
 
 def _in_order(run: StoredRun, order: Sequence[str], folder: Path) -> Iterator[list[Stored]]:
-    """An episode that comes too early waits on disk, since all the others may have to."""
+    """Yields the episodes in order. Early ones wait on disk, as they may not fit in memory."""
     due = list(reversed(order))
     offsets: dict[str, int] = {}
     channels: dict[str, Channel] = {}

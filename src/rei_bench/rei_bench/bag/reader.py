@@ -1,4 +1,4 @@
-"""Reads a run's bag, from the definitions that it carries."""
+"""Reads a run's bag without ROS, using the message definitions that are stored in it."""
 
 import contextlib
 from collections import defaultdict
@@ -21,9 +21,11 @@ from rei_core.bag import (
 
 
 def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
-    """The messages of a run on these topics, or on all, each with its topic's name, in order.
+    """Yields a (topic name, message) pair for each message of a run, in the recorded order.
 
-    `run` is a run's folder or the bag in it. A run that was killed, or is still going, reads too.
+    `run` is a run's folder or the bag in it. `names` are topics without their namespace, such as
+    "episode_outcome"; without any, all topics are read. A run that was killed or is still going can
+    be read too. Raises `InputError` if there is no bag, or it is damaged in the middle.
     """
     with _opened(run, names) as (codec, found):
         for topic, stored in found:
@@ -31,7 +33,7 @@ def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
 
 
 class EpisodeMessages:
-    """The messages that lead up to one outcome. They are decoded only when they are asked for."""
+    """One episode's `outcome` and its other messages, which are decoded only on demand."""
 
     def __init__(self, codec: Codec, outcome: Any, stored: dict[str, list[Stored]]) -> None:
         self._codec, self._stored = codec, stored
@@ -46,15 +48,15 @@ class EpisodeMessages:
         return self._first_own(reversed(self._stored.get(topic, ())))
 
     def _first_own(self, stored: Iterable[Stored]) -> Any:
-        # An episode that was given up may still send messages during the next.
+        # An abandoned episode may still send messages during the next one.
         own = self.outcome.conversation
         return next((m for m in map(self._codec.decode, stored) if m.conversation == own), None)
 
 
 def read_episodes(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
-    """Yields a run's manifest, and then `EpisodeMessages` with these topics for each outcome.
+    """Yields ("manifest", message), and then ("episode_outcome", `EpisodeMessages`) pairs.
 
-    Each comes with the name of its topic, which is "manifest" or "episode_outcome".
+    Each `EpisodeMessages` holds the episode's messages on the topics in `names`.
     """
     pending = defaultdict[str, list[Stored]](list)
     with _opened(run, ["manifest", "episode_outcome", *names]) as (codec, found):

@@ -1,4 +1,4 @@
-"""The bench's commands. They only parse and print, and import what is heavy late."""
+"""The bench's commands. They only parse arguments and print, and import heavy modules late."""
 
 from rei_core.cli import main
 

@@ -1,3 +1,5 @@
+"""Runs the `rei` command as `python -m rei_bench.cli`."""
+
 import sys
 
 from rei_bench.cli import main

@@ -1,4 +1,4 @@
-"""`rei chat`."""
+"""The command `rei chat`, which lets a user type requests to a simulated robot."""
 
 from rei_bench.chat import chat_graph
 from rei_core.cli import Parser
@@ -7,6 +7,7 @@ from rei_lm import DEFAULT_MODEL
 
 
 def add_command(parser: Parser) -> None:
+    """Adds `rei chat` to the command line."""
     chat = parser.command("chat", _chat, "Talk to the whole graph, in a bundled room.")
     chat.add_argument("--room", default="kitchen", help="kitchen, lounge, bathroom or bedroom.")
     chat.add_argument("--planner", default="", help="Default: symbolic with grounded, else saycan.")

@@ -1,4 +1,4 @@
-"""`rei eval` and `rei sweep`."""
+"""The commands `rei eval`, which plays one run, and `rei sweep`, which plays a grid of runs."""
 
 from pathlib import Path
 
@@ -12,11 +12,13 @@ _WORKERS = 2
 
 
 def add_eval(parser: Parser) -> None:
+    """Adds `rei eval` to the command line."""
     text = "Run episodes through the ROS graph, into a rosbag."
     parser.command("eval", _evaluate, text).add_options(EvalOptions)
 
 
 def add_sweep(parser: Parser) -> None:
+    """Adds `rei sweep` to the command line."""
     sweep = parser.command("sweep", _sweep, "Run a grid of any options of rei eval, on Dask.")
     sweep.add_argument("file", metavar="FILE.yaml", type=Path)
     sweep.add_argument("--out", default="", metavar="DIR", help="In place of the file's own.")

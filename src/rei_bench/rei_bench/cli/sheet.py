@@ -1,4 +1,4 @@
-"""`rei sheet`."""
+"""The command `rei sheet`, which writes episodes out for people or other systems to answer."""
 
 import os
 import shlex
@@ -17,6 +17,7 @@ _DRAW = ("dataset", "conditions", "limit")
 
 
 def add_sheet(parser: Parser) -> None:
+    """Adds `rei sheet` to the command line."""
     text = "Write a blind sheet of episodes, for people or another system to answer."
     add = parser.command("sheet", _sheet, text).add_argument
     for one in fields(EvalOptions):

@@ -1,4 +1,4 @@
-"""Prints every figure, and fails if one is below its bar."""
+"""Prints every fidelity metric, and fails if one is below its threshold."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from rei_bench.fidelity import containment, experts, lota, replay
-from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.metric import Metric, table_lines
 from rei_bench.fidelity.recording import Recording
 from rei_core import InputError
 from rei_core.runtime import EXIT_BAD_INPUT, EXIT_FAILED
@@ -20,7 +20,8 @@ from rei_data.sources import Checkout, read_trial
 T = TypeVar("T")
 
 
-def measure(data: Path, recordings: Path) -> Iterator[Figure]:
+def measure(data: Path, recordings: Path) -> Iterator[Metric]:
+    """Yields the metrics for a REI-Bench checkout and a folder of AI2-THOR recordings."""
     checkout = Checkout(data)
     checkout.check()
     facts = read_json(recordings / "alfworld_containment.json", dict[str, containment.Facts])
@@ -51,21 +52,20 @@ def _read(path: Path, shape: type[T]) -> list[T]:
 
 
 def main() -> int:
+    """Runs the command and returns its exit code."""
     parser = argparse.ArgumentParser(prog="make fidelity", description=__doc__)
     parser.add_argument("data", type=Path, help="A REI-Bench checkout with ALFRED's trials.")
     parser.add_argument("recordings", type=Path, help="The folder of recordings.")
     parser.add_argument("--misses", type=int, default=0, help="List this many for each figure.")
     arguments = parser.parse_args()
-    passed = True
     try:
-        for figure in measure(arguments.data, arguments.recordings):
-            passed &= figure.passed
-            misses = filter(None, figure.misses[: arguments.misses])
-            print(figure, *misses, sep="\n      ", flush=True)
+        metrics = list(measure(arguments.data, arguments.recordings))
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return EXIT_BAD_INPUT
-    return 0 if passed else EXIT_FAILED
+    for metric, line in zip(metrics, table_lines(metrics), strict=True):
+        print(line, *filter(None, metric.misses[: arguments.misses]), sep="\n      ")
+    return 0 if all(metric.passed for metric in metrics) else EXIT_FAILED
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""ALFRED's expert plans as skills, whole and with a needed step left out."""
+"""Plays ALFRED's expert plans in the embedded simulator, complete and with a step left out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.metric import Metric
 from rei_core import Action, Goal, Scene, Skill, TaskType
 from rei_data import Task
 from rei_data.sources import Trial, parse_id
@@ -19,9 +19,10 @@ _ACTIONS = {
 }
 
 
-def measure(tasks: Sequence[Task], trials: Mapping[str, Trial]) -> list[Figure]:
-    whole = Figure("expert plans that succeed", 0.98)
-    cut = Figure("expert plans that fail with a needed step left out", 0.98)
+def measure(tasks: Sequence[Task], trials: Mapping[str, Trial]) -> list[Metric]:
+    """Returns how often a complete plan succeeds, and how often one that lacks a step fails."""
+    whole = Metric("expert plans that succeed", 0.98)
+    cut = Metric("expert plans that fail with a needed step left out", 0.98)
     for task in tasks:
         plan = expert_skills(trials[task.trial])
         whole.count(reaches(task.goal, task.scene, plan), task.id)
@@ -33,6 +34,7 @@ def measure(tasks: Sequence[Task], trials: Mapping[str, Trial]) -> list[Figure]:
 
 
 def reaches(goal: Goal, scene: Scene, plan: Sequence[Skill]) -> bool:
+    """Returns whether the goal holds after the plan has been executed in the scene."""
     simulator = EmbeddedSimulator()
     simulator.reset(scene)
     for skill in plan:
@@ -41,7 +43,7 @@ def reaches(goal: Goal, scene: Scene, plan: Sequence[Skill]) -> bool:
 
 
 def expert_skills(trial: Trial) -> list[Skill]:
-    """The expert's own interactions, by type alone. Each subgoal starts with one `find`."""
+    """Returns the expert's actions as skills on object types, with a `find` before each subgoal."""
     skills = []
     for index, high in enumerate(step.planner_action for step in trial.plan.high_pddl):
         interactions = [
@@ -57,7 +59,7 @@ def expert_skills(trial: Trial) -> list[Skill]:
 
 
 def _needed(goal: Goal, plan: Sequence[Skill]) -> Iterator[int]:
-    """The places of steps without which this plan cannot reach the goal in AI2-THOR."""
+    """Yields the indices of steps without which this plan cannot reach the goal in AI2-THOR."""
 
     def places(action: Action, object_type: str) -> list[int]:
         return [index for index, skill in enumerate(plan) if skill == Skill(action, object_type)]
@@ -68,7 +70,7 @@ def _needed(goal: Goal, plan: Sequence[Skill]) -> Iterator[int]:
     switch = {TaskType.HEAT: "Microwave", TaskType.CLEAN: "Faucet", TaskType.EXAMINE: goal.lamp}
     yield from places(Action.TURN_ON, switch.get(goal.task_type, ""))[:1]
     puts = places(Action.PUT_DOWN, goal.target)
-    # With the fridge as the destination, closing it at the end cools the thing all the same.
+    # With the fridge as the destination, closing it at the end cools the object anyway.
     if goal.task_type is TaskType.COOL and goal.destination != "Fridge" and puts:
         yield from [index for index in places(Action.CLOSE, "Fridge") if index > puts[0]][:1]
     yield from puts[-1:]

@@ -1,6 +1,6 @@
-"""Episodes that LoTa-Bench recorded in real AI2-THOR, in rei's own skill language.
+"""Replays episodes that LoTa-Bench recorded in real AI2-THOR, with the same skills as rei's.
 
-They do not say which steps failed, so physical failures there count as disagreement here.
+The recordings do not say which steps failed, so a physical failure there counts as disagreement.
 """
 
 import re
@@ -9,13 +9,15 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from rei_bench.fidelity.experts import reaches
-from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.metric import Metric
 from rei_core import Action, Goal, Scene, Skill
 
 _STEP = re.compile(rf"({'|'.join(Action)}) (?:an?|the) (.+)")
 
 
 class Recording(msgspec.Struct):
+    """One recorded episode: the steps that the planner chose, and whether it succeeded."""
+
     trial: str
     success: bool
     inferred_steps: list[str]
@@ -23,8 +25,9 @@ class Recording(msgspec.Struct):
 
 def measure(
     recordings: Sequence[Recording], scenes: Mapping[str, Scene], goals: Mapping[str, Goal]
-) -> list[Figure]:
-    verdicts = Figure("plans by type, replayed as they are, with the recorded verdict")
+) -> list[Metric]:
+    """Returns how often a replay ends with the recorded verdict."""
+    verdicts = Metric("plans by type, replayed as they are, with the recorded verdict")
     for recording in recordings:
         matches = filter(None, map(_STEP.fullmatch, recording.inferred_steps))
         plan = [Skill(Action(match[1]), match[2]) for match in matches]

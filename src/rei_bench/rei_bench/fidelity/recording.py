@@ -1,4 +1,4 @@
-"""Reading episodes that ReAcTree recorded in real AI2-THOR. No simulator has a say here."""
+"""Parses episodes that ReAcTree recorded in real AI2-THOR, without using any simulator."""
 
 import re
 from collections.abc import Iterator
@@ -18,14 +18,15 @@ Outcome = Literal["success", "rule", "physical"]
 
 
 class Recording(msgspec.Struct):
+    """One recorded episode. `steps` holds each command with the simulator's reply."""
+
     trial: str
     success: bool
     steps: list[tuple[str, str]]
-    """Each command with its reply."""
 
 
 class Name(NamedTuple):
-    """An instance as the recording numbers it."""
+    """An object as the recording names it, such as "Drawer (7)"."""
 
     type: str
     number: int
@@ -33,15 +34,21 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
+    """One recorded action on an object, and whether it worked or why it failed."""
+
     action: Action
     thing: Name
     at: Name | None
-    """Where the robot had last gone, or for a `put down` that worked, where the thing went."""
+    """Where the robot had last gone or, after a successful `put down`, where the object went."""
     outcome: Outcome
 
 
 def steps_of(recording: Recording) -> Iterator[Step]:
-    """The steps that handle something. A failure is a rule's if the replies so far show why."""
+    """Yields the steps that act on an object, leaving out navigation.
+
+    A failure is "rule" if the replies so far explain it, as with a pick-up while the hand is full.
+    Any other failure is "physical".
+    """
     at = held = None
     opened: set[Name] = set()
     for command, reply in recording.steps:

@@ -1,14 +1,14 @@
-"""Replaying recorded steps in the embedded simulator.
+"""Replays ReAcTree's recorded steps in the embedded simulator.
 
-A recording numbers instances in an order of its own and walks in its own way. So each number is
-bound to an instance, and each step is a `find` of that instance and then the skill. This tests the
-rules and the goals, not the choice of instance or the reach.
+A recording numbers objects and navigates in its own way. So each number is bound to an object in
+the scene, and each step becomes a `find` of that object and then the skill. This tests the skills'
+rules and the goal check, but not which object a skill chooses or whether it is in reach.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from rei_bench.fidelity.figure import Figure
+from rei_bench.fidelity.metric import Metric
 from rei_bench.fidelity.recording import Name, Recording, Step, steps_of
 from rei_core import Action, Goal, Scene, SceneObject, Skill
 from rei_sim import EmbeddedSimulator
@@ -16,12 +16,13 @@ from rei_sim import EmbeddedSimulator
 
 def measure(
     recordings: Sequence[Recording], scenes: Mapping[str, Scene], goals: Mapping[str, Goal]
-) -> list[Figure]:
-    verdicts = Figure("replays with the recorded verdict", 0.95)
-    successes = Figure("  of the recorded successes", 0.90)
-    worked = Figure("steps that worked there and work here")
-    rules = Figure("steps that failed there for a rule and fail here", 0.99)
-    physical = Figure("steps that failed there for physical reasons, not modelled")
+) -> list[Metric]:
+    """Returns how often the replayed steps and verdicts agree with the recorded ones."""
+    verdicts = Metric("replays with the recorded verdict", 0.95)
+    successes = Metric("- of the recorded successes", 0.90)
+    worked = Metric("steps that worked there and work here")
+    rules = Metric("steps that failed there for a rule and fail here", 0.99)
+    physical = Metric("steps that failed there for physical reasons, not modelled")
     for number, recording in enumerate(recordings, start=1):
         case, steps = f"line {number}, {recording.trial}", list(steps_of(recording))
         replay = _Replay(scenes[recording.trial], steps)
@@ -43,6 +44,8 @@ def measure(
 
 
 class _Replay:
+    """One recording's simulator, with the scene object that each recorded name stands for."""
+
     def __init__(self, scene: Scene, steps: Sequence[Step]) -> None:
         self._ids: dict[Name, str] = {}
         self._slices: set[Name] = set()
@@ -59,12 +62,12 @@ class _Replay:
         return self.simulator.execute(Skill(step.action, step.thing.type, object_id)).success
 
     def drop(self) -> None:
-        """A put that fails in AI2-THOR drops the object. Here, one with no place does that."""
+        """Drops the held object, as a failed `put down` does in AI2-THOR."""
         self.simulator.execute(Skill(Action.FIND, "nothing"))
         self.simulator.execute(Skill(Action.PUT_DOWN, "nothing"))
 
     def _instance(self, name: Name) -> str:
-        """A name that has no whole object, or whose object has been sliced, takes a slice."""
+        """Returns a name's object id, or an unused slice's if its object is sliced or unbound."""
         things = self.simulator.scene.of_type(name.type)
         if self._ids.get(name) not in {thing.id for thing in things}:
             free = (o.id for o in things if o.sliced and o.id not in self._ids.values())
@@ -72,7 +75,7 @@ class _Replay:
         return self._ids[name]
 
     def _bind_all(self, steps: Sequence[Step]) -> None:
-        """Movable things first: where they were found also tells which receptacle is which."""
+        """Binds movable objects first, since where they were found identifies the receptacles."""
         cut: set[tuple[str, Name | None]] = set()
         for step in steps:
             if step.outcome == "success" and step.action in (Action.PICK_UP, Action.SLICE):

@@ -1,1 +1,1 @@
-"""The ROS edge of rei_bench. Nothing outside this subpackage imports rclpy."""
+"""The nodes of rei_bench. No module outside this subpackage imports rclpy."""

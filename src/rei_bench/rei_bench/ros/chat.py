@@ -1,4 +1,4 @@
-"""The chat node: a terminal in the place of a microphone and a loudspeaker."""
+"""The chat node, which uses a terminal in place of a microphone and a loudspeaker."""
 
 import contextlib
 import sys
@@ -36,6 +36,8 @@ _REPLIES = {
 
 
 class ChatNode(ReiNode):
+    """Publishes each typed line as an utterance, and prints what the assistant and robot do."""
+
     def __init__(self) -> None:
         super().__init__("chat")
         self._room: Scene = starter_room(self.parameter("room", "kitchen", "A bundled room."))
@@ -45,10 +47,10 @@ class ChatNode(ReiNode):
         ]
         self._reset = self.need_service(ResetEpisode, "reset_episode")
         self._utterances = self.send(topics.UTTERANCE)
-        self._heard: list[Any] = []
+        self._received: list[Any] = []
         self._narrator = Narrator()
         for topic in _TOPICS:
-            self.hear(topic, lambda message: self._heard.append(message))
+            self.hear(topic, lambda message: self._received.append(message))
 
     def start(self) -> None:
         self.work(self._run)
@@ -73,16 +75,17 @@ class ChatNode(ReiNode):
             self.stop()
 
     def _exchange(self, line: str, revision: int) -> None:
+        """Publishes one line, and returns when the reply or the whole plan has been printed."""
         if len(line) > MAX_TURN_LENGTH:
             _show(f"     (a turn may have {MAX_TURN_LENGTH} characters)")
             return
-        self._heard, turn = [], uuid.uuid4().hex
-        said = Turn(Speaker.HUMAN, line)
-        self._utterances.publish(convert.turn_to_msg(said, id=turn, scene_revision=revision))
+        self._received, turn = [], uuid.uuid4().hex
+        human_turn = Turn(Speaker.HUMAN, line)
+        self._utterances.publish(convert.turn_to_msg(human_turn, id=turn, scene_revision=revision))
         if plain(line) == "forget":
             _show("     (forgotten)")
             return
-        found = self.wait_until(lambda: self._of(Resolution), _REPLY_SECONDS, "the resolver")[0]
+        found = self.wait_until(lambda: self._all(Resolution), _REPLY_SECONDS, "the resolver")[0]
         if found.question:
             _show(f"rei: {found.question[0].question}")
             self._await_memory(lambda context: bool(context.open_question))
@@ -94,6 +97,7 @@ class ChatNode(ReiNode):
             _show(f"     ({found.detail})" if found.detail else f"     {_REPLIES[found.status]}")
 
     def _follow(self, instruction: Any) -> None:
+        """Prints an instruction, and then each step of its plan as it is executed."""
         meanings = (
             r for r in instruction.references if spoken(r.referent) not in r.expression.lower()
         )
@@ -103,11 +107,11 @@ class ChatNode(ReiNode):
         shown = 0
         while True:
             self.wait_until(
-                lambda: self._of(PlanResult) or len(self._steps(instruction.id)) > shown,  # noqa: B023
+                lambda: self._all(PlanResult) or len(self._steps(instruction.id)) > shown,  # noqa: B023
                 _REPLY_SECONDS,
                 "the planner",
             )
-            ended = self._of(PlanResult)
+            ended = self._all(PlanResult)
             for step in (ended[0].steps if ended else self._steps(instruction.id))[shown:]:
                 shown += 1
                 failure = "" if step.success else f" (failed: {step.error_msg})"
@@ -119,29 +123,33 @@ class ChatNode(ReiNode):
                 return
 
     def _described(self, step: Any) -> str:
-        """Words a step, with the attributes of the instance that it was about."""
+        """Returns a step in words, with its object's attributes, as in "pick up the red mug"."""
         skill = messages.skill_from_msg(step.skill)
         thing = self._room.get(skill.object_id)
         name = " ".join([*(thing.attributes if thing else ()), spoken(skill.object_type)])
         return f"{skill.action} the {name}"
 
     def _await_narration(self, steps: Sequence[Any]) -> None:
-        told = (self._narrator.tell(messages.result_from_msg(step)) for step in steps)
-        if said := [text for text in told if text]:
-            self._await_memory(lambda context: [t.text for t in context.turns[-1:]] == said[-1:])
-
-    def _await_memory(self, ready: Callable[[Any], bool]) -> None:
-        """Topics have no order between them, so a piped line could overtake its context."""
-        with contextlib.suppress(InfrastructureError):
-            self.wait_until(
-                lambda: any(map(ready, self._of(DialogueContext))), _MEMORY_SECONDS, "the memory"
+        sentences = (self._narrator.tell(messages.result_from_msg(step)) for step in steps)
+        if narration := [text for text in sentences if text]:
+            self._await_memory(
+                lambda context: [t.text for t in context.turns[-1:]] == narration[-1:]
             )
 
-    def _of(self, kind: type) -> list[Any]:
-        return [message for message in self._heard if isinstance(message, kind)]
+    def _await_memory(self, ready: Callable[[Any], bool]) -> None:
+        """Waits for the memory node, so that the next piped line cannot overtake its context."""
+        with contextlib.suppress(InfrastructureError):
+            self.wait_until(
+                lambda: any(map(ready, self._all(DialogueContext))), _MEMORY_SECONDS, "the memory"
+            )
+
+    def _all(self, kind: type) -> list[Any]:
+        return [message for message in self._received if isinstance(message, kind)]
 
     def _steps(self, instruction_id: str) -> list[Any]:
-        return [s for s in self._of(topics.SKILL_RESULT.type) if s.instruction_id == instruction_id]
+        return [
+            s for s in self._all(topics.SKILL_RESULT.type) if s.instruction_id == instruction_id
+        ]
 
 
 def _read() -> str | None:

@@ -1,4 +1,4 @@
-"""The bench node: plays every episode, and keeps the bag."""
+"""The bench node, which plays every episode of a run and records the bag."""
 
 import signal
 import sys
@@ -15,14 +15,14 @@ from rclpy.serialization import serialize_message
 from rei_bench.bag import BagWriter
 from rei_bench.bag.ordering import sort_episodes
 from rei_bench.report import render, summarise
-from rei_bench.ros.episode_player import MAX_RESTARTS, Ends, Replayer
+from rei_bench.ros.episode_player import MAX_RESTARTS, BenchConnections, EpisodePlayer
 from rei_bench.run import folder
 from rei_bench.run.graph import BENCH, SECOND_OPINION
 from rei_bench.run.manifest import FORMAT_VERSION, Manifest, write_copy
 from rei_bench.run.options import EvalOptions
 from rei_bench.run.progress import Progress
 from rei_bench.run.provenance import manifest_for
-from rei_bench.run.resume import begins_anew, carry_over, may_be_out_of_order
+from rei_bench.run.resume import copy_finished_episodes, may_be_out_of_order, needs_new_bag
 from rei_bench.run.schedule import Schedule
 from rei_bench.scoring.verdict import Verdict
 from rei_core import InfrastructureError, InputError, describe
@@ -33,11 +33,13 @@ from rei_interfaces.msg import RunManifest
 from rei_interfaces.srv import GetFacts, GetLinks
 
 _START_SECONDS = 4 * 3600.0
-"""Long, since the model node may have gigabytes to download."""
+"""The wait for the other nodes is long, since the model node may download gigabytes."""
 _ECHO_SECONDS = 60.0
 
 
 class BenchNode(ReiNode):
+    """Plays a run and prints its report. Its parameters are the fields of `EvalOptions`."""
+
     def __init__(self) -> None:
         self._peer_died = False
         self._recording: set[int] = set()
@@ -58,7 +60,7 @@ class BenchNode(ReiNode):
         self._peers = [
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",") if name
         ]
-        # Each model node, with what goes before the names of its facts in the manifest.
+        # This maps each model node to the prefix that its facts get in the manifest.
         models = {"model": ""} if options.uses_model else {}
         models |= {SECOND_OPINION: f"{SECOND_OPINION} "} if options.has_second_model else {}
         self._facts = {
@@ -67,12 +69,12 @@ class BenchNode(ReiNode):
         }
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
-        self._ends = Ends(self, options, self._dataset, self._answers)
+        self._connections = BenchConnections(self, options, self._dataset, self._answers)
         self._manifests = self.send(topics.MANIFEST)
         self._outcomes = self.send(topics.EPISODE_OUTCOME)
         self._channels = [channel_for(topics.MANIFEST), *self._recorder.channels.values()]
         self._progress: Progress | None = None
-        self._takes_turns, self._to_sort = options.uses_local_model, False
+        self._plays_in_order, self._needs_sorting = options.uses_local_model, False
 
     def start(self) -> None:
         self.work(self._run)
@@ -81,7 +83,7 @@ class BenchNode(ReiNode):
         if self._progress:
             self._progress.close()
         if self._recorder.close():
-            if self._to_sort and self.exit_code == 0:
+            if self._needs_sorting and self.exit_code == 0:
                 self._sort()
             print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}")
         elif self.exit_code == 0:
@@ -124,21 +126,21 @@ class BenchNode(ReiNode):
             self.stop()
 
     def _open(self, manifest: Manifest) -> dict[str, bool]:
-        """Starts the bag. Returns the episodes in it already, and whether each succeeded."""
+        """Opens the bag. Returns whether each episode that is already in it succeeded, by id."""
         folder.lock(self._out)
         folder.check_free(self._out, self._options.resume)
         bag, channel = self._out / folder.BAG, self._channels[0]
         done: dict[str, bool] = {}
         writer = BagWriter(bag, self._channels)
         with writer.draft():
-            if resumed := not begins_anew(self._out, manifest):
-                manifest, done = carry_over(self._out, manifest, writer)
+            if resumed := not needs_new_bag(self._out, manifest):
+                manifest, done = copy_finished_episodes(self._out, manifest, writer)
             text = manifest.as_json()
             message = RunManifest(stamp=self.now(), format_version=FORMAT_VERSION, json=text)
             if not resumed:
                 writer.write(channel, time.time_ns(), serialize_message(message))
             write_copy(self._out, manifest)
-        self._to_sort = may_be_out_of_order(manifest)
+        self._needs_sorting = may_be_out_of_order(manifest)
         self._recorder.open(writer)
         self._manifests.publish(message)
         return done
@@ -158,30 +160,30 @@ class BenchNode(ReiNode):
     def _play_slot(
         self, episodes: list[Episode], schedule: Schedule, progress: Progress, slot: int
     ) -> None:
-        replayer = Replayer(self, self._ends, self._recorder, self._options, slot)
+        player = EpisodePlayer(self, self._connections, self._recorder, self._options, slot)
         while (number := schedule.take()) is not None:
             self.check_running()
             episode = episodes[number]
-            outcome = replayer.play(episode, partial(self._await_turn, schedule, number))
-            self._commit(outcome)
-            broke = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
+            outcome = player.play(episode, partial(self._await_turn, schedule, number))
+            self._record_outcome(outcome)
+            is_error = outcome.verdict == Verdict.INFRASTRUCTURE_ERROR
             for cause in outcome.restarts:
                 progress.say(f"restarted the simulator in {episode.id}: {cause}")
-            if broke:
+            if is_error:
                 progress.say(f"infrastructure error in {episode.id}: {outcome.detail}")
             progress.advance(outcome.verdict == Verdict.SUCCESS)
-            schedule.end(number, broke)
+            schedule.end(number, is_error)
             self.notify()
 
     def _await_turn(self, schedule: Schedule, number: int) -> None:
-        """A local model serves whole episodes in order, so that no call queues behind another."""
-        while self._takes_turns and (oldest := schedule.oldest) < number:
+        """Waits for earlier episodes if the model is local, so no call queues behind another."""
+        while self._plays_in_order and (oldest := schedule.oldest) < number:
             patience = (1 + MAX_RESTARTS) * (self._options.timeout + _ECHO_SECONDS)
             self.wait_until(lambda: schedule.oldest > oldest, patience, "a turn at the model")
 
-    def _commit(self, outcome: Any) -> None:
-        """Publish, and return once the outcome and all before it are safely on disk."""
-        # An episode that a dead peer has cost must still be recorded.
+    def _record_outcome(self, outcome: Any) -> None:
+        """Publishes an outcome, and returns once the whole episode is safely on disk."""
+        # The outcome must be recorded even if another node has died, so check_running allows it.
         self._recording.add(threading.get_ident())
         self._outcomes.publish(outcome)
         echo = partial(self._recorder.heard, outcome.conversation, topics.EPISODE_OUTCOME)

@@ -1,1 +1,1 @@
-"""One evaluation run: its options, nodes, folder, manifest and progress."""
+"""The parts of one evaluation run: its options, nodes, folder, manifest and progress."""

@@ -1,4 +1,4 @@
-"""A run's folder: who may write to it, and whether a run in it may be carried on."""
+"""Guards a run's folder against being overwritten, shared, or resumed with other options."""
 
 import fcntl
 import os
@@ -17,17 +17,18 @@ FREE_OPTIONS = frozenset(
     {"out", "resume", "namespace", "discovery", "dataset", "thor_build", "concurrency"}
     | {"timeout", "thor_timeout", "request_timeout", "cache", "answers"}
 )
-"""What a resumed run may change. The data and the answers may move, as their hashes are kept."""
+"""The options that a resumed run may change. Data and answers are compared by digest instead."""
 IMPLIED_OPTIONS: dict[str, Any] = {"protocol": "rei", "ask_below": ASK_BELOW}
-"""What a run had if its manifest is from before these options."""
+"""The values that a run had if its manifest is older than these options."""
 
 _FIRST_FILES = (BAG, f"{MANIFEST_FILE}.part", ".rei-*.part")
-"""What a run leaves if it is killed before its manifest is in place: a bag and a draft."""
+"""These are all that a run leaves if it is killed before its manifest is in place."""
 _LOCK_SECONDS = 30.0
-"""The nodes of a run whose command was killed take a moment to end."""
+"""How long to wait for the lock, since the nodes of a killed run take a moment to end."""
 
 
 def check_free(out: Path, resume: bool) -> None:
+    """Raises `InputError` unless the folder is new or empty, or holds the run to be resumed."""
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     is_run = out.is_dir() and (
@@ -40,7 +41,11 @@ def check_free(out: Path, resume: bool) -> None:
 
 
 def lock(out: Path) -> int:
-    """Creates the folder and keeps it for this process, until the descriptor is closed."""
+    """Creates and locks the folder, and returns the descriptor that holds the lock until closed.
+
+    The lock is on the folder itself, so it adds no file and also excludes release 7707a0d. filelock
+    cannot do that, because it locks only regular files.
+    """
     out.mkdir(parents=True, exist_ok=True)
     descriptor, deadline = os.open(out, os.O_RDONLY), time.monotonic() + _LOCK_SECONDS
     while True:
@@ -58,6 +63,7 @@ def lock(out: Path) -> int:
 
 
 def check_same_options(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """Raises `InputError` if an option that is not in `FREE_OPTIONS` has changed."""
     old = {**IMPLIED_OPTIONS, **old} if old else old
     changed = [
         f"{name} was {old[name]!r} and is now {value!r}"

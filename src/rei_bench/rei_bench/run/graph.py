@@ -1,4 +1,4 @@
-"""The nodes of a run. `rei eval` and the launch file both start exactly these."""
+"""Lists the nodes of a run. `rei eval` and the launch file both start exactly these."""
 
 from dataclasses import asdict
 
@@ -13,14 +13,14 @@ _SECOND_SERVICES = {name: f"{SECOND_OPINION}/{name}" for name in ("generate", "c
 
 
 def graph_for(options: EvalOptions) -> Graph:
-    """The graph of a run, for the calling process to start."""
+    """Returns the nodes and parameters that these options need, without starting anything."""
     options = options.with_out()
 
     def given(*names: str, **more: NodeValue) -> dict[str, NodeValue]:
         return {name: getattr(options, name) for name in names} | more
 
     def calls_at_once(model: str) -> int:
-        """A local model serves whole episodes in order, exactly as it would with one slot."""
+        """Returns 1 for a local model, which serves one episode at a time."""
         return options.concurrency if server_url(model) else 1
 
     deadline, at_once = options.timeout, options.concurrency

@@ -1,4 +1,4 @@
-"""The options of a run: one list for `rei eval`, the launch file and the bench node."""
+"""Defines the options of a run, for `rei eval`, the launch file and the bench node alike."""
 
 import contextlib
 import json
@@ -39,11 +39,13 @@ _NOT_IN_THE_PAPER = {
     "robot_turns": (False, "the robot's lines are dropped"),
     "second_opinion": ("", "no model is shown the room"),
 }
-"""The value that the paper's protocol needs of each option, and why."""
+"""For each option, the value that the paper's protocol requires and the reason for it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class EvalOptions(Options):
+    """The options of one run. Creating them raises `InputError` if any is invalid."""
+
     dataset: str = option(
         "",
         "A REI-Bench checkout or an episode file. Without it, the starter episodes, "
@@ -163,12 +165,12 @@ class EvalOptions(Options):
             raise InputError(f"unknown method {self.method!r}; choose from {', '.join(methods)}")
         self._check_answers()
         check_second_opinion("oracle" if self.is_oracle else self.method, self.second_opinion)
-        spelt = ("dataset", "answers", "model", "second_opinion", "conditions")
-        tidy = _tidied({name: getattr(self, name) for name in spelt})
-        tidy["cache"] = self.cache and str(Path(self.cache).expanduser().absolute())
-        tidy["namespace"] = checked_namespace(self.namespace)
-        tidy["planner"] = self.planner or ("symbolic" if self._yields_goal else "saycan")
-        for name, value in tidy.items():
+        names = ("dataset", "answers", "model", "second_opinion", "conditions")
+        normal = _normalized({name: getattr(self, name) for name in names})
+        normal["cache"] = self.cache and str(Path(self.cache).expanduser().absolute())
+        normal["namespace"] = checked_namespace(self.namespace)
+        normal["planner"] = self.planner or ("symbolic" if self._yields_goal else "saycan")
+        for name, value in normal.items():
             object.__setattr__(self, name, value)
         if not self.goes_with(planner_class(self.planner), self.planner):
             raise InputError(
@@ -190,8 +192,8 @@ class EvalOptions(Options):
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> Self:
-        """With `resume`, what is not given is as the run had it."""
-        given = _tidied(cls.parsed(values))
+        """Parses options from text. With `resume`, those not given are taken from the run."""
+        given = _normalized(cls.parsed(values))
         if given.get("limit") == 0:
             raise InputError("limit must be at least 1; leave it out to run every task")
         if given.get("resume") and given.get("out"):
@@ -199,15 +201,16 @@ class EvalOptions(Options):
             stored = stored_options(out)
             folder.check_same_options(out, stored, given)
             if stored:
-                stored.setdefault("server_scoring", False)  # Release 7707a0d had no such scoring.
+                stored.setdefault("server_scoring", False)  # Release 7707a0d lacked it.
             given = {
                 one.name: stored[one.name] for one in fields(cls) if one.name in stored
             } | given
         if given.get("protocol") == "paper":
-            _check_paper(given)  # Only here can affordances that were asked for be told.
+            _check_paper(given)  # Later, a given affordances looks the same as its default.
         return cls(**given)
 
     def goes_with(self, planner: type[Planner], name: str) -> bool:
+        """Returns whether the method gives the planner what it needs, which may be a goal."""
         return name == "oracle" or self._yields_goal or not planner.uses_goal
 
     def answers_to(self, dataset: Dataset) -> Answers | None:
@@ -215,7 +218,7 @@ class EvalOptions(Options):
         return read_answers(self.answers, dataset) if self.answers else None
 
     def episodes_of(self, dataset: Dataset, answers: Answers | None = None) -> list[Episode]:
-        """`answers` is what `answers_to` gave, for a caller that has read them already."""
+        """Returns the episodes to play. Passing `answers` saves reading their file again."""
         source = answers or self.answers_to(dataset) or dataset
         episodes = source.episodes(self.condition_list, self.limit or None, self.seed)
         for episode in episodes:
@@ -249,12 +252,12 @@ class EvalOptions(Options):
 
     @property
     def gives_truth(self) -> bool:
-        """Whether the planner is told the true goal, by the oracle planner or the oracle method."""
+        """Whether the planner is given the true goal, by the oracle planner or method."""
         return self.is_oracle or self.method == "oracle"
 
     @property
     def bench_instructs(self) -> bool:
-        """Whether the bench itself publishes the planner's instruction, with no resolver's node."""
+        """Whether the bench publishes the planner's instruction, so that no resolver node runs."""
         return self.is_oracle or self.method in _BENCH_METHODS
 
     @property
@@ -285,7 +288,7 @@ class EvalOptions(Options):
         return bool(self.second_opinion) and not (same and self.uses_model)
 
     def with_out(self) -> Self:
-        """The same options, with a folder that holds nothing yet, or the run to be resumed."""
+        """Returns the options with `out` set to an unused folder, or to the run to resume."""
         if self.out:
             folder.check_free(out := Path(self.out).expanduser(), self.resume)
             return replace(self, out=str(out))
@@ -330,17 +333,17 @@ def _conditions(names: str) -> list[str]:
     return list(dict.fromkeys(map(condition_named, filter(str.strip, names.split(",")))))
 
 
-def _tidied(given: dict[str, Any]) -> dict[str, Any]:
-    """One spelling of each value, so that a run can be resumed from any folder."""
-    tidy = dict(given)
+def _normalized(given: dict[str, Any]) -> dict[str, Any]:
+    """Gives each value one spelling and makes paths absolute, so a run resumes from any folder."""
+    normal = dict(given)
     if "method" in given:
-        tidy["method"] = given["method"].strip().lower()
+        normal["method"] = given["method"].strip().lower()
     if given.get("conditions"):
-        tidy["conditions"] = ",".join(_conditions(given["conditions"])) or given["conditions"]
+        normal["conditions"] = ",".join(_conditions(given["conditions"])) or given["conditions"]
     for name in ("model", "second_opinion"):
         if given.get(name):
-            tidy[name] = server_url(given[name]) or given[name]
+            normal[name] = server_url(given[name]) or given[name]
     for name in ("dataset", "answers", "model", "second_opinion"):
         if given.get(name) and (path := Path(given[name]).expanduser()).exists():
-            tidy[name] = str(path.resolve())
-    return tidy
+            normal[name] = str(path.resolve())
+    return normal

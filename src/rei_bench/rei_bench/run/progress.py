@@ -1,4 +1,4 @@
-"""How far a run or a sweep has got, and how long is left."""
+"""Shows how far a run or a sweep has got, and how much time is left."""
 
 import re
 import sys
@@ -15,10 +15,10 @@ _LOG_SECONDS = 10.0
 
 
 class ProgressBar:
-    """A bar on a terminal. In a log, a line at most every `log_seconds`, and one at each end."""
+    """Draws a bar on a terminal. A log gets a first and last line, and one per `log_seconds`."""
 
     def __init__(self, total: int, earlier: int = 0, log_seconds: float = _LOG_SECONDS) -> None:
-        """`earlier` counts the episodes that are done already, which say nothing of the pace."""
+        """Starts at `earlier` finished episodes, which do not count towards the estimated speed."""
         self._total, self._earlier, self._log_seconds = total, earlier, log_seconds
         self._done, self._last_line = earlier, (earlier, "")
         self._began = self._logged = time.monotonic()
@@ -28,7 +28,7 @@ class ProgressBar:
         )
 
     def show(self, done: int, remark: str) -> None:
-        """Moves the bar to so many episodes. With no more than before, only its clock moves."""
+        """Moves the bar to `done` episodes, and updates its clock."""
         self._bar.set_postfix_str(remark, refresh=False)
         self._bar.update(done - self._done)
         self._done, now = done, time.monotonic()
@@ -49,6 +49,7 @@ class ProgressBar:
             )
 
     def say(self, text: str) -> None:
+        """Prints a line without disturbing the bar."""
         tqdm.write(text, file=sys.stderr)
 
     def paused(self) -> AbstractContextManager[None]:
@@ -63,16 +64,17 @@ class Progress(ProgressBar):
     """The bar of one run, which also counts its successes. Threads may share it."""
 
     def __init__(self, total: int, earlier: Sequence[bool] = ()) -> None:
-        """`earlier` says of each episode that is done already whether it succeeded."""
+        """Starts after the finished episodes, of which `earlier` says whether each succeeded."""
         super().__init__(total, len(earlier))
         self._successes, self._lock = sum(earlier), threading.Lock()
 
     def advance(self, success: bool) -> None:
+        """Counts one more finished episode."""
         with self._lock:
             self._successes += success
             self.show(self._done + 1, f"{self._successes} succeeded")
 
 
 def last_count(log: str) -> int:
-    """Returns how many episodes were done by the last line of progress in a log."""
+    """Returns the number of episodes in a log's last line of progress, or 0 if it has none."""
     return int([0, *_LOGGED_COUNT.findall(log)][-1])

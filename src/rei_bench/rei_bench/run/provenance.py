@@ -11,7 +11,6 @@ from importlib import metadata
 from importlib.resources import files
 from pathlib import Path
 
-import msgspec
 import psutil
 
 from rei_bench.answers import Answers
@@ -41,7 +40,7 @@ def manifest_for(
     model: Mapping[str, str],
     answers: Answers | None = None,
 ) -> Manifest:
-    """`model` is what the model node says of itself."""
+    """Returns the manifest of a run of so many episodes. `model` has the model nodes' facts."""
     versions = {"python": platform.python_version()}
     for package in _PACKAGES:
         with contextlib.suppress(metadata.PackageNotFoundError):
@@ -62,7 +61,7 @@ def manifest_for(
         uses_model=options.uses_model,
         model=dict(model),
         dataset=DatasetFacts(dataset.name, dataset.note, digest_of(dataset)),
-        answers=msgspec.convert(answers.facts, AnswerFacts) if answers else None,
+        answers=_answer_facts(answers) if answers else None,
         prompts={f"{name}/{path.name}": _digest([path]) for name, path in data},
         episodes=episodes,
         code=Code(_digest(sources), _commit()),
@@ -70,6 +69,12 @@ def manifest_for(
         hardware=_hardware(),
         resumes=[],
     )
+
+
+def _answer_facts(answers: Answers) -> AnswerFacts:
+    texts = list(answers.instructions.values())
+    total = sum(len(task.dialogues) for task in answers.dataset.tasks)
+    return AnswerFacts(answers.digest, rows=len(texts), blank=texts.count(""), of=total)
 
 
 def _folder(package: str) -> Path:
@@ -81,20 +86,12 @@ def _digest(paths: Iterable[Path]) -> str:
 
 
 def _commit() -> str:
-    """Of the clone that this code runs from, if it does, with "-dirty" if that has changes."""
+    """Returns the git commit if rei runs from a clone, with "-dirty" if the clone has changes."""
     root = _folder("rei_bench").resolve().parents[2]
     if not ((root / ".git").exists() and (root / "src/rei_interfaces").is_dir()):
         return ""
-    command = [
-        "git",
-        "-C",
-        str(root),
-        "describe",
-        "--always",
-        "--dirty",
-        "--abbrev=40",
-        "--exclude=*",
-    ]
+    flags = ("--always", "--dirty", "--abbrev=40", "--exclude=*")
+    command = ["git", "-C", str(root), "describe", *flags]
     try:
         return subprocess.run(command, capture_output=True, text=True, timeout=10).stdout.strip()
     except (OSError, subprocess.SubprocessError):

@@ -1,4 +1,4 @@
-"""Carrying a run on: what is kept of its bag, and what its manifest says of that."""
+"""Resumes a run: keeps the finished episodes of its bag, and notes that in its manifest."""
 
 import contextlib
 import shutil
@@ -17,7 +17,7 @@ from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError
 from rei_core.bag import METADATA_FILE, STORAGE_FILE, Damage, salvage
 
-_MOST_TOLD = 3
+_MAX_DAMAGE_LISTED = 3
 _OLD_GROUNDED_FILES = tuple(
     f"rei_tocc/{name}"
     for name in (
@@ -31,11 +31,13 @@ _OLD_GROUNDED_FILES = tuple(
 """Release 7707a0d listed these for a run with any resolver, though only `grounded` read them."""
 
 
-def carry_over(out: Path, now: Manifest, writer: BagWriter) -> tuple[Manifest, dict[str, bool]]:
-    """Copies the finished episodes. Returns the manifest, and whether each of them succeeded.
+def copy_finished_episodes(
+    out: Path, now: Manifest, writer: BagWriter
+) -> tuple[Manifest, dict[str, bool]]:
+    """Copies the stored run to `writer`. Returns its manifest, and each kept episode's success.
 
-    An episode that ended in an infrastructure error says nothing of the method, so it is dropped
-    and played again. So is one that damage to the bag has touched.
+    `now` is the manifest that a new run would have. An episode that ended in an infrastructure
+    error says nothing about the method, so it is dropped and played again. So is a damaged one.
     """
     old = StoredRun(out / folder.BAG, salvaging=True)
     if old.manifest.format_version > FORMAT_VERSION:
@@ -43,20 +45,20 @@ def carry_over(out: Path, now: Manifest, writer: BagWriter) -> tuple[Manifest, d
     check_same_run(out, old.manifest, now)
     survey = StoredRun(out / folder.BAG, salvaging=True)
     outcomes = [outcome for outcome, _ in survey.episodes()]
-    broken = {
+    errors = {
         o.conversation: o.detail for o in outcomes if o.verdict == Verdict.INFRASTRUCTURE_ERROR
     }
     kept = {
         o.conversation: o.verdict == Verdict.SUCCESS
         for o in outcomes
-        if o.conversation not in broken
+        if o.conversation not in errors
     }
     old.manifest.options |= {name: now.options[name] for name in ("dataset", "answers", "out")}
     old.manifest.resumes.append(
         Resume(
             time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             kept=len(kept),
-            played_again=broken,
+            played_again=errors,
             damage=[damage._asdict() for damage in survey.damage],
             concurrency=now.options["concurrency"],
             code=now.code if now.code != old.manifest.code else None,
@@ -65,7 +67,7 @@ def carry_over(out: Path, now: Manifest, writer: BagWriter) -> tuple[Manifest, d
         )
     )
     if survey.damage:
-        _tell_of(survey.damage, out, len(outcomes), now.episodes)
+        _warn_of_damage(survey.damage, out, len(outcomes), now.episodes)
     old.write_manifest(writer)
     for outcome, messages in old.episodes():
         if outcome.conversation in kept:
@@ -75,8 +77,8 @@ def carry_over(out: Path, now: Manifest, writer: BagWriter) -> tuple[Manifest, d
     return old.manifest, kept
 
 
-def begins_anew(out: Path, now: Manifest) -> bool:
-    """Tells whether a run's folder has no bag, or one that has lost its start and so all else."""
+def needs_new_bag(out: Path, now: Manifest) -> bool:
+    """Returns whether a run's folder has no bag, or one that is useless as its start is lost."""
     if not (file := out / folder.BAG / STORAGE_FILE).exists():
         return True
     try:
@@ -86,7 +88,7 @@ def begins_anew(out: Path, now: Manifest) -> bool:
         if not (copy := read_copy(out)):
             raise
         check_same_run(out, copy, now)
-        _tell_of(damage[:1] or [Damage(0, file.stat().st_size, True)], out, 0, now.episodes)
+        _warn_of_damage(damage[:1] or [Damage(0, file.stat().st_size, True)], out, 0, now.episodes)
         return True
     return False
 
@@ -115,12 +117,12 @@ def may_be_out_of_order(manifest: Manifest) -> bool:
     return any((n or 1) > 1 for n in slots) or not all(one["is_at_end"] for one in damage)
 
 
-def _tell_of(damage: Sequence[Damage], out: Path, kept: int, planned: int) -> None:
-    """Warns of what is lost. A bag with a hole is kept aside, as more may be got out of it."""
+def _warn_of_damage(damage: Sequence[Damage], out: Path, kept: int, planned: int) -> None:
+    """Prints what was lost, and keeps a copy of a bag with a hole, from which more may be saved."""
     bag, left = out / folder.BAG, planned - kept
     recorded = _recorded_episodes(bag)
     lost = f"{recorded - kept} were lost" if recorded else f"{left} were lost or not yet played"
-    where = "; ".join(map(str, damage[:_MOST_TOLD]))
+    where = "; ".join(map(str, damage[:_MAX_DAMAGE_LISTED]))
     print(f"warning: the bag in {out}: {where}.", file=sys.stderr)
     print(f"{kept} whole episodes are kept, {lost}, and {left} are left to play.", file=sys.stderr)
     if not all(one.is_at_end for one in damage):

@@ -1,1 +1,1 @@
-"""Judging an episode. Nothing here uses the resolver or the planner that it judges."""
+"""Judges episodes. Nothing here uses the resolver or the planner that it judges."""

@@ -1,4 +1,4 @@
-"""Why an episode failed. docs/reports.md lists the rules in the order in which they are tried.
+"""Finds why an episode failed. docs/reports.md lists the rules in the order they are tried.
 
 The cause is the first stage that went wrong: understanding the request, then planning, then acting.
 """
@@ -24,6 +24,8 @@ from rei_core import (
 
 
 class Cause(StrEnum):
+    """Why an episode failed. Each member has a short `label` and an `explanation`."""
+
     NO_REQUEST = "no_request"
     WRONG_TARGET = "wrong_target"
     WRONG_DESTINATION = "wrong_destination"
@@ -66,7 +68,7 @@ _EXPLANATIONS = {
     ),
 }
 
-# A bag says which limit was reached only in words. Those of earlier releases must stay here.
+# Only an outcome's text tells that a limit was reached. Keep the texts of earlier releases here.
 _CAP_DETAIL = re.compile(
     r"the task reached its cap of |the plan reached \d+ steps|no plan was found in \d"
     r"|the model reached its limit |the prompt and reply need \d+ tokens"
@@ -99,9 +101,9 @@ class FailedEpisode:
     goal: Goal
     """The true goal."""
     scene: Scene
-    """The room. Only the kinds of things in it matter, and not their state."""
+    """The room. Only the types of its objects matter, and not their state."""
     instruction: Instruction | None = None
-    """What the method made of the request. It is None if the planner heard the request itself."""
+    """What the method made of the request, or None if the planner got the request itself."""
     steps: Sequence[SkillResult] = ()
     detail: str = ""
     """Why the method or the planner gave up. It is empty if the planner said that it was done."""
@@ -115,6 +117,7 @@ class FailedEpisode:
 
 
 def cause_of(episode: FailedEpisode) -> Cause:
+    """Returns the cause of a failed episode."""
     if episode.infrastructure_error:
         return Cause.INFRASTRUCTURE
     if episode.blank_answer:
@@ -141,6 +144,7 @@ class _Plan:
         self._appliances = _APPLIANCES.get(episode.goal.task_type, ())
 
     def names(self, thing: str, action: Action | None = None) -> bool:
+        """Returns whether any step is about this object type, with this action if given."""
         return any(
             action in (None, step.skill.action)
             and _counts_as(step.skill.object_type, thing, self._scene)
@@ -148,21 +152,21 @@ class _Plan:
         )
 
     def concerns_goal(self, thing: str) -> bool:
-        """Returns whether the task needs a thing, as its object, a place for it or a tool."""
+        """Returns whether the task needs an object type, as its target, a place or a tool."""
         goal = self._goal
         needed = (goal.target, *_places(goal), *self._appliances)
         is_knife = goal.sliced and "knife" in type_key(thing)
         return is_knife or any(_counts_as(thing, one, self._scene) for one in needed)
 
     def needs(self, skill: Skill) -> bool:
-        """Putting down serves no task if there is no destination, or the plan never goes there."""
+        """Returns whether the task needs a skill. A put-down needs a visit to the destination."""
         destination = self._goal.destination
         if skill.action is Action.PUT_DOWN and not (destination and self.names(destination)):
             return False
         return self.concerns_goal(skill.object_type)
 
     def taken_instead(self) -> list[str]:
-        """Returns the other things that the robot went for, if it never took up the target."""
+        """Returns what else the robot went for, if it never tried to pick up the target."""
         if self.names(self._goal.target, Action.PICK_UP):
             return []
         actions = {Action.PICK_UP} | (set() if self.names(self._goal.target) else {Action.FIND})
@@ -188,8 +192,8 @@ class _Plan:
                 held = ""
         return places
 
-    def attempts_treatment(self) -> bool:
-        """Returns whether it set about whatever the task needs besides moving one object."""
+    def attempts_task_step(self) -> bool:
+        """Returns whether the plan goes for the task's appliance, lamp or second object, if any."""
         if self._goal.task_type is TaskType.PLACE_TWO:
             return len(self.target_places()) > 1
         if self._goal.task_type is TaskType.EXAMINE:
@@ -227,7 +231,7 @@ def _shown_by_text(episode: FailedEpisode, text: str, plan: _Plan) -> Cause | No
     """Finds a part of the goal that a rewritten request lacks, and that the plan lacks too."""
     goal = episode.goal
 
-    def said(thing: str) -> bool:
+    def mentions(thing: str) -> bool:
         return names_in_scene(text, thing, episode.scene)
 
     def has(words: str) -> bool:
@@ -235,17 +239,17 @@ def _shown_by_text(episode: FailedEpisode, text: str, plan: _Plan) -> Cause | No
 
     if text == goal.sentence:
         return None
-    if not (said(goal.target) or plan.names(goal.target, Action.PICK_UP)):
+    if not (mentions(goal.target) or plan.names(goal.target, Action.PICK_UP)):
         if has(_ORDER_WORDS) or names_anything(text, episode.scene):
             return Cause.WRONG_TARGET
         # It is no instruction at all, but something like "I cannot help with that".
         return Cause.BAD_ANSWER if episode.resolver_used_model else Cause.NO_REQUEST
-    if any(map(said, plan.taken_instead())):
+    if any(map(mentions, plan.taken_instead())):
         return Cause.WRONG_TARGET
-    has_task = has(_TASK_WORDS.get(goal.task_type, "")) or plan.attempts_treatment()
-    # "The lamp" is how people name any one lamp, and a text without it asks for another task.
+    has_task = has(_TASK_WORDS.get(goal.task_type, "")) or plan.attempts_task_step()
+    # People call any type of lamp "the lamp", so a missing lamp counts as a wrong task below.
     if goal.task_type is not TaskType.EXAMINE and not all(
-        said(place) or plan.names(place) for place in _places(goal)
+        mentions(place) or plan.names(place) for place in _places(goal)
     ):
         return Cause.WRONG_DESTINATION
     if not (has_task and (has(_SLICE_WORDS) or plan.attempts_slicing())):
@@ -254,21 +258,21 @@ def _shown_by_text(episode: FailedEpisode, text: str, plan: _Plan) -> Cause | No
 
 
 def _shown_by_plan(episode: FailedEpisode, plan: _Plan) -> Cause | None:
-    """Reads what the planner understood from what it did, where no method has said it."""
+    """Infers a misunderstanding from the plan, for a method that produces no instruction."""
     goal = episode.goal
     if plan.taken_instead():
         return Cause.WRONG_TARGET
     if goal.container and plan.names(goal.destination) and not plan.names(goal.target):
-        return Cause.WRONG_TARGET  # It set off with the container alone.
+        return Cause.WRONG_TARGET  # The robot carried the container without the target.
     places = plan.target_places()
     if goal.task_type is TaskType.EXAMINE:
         is_put_away = not all(map(plan.concerns_goal, places))
-        return Cause.WRONG_TASK if is_put_away and not plan.attempts_treatment() else None
+        return Cause.WRONG_TASK if is_put_away and not plan.attempts_task_step() else None
     if not all(map(plan.concerns_goal, places)) and not plan.names(goal.destination):
         return Cause.WRONG_DESTINATION
     is_delivered = bool(places) and _counts_as(places[-1], goal.destination, episode.scene)
     uses_container = not goal.container or plan.names(goal.container)
-    is_complete = plan.attempts_treatment() and plan.attempts_slicing() and uses_container
+    is_complete = plan.attempts_task_step() and plan.attempts_slicing() and uses_container
     return Cause.WRONG_TASK if is_delivered and not is_complete and not episode.detail else None
 
 

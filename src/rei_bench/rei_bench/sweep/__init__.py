@@ -1,1 +1,1 @@
-"""A grid of runs, as shards on Dask workers. docs/sweeps.md describes it."""
+"""Plays a grid of runs, split into shards, on Dask workers. docs/sweeps.md describes it."""

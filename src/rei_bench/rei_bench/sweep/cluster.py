@@ -1,4 +1,4 @@
-"""Handing a sweep's shards to Dask, and merging each run once its shards are in."""
+"""Submits a sweep's shards to Dask, and merges each run once all its shards have finished."""
 
 import contextlib
 import logging
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rei_bench.report import summarise
+from rei_bench.report import summarise_run
 from rei_bench.report.tables import infrastructure_remark
 from rei_bench.run.options import EvalOptions
 from rei_bench.run.progress import ProgressBar
@@ -28,7 +28,7 @@ _LOG_SECONDS = 60.0
 
 
 def run_sweep(sweep: Sweep, workers: int, scheduler: str, say: Say) -> bool:
-    """Returns whether every run is now whole. Those that were already are left as they are."""
+    """Plays the runs that are unfinished, and returns whether all are now complete."""
     if shards := sum(run.shard_count for run in sweep.planned):
         try:
             sweep.out.mkdir(parents=True, exist_ok=True)
@@ -36,43 +36,43 @@ def run_sweep(sweep: Sweep, workers: int, scheduler: str, say: Say) -> bool:
             raise InputError(f"cannot write to {sweep.out}: {error.strerror}") from None
         with _client(min(workers, shards), scheduler) as client:
             say(f"shards to play: {shards}; their logs are under {sweep.out / SHARDS_FOLDER}")
-            _Player(sweep, say).play(client)
-    whole = [_tell_outcome(run, say) for run in sweep.planned]
-    if all(whole):
+            _ShardRunner(sweep, say).play(client)
+    complete = [_print_outcome(run, say) for run in sweep.planned]
+    if all(complete):
         remove_stale_logs(sweep.out)
-    if any(whole):
+    if any(complete):
         report = shlex.join(["rei", "report", str(sweep.out), "--out", f"{sweep.out}.html"])
         say(f"For tables and figures: {report}")
-    return all(whole)
+    return all(complete)
 
 
-def _tell_outcome(run: PlannedRun, say: Say) -> bool:
-    """Returns whether the run is whole."""
+def _print_outcome(run: PlannedRun, say: Say) -> bool:
+    """Prints a run's score or why it has none, and returns whether the run is complete."""
     if run.shard_count and not is_closed(run.out):
         say(f"{run.out}: unfinished; the same command carries it on")
         return False
     try:
-        summary = summarise(run.out)
+        summary = summarise_run(run.out)
     except InputError as error:
         say(f"{run.out}: {error}")
         return False
-    if not summary["complete"]:
+    if not summary.complete:
         resume = shlex.join(["rei", "eval", "--resume", "--out", str(run.out)])
         say(f"{run.out}: unfinished, and begun outside the sweep; {resume} carries it on")
         return False
-    total = summary["total"]
-    score = f"{total['success']} of {total['episodes']} succeeded"
+    total = summary.total
+    score = f"{total.success} of {total.episodes} succeeded"
     say(f"{run.out}: {score}{infrastructure_remark(total)}")
     return True
 
 
-class _Player:
+class _ShardRunner:
     """Submits every shard, keeps one progress bar for all, and merges the runs as they end."""
 
     def __init__(self, sweep: Sweep, say: Say) -> None:
         self._say = say
         self._shards = [(run, *shard) for run in sweep.planned for shard in run.shards]
-        self._piles, self._played = sweep.out / SHARDS_FOLDER, Counter[str]()
+        self._shards_folder, self._played = sweep.out / SHARDS_FOLDER, Counter[str]()
         self._count(range(len(self._shards)))
         self._shards_done = Counter[Path]()
         self._runs = len(sweep.planned)
@@ -95,8 +95,8 @@ class _Player:
                 progress.show(self._episodes_done(), f"{self._runs_done} of {self._runs} runs")
 
     def _count(self, places: Iterable[int]) -> None:
-        # Most runs of a large sweep have not begun, and a cluster's file system is slow to say so.
-        begun = {pile.name for pile in self._piles.glob("*")}
+        # Most runs of a large sweep have not begun, and looking for each log is slow on a cluster.
+        begun = {folder.name for folder in self._shards_folder.glob("*")}
         for run, shard, size in map(self._shards.__getitem__, places):
             if run.out.name in begun:
                 played = min(episodes_played(shard), size)

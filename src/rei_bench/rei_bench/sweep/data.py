@@ -1,4 +1,4 @@
-"""The data sets and answers of a sweep's runs, each read once however many runs share it."""
+"""Loads the data sets and answers of a sweep's runs."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from rei_data import STARTER, Dataset, digest_of, load_dataset
 
 
 class SweepData:
+    """A cache that reads each data set and sheet once, however many runs share it."""
+
     def __init__(self) -> None:
         self._datasets: dict[tuple[str, bool], Dataset] = {}
         self._digests: dict[tuple[str, bool], str] = {}
@@ -15,6 +17,7 @@ class SweepData:
         self._counts: dict[tuple[Any, ...], int] = {}
 
     def load(self, run: EvalOptions) -> tuple[Dataset, Answers | None]:
+        """Returns a run's data set, and its answers if it has any."""
         if (key := (run.dataset, run.robot_turns)) not in self._datasets:
             self._datasets[key] = load_dataset(
                 run.dataset or STARTER, robot_turns=run.robot_turns, write_cache=False
@@ -27,12 +30,13 @@ class SweepData:
         """Returns the hash that a manifest has for the run's "dataset" or its "answers"."""
         dataset, answers = self.load(run)
         if option == "answers":
-            return str(answers.facts["sha256"]) if answers else ""
+            return answers.digest if answers else ""
         if (key := (run.dataset, run.robot_turns)) not in self._digests:
             self._digests[key] = digest_of(dataset)
         return self._digests[key]
 
     def episodes(self, run: EvalOptions) -> int:
+        """Returns how many episodes a run has."""
         key = (run.dataset, run.answers, run.conditions, run.limit, run.seed, run.sim)
         if key not in self._counts:
             self._counts[key] = len(run.episodes_of(*self.load(run)))

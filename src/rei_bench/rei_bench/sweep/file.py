@@ -1,4 +1,4 @@
-"""Reading a sweep file into the values that each option takes."""
+"""Reads a sweep's YAML file into the values that each option takes."""
 
 import math
 import re
@@ -18,7 +18,7 @@ MAX_RUNS = 1000
 MAIN_AXES = ("planner", "method", "model")
 
 Setting = dict[str, str]
-"""One value of an axis, as options in text. A model behind a URL may bring its name along."""
+"""One value of an axis, as option names and texts. A model's URL may come with its name."""
 
 _FIELDS = {one.name: one for one in fields(EvalOptions)}
 _SET_BY_THE_SWEEP = ("resume", "shard", "namespace")
@@ -30,13 +30,15 @@ _PLURALS = {
 _PATHS = ("dataset", "thor_build", "cache", "answers")
 _MODELS = ("model", "second_opinion")
 _MAY_BE_NULL = ("second_opinion", "server_options", "cache")
-"""In a list of these, null stands for a run without it. In any other, it is taken for a slip."""
+"""In a list for these options, null means a run without it. Elsewhere null is an error."""
 _CHECKED_WITH = {"frames": {"sim": "thor"}, "thor_build": {"sim": "thor"}}
-"""What an option needs beside it before its own value can be checked."""
+"""The other options that must be set before an option's own value can be checked."""
 
 
 @dataclass(frozen=True)
 class SweepFile:
+    """The checked contents of a sweep file."""
+
     settings: dict[str, list[Setting]]
     """The values of each option that the file gives, with the main axes first."""
     axes: tuple[str, ...]
@@ -45,12 +47,12 @@ class SweepFile:
     shard_episodes: int
 
     def is_axis(self, option: str) -> bool:
-        """A model's name on its server varies with the model."""
+        """Returns whether an option is an axis. `model_name` is one whenever `model` is."""
         return option in self.axes or option.removesuffix("_name") in self.axes
 
 
 def read_sweep_file(path: Path, out: str = "") -> SweepFile:
-    """Paths in the file count from its folder. `out` takes the place of the file's own."""
+    """Reads a sweep file, whose paths are relative to it. `out` overrides the file's own."""
     raw = read_yaml(path)
     if not isinstance(raw, Block):
         raise InputError(f"{path}: a sweep file has keys such as planners, methods and models")
@@ -124,7 +126,7 @@ def _has_lists(entries: list[Any]) -> bool:
 
 
 def _split(key: str, text: str) -> list[str]:
-    """Reads a list that has no brackets. A path keeps its commas, and 0,5 is not two numbers."""
+    """Splits a list that has no brackets. A path keeps its commas, and 0,5 is not two numbers."""
     one = _FIELDS[_PLURALS.get(key, key)]
     if isinstance(one.default, str) and not one.metadata["choices"]:
         comma = "," if key in _PLURALS or key in MAIN_AXES else None
@@ -176,8 +178,10 @@ def _named_models(option: str, entry: dict[str, Any]) -> list[Setting]:
     names = [entry[key] for key in ("name", "names", "model_name") if key in entry]
     listed = names[0] if names and isinstance(names[0], list) else names
     is_text = all(text and isinstance(text, str) for text in (*sources, *listed))
-    is_whole = len(sources) == 1 and len(names) == len(entry) - 1 <= 1 and bool(listed or not names)
-    if not (is_text and is_whole and len(listed) <= MAX_RUNS):
+    is_well_formed = (
+        len(sources) == 1 and len(names) == len(entry) - 1 <= 1 and bool(listed or not names)
+    )
+    if not (is_text and is_well_formed and len(listed) <= MAX_RUNS):
         raise InputError("write a model with its name as {url: URL, name: NAME}")
     if listed and "://" not in sources[0]:
         raise InputError(f"only a model behind a URL has a name, and {sources[0]!r} is no URL")

@@ -1,4 +1,4 @@
-"""The runs that a sweep file stands for: each combination of its values that can be played."""
+"""Expands a sweep file into runs, one for each combination of its values that can be played."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -12,7 +12,7 @@ from rei_core import InputError
 from rei_planner import DIALOGUE_METHODS, planner_class
 
 Identity = dict[str, Any]
-"""The options that make a run what it is. One that cannot affect the run is None."""
+"""The options that tell one run from another. An option that cannot affect the run is None."""
 
 _DEFAULTS: dict[str, Any] = {one.name: one.default for one in fields(EvalOptions)}
 _TAKEN_ONLY_IF: dict[str, Callable[[Setting], bool]] = {
@@ -34,6 +34,8 @@ _OF_THE_MODEL = (
 
 @dataclass
 class Grid:
+    """The runs of a sweep file, and what became of its other combinations."""
+
     runs: list[EvalOptions] = field(default_factory=list)
     left_out: dict[str, None] = field(default_factory=dict)
     """Each reason for leaving combinations out, once."""
@@ -42,6 +44,7 @@ class Grid:
 
 
 def expand(file: SweepFile) -> Grid:
+    """Returns the file's runs, without those that are invalid or would repeat another."""
     grid, seen = Grid(), set[tuple[Any, ...]]()
     for given in _combinations(file):
         try:
@@ -61,18 +64,18 @@ def expand(file: SweepFile) -> Grid:
 
 
 def identity(options: Mapping[str, Any], uses_model: bool, file: SweepFile) -> Identity:
-    """`options` may be a stored run's, which lack those that came after it."""
+    """Returns a run's identity. `options` may be a stored run's, which lack newer options."""
     options = _DEFAULTS | {"server_scoring": False} | dict(options)
     ignored = folder.FREE_OPTIONS - {"dataset", "answers"}
     ignored -= {name for name, values in file.settings.items() if len(values) > 1}
-    # Release 7707a0d had no such scoring, and its sweeps are carried on without it.
+    # Release 7707a0d had no server scoring, so its runs match unless the file sets that option.
     ignored |= {"server_scoring"} - file.settings.keys()
     unused = _unused(options, uses_model)
     return {n: None if n in unused else options[n] for n in _DEFAULTS if n not in ignored}
 
 
 def _combinations(file: SweepFile) -> Iterator[Setting]:
-    # The name in a model's own entry goes before a model_name that is meant for the rest.
+    # A name in a model's own entry overrides a model_name that is meant for the other models.
     combinations = [
         {name: text for setting in sorted(chosen, key=len) for name, text in setting.items()}
         for chosen in product(*file.settings.values())
@@ -88,7 +91,7 @@ def _combinations(file: SweepFile) -> Iterator[Setting]:
 
 
 def _run_of(given: Setting) -> EvalOptions:
-    """Raises `InputError` with words that can follow "left out"."""
+    """Returns a run's options, or raises `InputError` with words that can follow "left out"."""
     try:
         run = EvalOptions.from_text({n: text for n, text in given.items() if n != "planner"})
         planner = given.get("planner", run.planner)

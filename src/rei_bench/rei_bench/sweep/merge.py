@@ -1,4 +1,4 @@
-"""Joining a run's shards into an ordinary run."""
+"""Joins a run's shards into an ordinary run."""
 
 import os
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from rei_bench.run.resume import check_same_run
 
 
 def merge(shards: Sequence[Path], out: Path) -> None:
-    """The shards' episodes follow one another in the bag, as if one graph had played them all."""
+    """Writes the shards' episodes to one run in `out`, as if one graph had played them all."""
     manifests = [StoredRun(shard / folder.BAG).manifest for shard in shards]
     first = StoredRun(shards[0] / folder.BAG)
-    # A shard that an older rei began lists fewer options and files, so the rest are held to it.
+    # A shard that an older rei began lists fewer options and files, so compare the rest with it.
     oldest = min(manifests, key=lambda manifest: len(manifest.options))
     for manifest in manifests:
         manifest.options["shard"] = ""

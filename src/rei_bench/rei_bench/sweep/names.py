@@ -1,4 +1,4 @@
-"""Folder names for a sweep's runs: the planner, the method, and whatever else tells them apart."""
+"""Names the folder of each run by its planner, its method, and whatever else sets it apart."""
 
 import hashlib
 import re
@@ -20,7 +20,7 @@ _MODELS = ("model", "second_opinion")
 def run_names(
     new: Sequence[Identity], others: Sequence[Identity], axes: Sequence[str], taken: Iterable[str]
 ) -> list[str]:
-    """Names the `new` runs, given the `others` that their folder holds and the names in use.
+    """Returns names for the `new` runs, given the `others` in their folder and the names in use.
 
     The names differ even on a file system that ignores case.
     """
@@ -40,7 +40,7 @@ def run_names(
 
 
 def _value(run: Identity, axis: str) -> Any:
-    """A model and its name on a server count as one value."""
+    """Returns a run's value on an axis. A model and its name on a server count as one value."""
     value = run.get(axis)
     return (value, run[f"{axis}_name"] or "") if axis in _MODELS and value is not None else value
 

@@ -1,8 +1,9 @@
-"""What a sweep will do: its runs, each with its folder and its shards."""
+"""Works out what a sweep has left to do: its runs, each with its folder and its shards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from rei_bench.run import folder
 from rei_bench.run.options import EvalOptions
@@ -17,10 +18,12 @@ from rei_data.formats import located
 
 @dataclass(frozen=True)
 class PlannedRun:
+    """One run of a sweep."""
+
     options: EvalOptions
     episodes: int
     shard_count: int
-    """It is 0 for a run that is in its folder already."""
+    """It is 0 for a run that is in its own folder already, and so needs no shards."""
 
     @property
     def out(self) -> Path:
@@ -29,11 +32,11 @@ class PlannedRun:
     @property
     def shards(self) -> list[tuple[EvalOptions, int]]:
         """Returns each shard's options, with how many episodes it has."""
-        pile, count = self.out.parent / SHARDS_FOLDER / self.out.name, self.shard_count
+        parent, count = self.out.parent / SHARDS_FOLDER / self.out.name, self.shard_count
         return [
             (
                 replace(
-                    self.options, shard=f"{n}/{count}", out=f"{pile}/{n}-of-{count}", resume=True
+                    self.options, shard=f"{n}/{count}", out=f"{parent}/{n}-of-{count}", resume=True
                 ),
                 n * self.episodes // count - (n - 1) * self.episodes // count,
             )
@@ -43,6 +46,8 @@ class PlannedRun:
 
 @dataclass(frozen=True)
 class Sweep:
+    """A sweep's folder and all its runs, finished or not."""
+
     out: Path
     planned: list[PlannedRun]
     remarks: list[str]
@@ -72,8 +77,8 @@ def _plan(file: SweepFile) -> Sweep:
     begun = [(_stored_identity(one, runs, file, data), one) for one in begun_runs(file.out)]
     matches = [next((one for was, one in begun if was == now), None) for now in wanted]
     new = [now for now, match in zip(wanted, matches, strict=True) if not match]
-    strays = [(was, one) for was, one in begun if was not in wanted]
-    _refuse_changed_options(file, new, strays)
+    extra = [(was, one) for was, one in begun if was not in wanted]
+    _refuse_changed_options(file, new, extra)
     others = [was for was, _ in begun]
     names = iter(run_names(new, others, file.axes, taken_names(file.out)))
     planned = []
@@ -84,7 +89,7 @@ def _plan(file: SweepFile) -> Sweep:
         else:
             placed = replace(run, out=str(file.out / next(names)))
             planned.append(PlannedRun(placed, episodes, -(-episodes // file.shard_episodes)))
-    return Sweep(file.out, planned, _remarks(file, grid, runs, [one for _, one in strays]))
+    return Sweep(file.out, planned, _remarks(file, grid, runs, [one for _, one in extra]))
 
 
 def _playable(grid: Grid, data: SweepData) -> list[EvalOptions]:
@@ -107,7 +112,7 @@ def _playable(grid: Grid, data: SweepData) -> list[EvalOptions]:
 def _stored_identity(
     begun: BegunRun, runs: Sequence[EvalOptions], file: SweepFile, data: SweepData
 ) -> Identity:
-    """Data and answers are known by their hashes, so they may move but not change."""
+    """Returns a stored run's identity. Data and answers match by digest, so they may have moved."""
     was = identity(begun.manifest.options, begun.manifest.uses_model, file)
     digests = {"dataset": begun.manifest.dataset.sha256}
     if begun.manifest.answers:
@@ -120,29 +125,29 @@ def _stored_identity(
 
 
 def _refuse_changed_options(
-    file: SweepFile, new: Sequence[Identity], strays: Sequence[tuple[Identity, BegunRun]]
+    file: SweepFile, new: Sequence[Identity], extra: Sequence[tuple[Identity, BegunRun]]
 ) -> None:
-    """A new run that differs from a stored one in no axis is that run with edited options."""
+    """Raises if a new run differs from a stored one only in options that are not axes."""
     for now in new:
-        for was, begun in strays:
+        for was, begun in extra:
             changed = [name for name in now if now[name] != was[name]]
             if not any(map(file.is_axis, changed)):
-                told = (f"{name} was {was[name]!r} and is now {now[name]!r}" for name in changed)
+                diff = (f"{name} was {was[name]!r} and is now {now[name]!r}" for name in changed)
                 raise InputError(
-                    f"cannot resume {file.out / begun.name} with other options: {'; '.join(told)}. "
+                    f"cannot resume {file.out / begun.name} with other options: {'; '.join(diff)}. "
                     "To add runs beside it, give the new value in a list; or choose another out"
                 )
 
 
 def _as_begun(run: EvalOptions, begun: BegunRun, root: Path) -> EvalOptions:
-    """A resumed shard must repeat even those of its options that have no effect on it."""
-    stored = {"server_scoring": False} | begun.manifest.options
+    """Returns the run with its stored options, as resuming compares even those with no effect."""
+    stored: dict[str, Any] = {"server_scoring": False} | begun.manifest.options
     fixed = {n: stored[n] for n in vars(run).keys() & stored.keys() if n not in folder.FREE_OPTIONS}
     return replace(run, **fixed, out=str(root / begun.name))
 
 
 def _remarks(
-    file: SweepFile, grid: Grid, runs: Sequence[EvalOptions], strays: Sequence[BegunRun]
+    file: SweepFile, grid: Grid, runs: Sequence[EvalOptions], extra: Sequence[BegunRun]
 ) -> list[str]:
     remarks = [f"left out {reason}" for reason in grid.left_out]
     if grid.repeats:
@@ -153,7 +158,7 @@ def _remarks(
     is_seeded = any(run.limit or (run.uses_model and run.temperature) for run in runs)
     if len({run.seed for run in runs}) > 1 and not is_seeded:
         remarks.append("the seeds have nothing to draw: there is no limit and no temperature")
-    if strays:
-        names = ", ".join(one.name for one in strays)
+    if extra:
+        names = ", ".join(one.name for one in extra)
         remarks.append(f"{file.out} also holds runs that the file does not list: {names}")
     return remarks

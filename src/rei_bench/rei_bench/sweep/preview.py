@@ -1,4 +1,4 @@
-"""What `rei sweep --dry-run` prints: the runs, and about how many model calls they will make."""
+"""Builds what `rei sweep --dry-run` prints: the runs, and their expected model calls."""
 
 from rei_bench.report.tables import Document, Table
 from rei_bench.run.options import EvalOptions
@@ -8,10 +8,11 @@ from rei_planner import planner_class
 from rei_tocc import resolver_class
 
 _CALLS_PER_PLAN = {"saycan": 13, "hpe": 11, "dag": 1, "llmp": 1}
-"""Means from docs/results.md. A plug-in is taken to call once a step, as SayCan does."""
+"""These are means from docs/results.md. A plug-in is assumed to call as often as SayCan."""
 
 
 def preview(sweep: Sweep) -> Document:
+    """Returns a table of each run's episodes, shards and estimated model calls."""
     counts = [_counts(run) for run in sweep.planned]
     names = [*(run.out.name for run in sweep.planned), "all"]
     counts.append([sum(column) for column in zip(*counts, strict=True)])

@@ -1,7 +1,6 @@
-"""What a worker does: one shard, as `rei eval` with a ROS graph of its own."""
+"""Plays one shard on a Dask worker, as a `rei eval` process with a ROS graph of its own."""
 
 import contextlib
-import fcntl
 import os
 import subprocess
 import sys
@@ -9,6 +8,8 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from rei_bench.report import summarise
 from rei_bench.run import folder
@@ -25,12 +26,15 @@ _LOG_TAIL_BYTES = 2**15
 
 
 def run_shard(options: EvalOptions, shards: int) -> None:
-    """Carries on from wherever an earlier worker got to. The sweep has `shards` to play in all."""
+    """Plays or resumes a shard, and raises `InfrastructureError` if every attempt fails.
+
+    `shards` is how many the sweep has to play in all, which decides this one's share of the cores.
+    """
     log, code = _log_of(options), 0
     log.parent.mkdir(parents=True, exist_ok=True)
     environment = {**os.environ, **child_environment(), **thread_counts(shards)}
     for _ in range(ATTEMPTS):
-        if _is_whole(options):
+        if _is_complete(options):
             return
         with _own_domain() as domain, log.open("ab") as output:
             code = subprocess.run(
@@ -64,7 +68,7 @@ def _log_of(options: EvalOptions) -> Path:
     return Path(f"{options.out}.log")
 
 
-def _is_whole(options: EvalOptions) -> bool:
+def _is_complete(options: EvalOptions) -> bool:
     try:
         summary = summarise(options.out)
     except InputError:
@@ -84,15 +88,12 @@ def _arguments(options: EvalOptions) -> Iterator[str]:
 
 @contextlib.contextmanager
 def _own_domain() -> Iterator[dict[str, str]]:
-    """On one machine DDS finds only about 30 nodes of a domain, so each graph takes its own."""
+    """Reserves a ROS domain, since DDS finds only about 30 nodes of one domain on a machine."""
     locks = Path(tempfile.gettempdir()) / f"rei-domains-{os.getuid()}"
     locks.mkdir(mode=0o700, exist_ok=True)
     for domain in _DOMAINS:
-        with (locks / str(domain)).open("a") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
+        lock = FileLock(locks / str(domain), timeout=0)
+        with contextlib.suppress(Timeout), lock:
             yield {"ROS_DOMAIN_ID": str(domain)}
             return
     raise InfrastructureError(f"this machine runs {len(_DOMAINS)} shards already")

@@ -1,4 +1,4 @@
-"""What a sweep's folder holds already: merged runs, and the shards of unfinished ones."""
+"""Finds what a sweep's folder holds already: merged runs, and the shards of unfinished ones."""
 
 import contextlib
 import re
@@ -20,11 +20,13 @@ _SHARD_NAME = re.compile(r"\d{1,6}-of-([1-9]\d{0,5})", re.ASCII)
 
 @dataclass(frozen=True)
 class BegunRun:
+    """A finished or unfinished run that was found in a sweep's folder."""
+
     name: str
     manifest: Manifest
-    """The run's own, or else that of one of its shards."""
+    """The run's own manifest, or else that of one of its shards."""
     shards: int
-    """How many it was cut into. It is 0 for a run that needs no merging."""
+    """How many shards it was split into, or 0 for a run that needs no merging."""
 
 
 def begun_runs(root: Path) -> list[BegunRun]:
@@ -36,8 +38,8 @@ def begun_runs(root: Path) -> list[BegunRun]:
 def taken_names(root: Path) -> set[str]:
     """Returns the names under which the folder holds anything besides a sweep's logs."""
     names = {name for name in _names(root) if not _is_empty_folder(root / name)}
-    piles = root / SHARDS_FOLDER
-    return names | {name for name in _names(piles) if not _has_only_logs(piles / name)}
+    all_shards = root / SHARDS_FOLDER
+    return names | {name for name in _names(all_shards) if not _has_only_logs(all_shards / name)}
 
 
 def is_closed(run: Path) -> bool:
@@ -47,20 +49,20 @@ def is_closed(run: Path) -> bool:
 
 def remove_stale_logs(root: Path) -> None:
     """Removes what is left of shards that never began, such as those that found no server."""
-    piles = root / SHARDS_FOLDER
+    all_shards = root / SHARDS_FOLDER
     with contextlib.suppress(OSError):
-        for name in _names(piles):
-            if _has_only_logs(piles / name):
-                shutil.rmtree(piles / name)
-        piles.rmdir()
+        for name in _names(all_shards):
+            if _has_only_logs(all_shards / name):
+                shutil.rmtree(all_shards / name)
+        all_shards.rmdir()
 
 
 def _begun(root: Path, name: str) -> BegunRun | None:
-    pile = root / SHARDS_FOLDER / name
+    parent = root / SHARDS_FOLDER / name
     shards = [
         (int(match[1]), manifest)
-        for shard in sorted(_names(pile))
-        if (match := _SHARD_NAME.fullmatch(shard)) and (manifest := _manifest(pile / shard))
+        for shard in sorted(_names(parent))
+        if (match := _SHARD_NAME.fullmatch(shard)) and (manifest := _manifest(parent / shard))
     ]
     if (own := _manifest(root / name)) and (is_closed(root / name) or not shards):
         return BegunRun(name, own, 0)
@@ -89,5 +91,7 @@ def _is_empty_folder(path: Path) -> bool:
     return False
 
 
-def _has_only_logs(pile: Path) -> bool:
-    return pile.is_dir() and all(p.suffix == ".log" or _is_empty_folder(p) for p in pile.iterdir())
+def _has_only_logs(parent: Path) -> bool:
+    return parent.is_dir() and all(
+        p.suffix == ".log" or _is_empty_folder(p) for p in parent.iterdir()
+    )

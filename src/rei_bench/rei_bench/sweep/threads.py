@@ -1,7 +1,7 @@
-"""How many threads a shard's libraries may use. This runs on the shard's Dask worker.
+"""Decides how many threads a shard's libraries may use. This runs on the shard's Dask worker.
 
-Dask's nanny sets each count that it does not find to 1 before it starts a worker. torch then runs
-on one thread, even if only the count of MKL is 1.
+Before Dask's nanny process starts a worker, it sets each of `THREAD_VARIABLES` that is unset to 1.
+torch would then run on one thread, even if only MKL's variable were 1.
 """
 
 import contextlib
@@ -11,13 +11,15 @@ import socket
 from collections.abc import Mapping
 from typing import Any
 
+import psutil
+
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 def thread_counts(shards: int) -> dict[str, str]:
-    """Returns the variables for a shard, of which the sweep has so many to play in all.
+    """Returns the thread variables for one shard of a sweep that has `shards` to play in all.
 
-    A count that the user set stays, and stands for those that they did not set.
+    A count that the user set is kept, and is also used for the variables that they did not set.
     """
     chosen = _set_by_the_user()
     count = next(iter(chosen.values()), "") or str(_share_of_cores(shards))
@@ -25,7 +27,6 @@ def thread_counts(shards: int) -> dict[str, str]:
 
 
 def _set_by_the_user() -> dict[str, str]:
-    import psutil
     from distributed import get_worker
 
     # A process's first environment stays readable, whatever the nanny has set in it since.
@@ -52,7 +53,7 @@ def _share_of_cores(shards: int) -> int:
 
 def _allocation() -> str:
     """Returns a text that is the same for the workers that share their cores."""
-    cores = sorted(os.sched_getaffinity(0))
+    cores = sorted(psutil.Process().cpu_affinity())
     return f"{socket.gethostname()} {os.environ.get('SLURM_JOB_ID', '')} {cores}"
 
 
