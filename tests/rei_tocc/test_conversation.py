@@ -157,7 +157,7 @@ def test_put_it_back_goes_by_where_the_thing_was_seen(grounded):
     talk.say("Take the mug on the shelf to the sink.")
     talk.finish()
     for place in ("shelf_1", "", "sink_1"):
-        seen.see((thing.id, thing.parent) for thing in two_mugs(place).objects)
+        seen.update((thing.id, thing.parent) for thing in two_mugs(place).objects)
     talk.scene = replace(two_mugs("sink_1"), origins=seen.origins)
     talk.say("Put it back.")
     (request,) = talk.decision.resolution.instruction.requests

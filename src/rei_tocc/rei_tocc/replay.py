@@ -63,7 +63,7 @@ class _Assistant:
             self._people = message
         elif topic == "scene":
             self._scene = message
-            self._whereabouts.see((thing.id, thing.parent) for thing in message.objects)
+            self._whereabouts.update((thing.id, thing.parent) for thing in message.objects)
         revision = self._scene.revision if self._scene else 0
         while self.waiting:
             turn = self.waiting[0].turn
@@ -81,7 +81,7 @@ class _Assistant:
             incoming = IncomingTurn.from_msg(
                 pending, pending.open_question, pending.open_instructions
             )
-            decision = self._policy.decide(incoming, scene, self._policy.listen(incoming, scene))
+            decision = self._policy.decide(incoming, scene, self._policy.interpret(incoming, scene))
         except (InputError, NoAnswerError):
             return Outcome("failed", ""), ""
         found = decision.resolution

@@ -1,4 +1,4 @@
-"""A language model for second opinions that can never hold the assistant up."""
+"""Runs the second-opinion language model in the background, so that it cannot block a turn."""
 
 import contextlib
 import threading
@@ -11,14 +11,16 @@ from rei_lm import Choice, Completion, LanguageModel, Prompt
 
 _POLL_SECONDS = 0.02
 _RELOAD_SECONDS = 30.0
-_MOST_ABANDONED = 4
-"""With so many calls given up and still running, no further one is made."""
+_MAX_ABANDONED_CALLS = 4
+"""No new call is made while this many abandoned calls are still running."""
 
 
 class BackgroundModel:
-    """Loads a model and calls it on threads of their own, and waits only as long as it may.
+    """A `LanguageModel` that loads and calls another model on background threads.
 
-    It answers only inside `consulted`. `fault` says what is wrong with the model, if anything is.
+    Calls are allowed only inside `time_limit`, and all calls inside one such block share `seconds`.
+    A call that fails or runs out of time raises `InfrastructureError`. `fault` describes the
+    model's current problem for the node's diagnostics, and is empty if there is none.
     """
 
     def __init__(self, load: Callable[[], LanguageModel], seconds: float) -> None:
@@ -27,19 +29,20 @@ class BackgroundModel:
         self._loaded = threading.Event()
         self._calls: list[Future[Completion]] = []
         self._deadline = 0.0
-        self._is_needed_elsewhere: Callable[[], bool] = lambda: False
+        self._is_interrupted: Callable[[], bool] = lambda: False
         self._closed = threading.Event()
         self.fault = ""
         threading.Thread(target=self._keep_loading, daemon=True).start()
 
     def close(self) -> None:
+        """Stops retrying a model that has failed to load."""
         self._closed.set()
 
     @contextlib.contextmanager
-    def consulted(self, is_needed_elsewhere: Callable[[], bool] = lambda: False) -> Iterator[None]:
-        """Allows calls for one turn, until the time is up or the caller is needed elsewhere."""
+    def time_limit(self, is_interrupted: Callable[[], bool] = lambda: False) -> Iterator[None]:
+        """Allows calls for one turn, until the time is up or `is_interrupted` returns True."""
         self._deadline = time.monotonic() + self._seconds
-        self._is_needed_elsewhere = is_needed_elsewhere
+        self._is_interrupted = is_interrupted
         try:
             yield
         finally:
@@ -52,7 +55,7 @@ class BackgroundModel:
         self._await(
             lambda: bool(self.fault and not self._model) or self._loaded.wait(_POLL_SECONDS)
         )
-        if not (model := self._model) or len(self._calls) >= _MOST_ABANDONED:
+        if not (model := self._model) or len(self._calls) >= _MAX_ABANDONED_CALLS:
             raise InfrastructureError(self.fault)
         self._calls.append(call := Future[Completion]())
 
@@ -65,7 +68,7 @@ class BackgroundModel:
         threading.Thread(target=run, daemon=True).start()
         self._await(lambda: bool(wait([call], _POLL_SECONDS).done))
         if error := call.exception():
-            # An error's own words could repeat what the person said.
+            # Only the error's type is kept, because its message could quote the person.
             self.fault = f"a call failed with {type(error).__name__}"
             raise InfrastructureError(self.fault)
         self.fault = ""
@@ -77,7 +80,8 @@ class BackgroundModel:
         raise NoAnswerError("a second opinion is never forced to choose")
 
     def _await(self, is_ready: Callable[[], bool]) -> None:
-        while self._deadline and not self._is_needed_elsewhere():
+        """Polls `is_ready`, and raises if the time runs out or the caller is interrupted."""
+        while self._deadline and not self._is_interrupted():
             if time.monotonic() > self._deadline:
                 self.fault = f"it did not answer within {self._seconds:g} s"
                 break
@@ -86,7 +90,7 @@ class BackgroundModel:
         raise InfrastructureError("there is no time for a second opinion")
 
     def _keep_loading(self) -> None:
-        """A server that is down when the robot starts may be up later."""
+        """Retries until the model loads, since a server may start later than the robot."""
         while not self._model:
             try:
                 self._model, self.fault = self._load(), ""

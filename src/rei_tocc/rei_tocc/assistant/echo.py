@@ -1,4 +1,4 @@
-"""Telling the robot's own words when its microphone picks them up."""
+"""Detects echoes: the robot's own speech, picked up by its microphone and recognised as text."""
 
 import re
 from collections.abc import Iterable
@@ -9,85 +9,102 @@ from rei_tocc import lang
 from rei_tocc.parse.loops import without_loops
 from rei_tocc.phrases import plain
 
-_ALIKE = 0.85
-"""The share of the words heard that the robot must have said, since recognisers get some wrong."""
-_FEWEST_WORDS = 3
-"""A person could well say a phrase of the robot's that has no more words than this."""
-_SECONDS_A_WORD = 0.45
+_MIN_MATCHING_SHARE = 0.85
+"""The share of words that must match. It is below 1 because recognisers get some words wrong."""
+_SHORT_PHRASE_WORDS = 3
+"""A phrase this short may well come from a person, even if the robot has just said it."""
+_SECONDS_PER_WORD = 0.45
 _LAG_SECONDS = 2.0
-"""How long a synthesiser and a recogniser may add to the time that the words take."""
+"""The delay that speech synthesis and recognition may add to the time spent speaking."""
 
 
 class Echo(IntEnum):
+    """How sure it is that a turn is an echo. A certain echo is dropped."""
+
     NO = 0
     POSSIBLE = 1
-    """A person could have said it too, so whatever it would start must be confirmed."""
+    """A person could also have said it, so any instruction from it must be confirmed."""
     CERTAIN = 2
 
 
 def find_echo(incoming: str, spoken: Iterable[tuple[str, float]]) -> Echo:
-    """Compares what was heard with what the robot has said, each with the seconds since then.
+    """Compares incoming speech with what the robot has said recently.
 
-    A stop or a call for help is never an echo.
+    `spoken` has each text of the robot with its age in seconds. After "On the shelf or on the
+    table?", the words "shelf or on the table" are a certain echo. "On the table" is a possible echo
+    while the robot may still be speaking, and an ordinary answer afterwards. A stop or a call for
+    help is never an echo.
     """
     kind, words = plain(incoming), _words(without_loops(incoming))
     if not words or kind in ("stop", "alert"):
         return Echo.NO
     found = Echo.NO
     for text, age in spoken:
-        speaking = age < _LAG_SECONDS + _SECONDS_A_WORD * len(text.split())
+        speaking = age < _LAG_SECONDS + _SECONDS_PER_WORD * len(text.split())
         # A recogniser may hand over one sentence at a time.
         for part in {text, *re.split(r"(?<=[.!?])\s", text)}:
-            found = max(found, _likeness(words, kind, part, speaking))
+            found = max(found, _compare(words, kind, part, speaking))
     return found
 
 
 def is_echo(incoming: str, spoken: Iterable[str]) -> bool:
-    """Tells whether words are surely an echo of what the robot has only just said."""
+    """Returns whether speech is certainly an echo of texts that the robot has just spoken."""
     return find_echo(incoming, ((text, 0.0) for text in spoken)) is Echo.CERTAIN
 
 
-def _likeness(words: list[str], kind: str, text: str, speaking: bool) -> Echo:
-    own = _words(text)
-    if not (span := _span(words, own)):
+def _compare(words: list[str], kind: str, text: str, speaking: bool) -> Echo:
+    """Compares the incoming words with one text of the robot.
+
+    `kind` is what `plain` makes of the words, and `speaking` is whether the robot may still be
+    saying the text.
+    """
+    robot_words = _words(text)
+    if not (span := _matching_span(words, robot_words)):
         return Echo.NO
-    opens, ends = span.start == 0, span.stop == len(own)
+    opens, ends = span.start == 0, span.stop == len(robot_words)
     asks = lang.pattern("asking").search(text) is not None
     alternatives = lang.word_class("alternatives")
-    offers = asks and not alternatives.isdisjoint(own)
+    offers = asks and not alternatives.isdisjoint(robot_words)
     if kind in ("yes", "no"):
-        # The "sure" of "just to be sure", and the "okay" of "in the sink, okay?".
+        # A word of the robot's question can sound like a yes, such as the "sure" of "just to be
+        # sure" or the "okay" of "in the sink, okay?".
         return Echo.CERTAIN if speaking and asks and kind == "yes" and not offers else Echo.NO
-    if len(span) >= max(_ALIKE * len(own), _FEWEST_WORDS):
+    if len(span) >= max(_MIN_MATCHING_SHARE * len(robot_words), _SHORT_PHRASE_WORDS):
         return Echo.CERTAIN
     if offers:
-        last_words = lang.pattern("question_end").search(" ".join(own))
-        in_frame = bool(last_words and span.stop > len(own) - len(last_words[0].split()))
+        last_words = lang.pattern("question_end").search(" ".join(robot_words))
+        in_frame = bool(last_words and span.stop > len(robot_words) - len(last_words[0].split()))
         if in_frame or not alternatives.isdisjoint(words):
             return Echo.CERTAIN
-        # One option alone is an answer, but the last is also what an echo would end in.
+        # One option alone is normally an answer, but an echo may also be cut down to the first or
+        # the last words of the question.
         return Echo.POSSIBLE if speaking and (ends or opens) else Echo.NO
-    if ends and (asks or len(words) > _FEWEST_WORDS):
+    if ends and (asks or len(words) > _SHORT_PHRASE_WORDS):
         return Echo.CERTAIN
     return Echo.POSSIBLE if speaking and (asks or ends) else Echo.NO
 
 
-def _span(words: list[str], own: list[str]) -> range | None:
-    """Finds where in the robot's words those that were heard come, if nearly all of them do."""
-    for start in range(len(own) - len(words), -1, -1):
-        if own[start : start + len(words)] == words:
+def _matching_span(words: list[str], robot_words: list[str]) -> range | None:
+    """Returns where the incoming words occur in the robot's, or None if too few of them match."""
+    for start in range(len(robot_words) - len(words), -1, -1):
+        if robot_words[start : start + len(words)] == words:
             return range(start, start + len(words))
-    blocks = SequenceMatcher(None, words, own, autojunk=False).get_matching_blocks()[:-1]
+    blocks = SequenceMatcher(None, words, robot_words, autojunk=False).get_matching_blocks()[:-1]
     matched = {place for block in blocks for place in range(block.a, block.a + block.size)}
     if not blocks:
         return None
     span = range(blocks[0].b, blocks[-1].b + blocks[-1].size)
-    # "Yes, throw the letter away" has the question's words, and is an answer.
+    # "Yes, throw the letter away" repeats the question's words, but the added "yes" makes it an
+    # answer.
     replies = lang.word_class("agreement", "refusals", "negations")
     answers = any(word in replies for place, word in enumerate(words) if place not in matched)
-    return None if answers or 2 * len(matched) < _ALIKE * (len(words) + len(span)) else span
+    return (
+        None
+        if answers or 2 * len(matched) < _MIN_MATCHING_SHARE * (len(words) + len(span))
+        else span
+    )
 
 
 def _words(text: str) -> list[str]:
-    said = lang.pattern("noise").sub(" ", text).lower()
-    return re.findall(r"\w+", re.sub("['\u2019]", "", said))
+    cleaned = lang.pattern("noise").sub(" ", text).lower()
+    return re.findall(r"\w+", re.sub("['\u2019]", "", cleaned))

@@ -1,4 +1,4 @@
-"""The assistant's options and nodes. `rei serve` and the launch file both start exactly these."""
+"""Defines the assistant's options and nodes, for both `rei serve` and the launch file."""
 
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -36,7 +36,11 @@ _BRIDGES = {
 
 @dataclass(frozen=True, kw_only=True)
 class AssistantOptions(Options):
-    """An empty one is left to the parameter file, and then to the node's own default."""
+    """The flags of `rei serve`, which are also the arguments of assistant.launch.py.
+
+    Each field carries its own help text. An option that is left empty takes its value from
+    `params_file`, or else from the node's default.
+    """
 
     objects: str = option(
         "", "The things in the room, where no scene is published.", metavar="NAME,..."
@@ -65,14 +69,20 @@ class AssistantOptions(Options):
 
 
 def assistant_graph(options: AssistantOptions) -> Graph:
-    """Returns the graph with every parameter checked, and the file's values merged in."""
+    """Returns the nodes to start for these options, with their parameters.
+
+    The values of `params_file` are merged in, and every parameter is checked. Raises `InputError`
+    for a bad value, an unknown method or bridge, or a parameter file that cannot be read.
+    """
 
     def given(*names: str) -> dict[str, NodeValue]:
         return {name: value for name in names if (value := getattr(options, name))}
 
     namespace = checked_namespace(options.namespace)
-    own = given("objects", "method", "encoder", "actions", "vocabulary", "second_opinion")
-    tocc = replace(_TOCC, parameters=own)
+    tocc_parameters = given(
+        "objects", "method", "encoder", "actions", "vocabulary", "second_opinion"
+    )
+    tocc = replace(_TOCC, parameters=tocc_parameters)
     model = replace(_MODEL, parameters=given("model"))
     bridges = _bridges(options.bridges)
     optional = [model, *(_BRIDGES.values() if options.params_file and _has_bridges() else ())]

@@ -1,4 +1,4 @@
-"""Which requests are hazardous, and which of their referents are guesses."""
+"""Decides when a request must be confirmed because it is hazardous and rests on a guess."""
 
 from collections.abc import Iterable
 
@@ -9,12 +9,16 @@ from rei_tocc.parse.words import split_words
 
 
 def default_hazards() -> list[str]:
+    """Returns the built-in hazard words, from the language's hazards.txt."""
     return [word.strip() for line in lang.lines("hazards") for word in line.split(",")]
 
 
 def confirmation(instruction: Instruction, said: str, hazards: Iterable[str]) -> Question | None:
-    """Returns the question to ask first, if a request is hazardous and has a thing that was
-    guessed. `said` is all that was said about the request.
+    """Returns the question to ask before a hazardous instruction, or None if none is needed.
+
+    `said` is the text of all turns about the request. "Bring me the bread knife" needs no question.
+    "Bring me that sharp thing" does if it resolves to the bread knife, because the person never
+    named the knife.
     """
     if not (is_hazardous(instruction, hazards) and (guessed := guesses(instruction, said))):
         return None
@@ -27,18 +31,25 @@ def confirmation(instruction: Instruction, said: str, hazards: Iterable[str]) ->
 
 
 def is_hazardous(instruction: Instruction, hazards: Iterable[str]) -> bool:
+    """Returns whether the instruction's text or one of its referents contains a hazard word."""
     named = " ".join(spoken(reference.referent) for reference in instruction.references)
     words = f" {' '.join(_stems(f'{instruction.text} . {named}'))} "
     return any(f" {' '.join(_stems(hazard))} " in words for hazard in hazards)
 
 
 def guesses(instruction: Instruction, said: str) -> list[str]:
-    """The referents that the person did not name. Of a free rewrite, the words that it adds."""
+    """Returns the referents that the person did not name in `said`.
+
+    A language model's rewrite has no references, so for that it returns the content words that the
+    rewrite added.
+    """
     if not instruction.references:
-        own = set(_stems(said))
+        said_stems = set(_stems(said))
         words = (word.lower for word in split_words(instruction.text))
         return [
-            word for word in words if lang.has_content(word) and lang.noun_stem(word) not in own
+            word
+            for word in words
+            if lang.has_content(word) and lang.noun_stem(word) not in said_stems
         ]
     referents = dict.fromkeys(
         reference.referent

@@ -1,28 +1,31 @@
-"""Where things were before they moved, so that "put it back" has a meaning."""
+"""Remembers where objects were before they moved, so that "put it back" can be resolved."""
 
 from collections.abc import Iterable
 
 
 class LocationHistory:
-    """Follows each thing from scene to scene. One that has left the scene is forgotten in time."""
+    """Follows each object's parent, which is what it is in or on, from scene to scene.
 
-    _MOST_THINGS = 10_000
+    Beyond a limit on their number, the objects that have not been seen for longest are forgotten.
+    """
+
+    _MAX_OBJECTS = 10_000
 
     def __init__(self) -> None:
         self._places: dict[str, tuple[str, str]] = {}
-        """For each id, the place where it stands, which may be none, and the one before that."""
+        """For each object id, its current parent, which may be empty, and the one before."""
 
-    def see(self, parents: Iterable[tuple[str, str]]) -> None:
-        """Takes the id of each thing in a scene, with that of what it is in or on."""
+    def update(self, parents: Iterable[tuple[str, str]]) -> None:
+        """Records a new scene, given as pairs of an object's id and its parent's id."""
         for thing, parent in parents:
             place, before = self._places.pop(thing, ("", ""))
             self._places[thing] = parent, place if place and place != parent else before
-        for thing in list(self._places)[: -self._MOST_THINGS]:
+        for thing in list(self._places)[: -self._MAX_OBJECTS]:
             del self._places[thing]
 
     @property
     def origins(self) -> tuple[tuple[str, str], ...]:
-        """Each thing that has moved, with where it was last taken from."""
+        """The id of each object that has moved, with the id of the place that it last left."""
         return tuple(
             (thing, before)
             for thing, (place, before) in self._places.items()

@@ -1,4 +1,4 @@
-"""What the robot did, in words for the dialogue, so that "the one you washed" has a meaning."""
+"""Turns skill results into robot turns, so that "the one you washed" can be resolved."""
 
 import re
 
@@ -9,20 +9,26 @@ _TREATMENTS = {
     (Action.TURN_ON, "microwave"): ("microwave", "heated"),
     (Action.CLOSE, "fridge"): ("fridge", "chilled"),
 }
+"""For a skill on an appliance: where an object must lie to be affected, and the verb for it."""
 
 
 class Narrator:
-    """Follows one robot's skills. It knows only of what the robot itself has put somewhere."""
+    """Describes one robot's skill results in sentences such as "I picked up the mug".
+
+    Give it every result in order, because it keeps track of where the robot is and what it has put
+    where. Turning on the faucet gives "I washed the mug" only if the robot itself put the mug in
+    the sink.
+    """
 
     def __init__(self) -> None:
         self._place = self._held = ""
-        self._left: dict[str, str] = {}
+        self._left_at: dict[str, str] = {}
         self._ids: dict[str, str] = {}
         self.handled: tuple[str, ...] = ()
-        """The ids of the things in the last sentence, where the robot has given them."""
+        """The ids of the objects in the last sentence, as far as the results had ids."""
 
     def tell(self, result: SkillResult) -> str:
-        """A sentence, or nothing for a step that nobody would refer to."""
+        """Returns a sentence, or "" for a failed step or one that nobody would refer to."""
         if not result.success:
             return ""
         name = (
@@ -31,23 +37,27 @@ class Narrator:
             else spoken(result.skill.object_type)
         )
         self._ids[name] = result.object_id
-        told = self._sentence(result.skill.action, spoken(result.skill.object_type))
+        sentence = self._sentence(result.skill.action, spoken(result.skill.object_type))
         self.handled = tuple(
-            i for n, i in self._ids.items() if i and re.search(f"the {re.escape(n)}( to|\\.)", told)
+            i
+            for n, i in self._ids.items()
+            if i and re.search(f"the {re.escape(n)}( to|\\.)", sentence)
         )
-        return told
+        return sentence
 
     def _sentence(self, action: Action, name: str) -> str:
         if action is Action.FIND:
             self._place = name
         elif action is Action.PICK_UP:
             self._held = name
-            self._left = {place: thing for place, thing in self._left.items() if thing != name}
+            self._left_at = {
+                place: thing for place, thing in self._left_at.items() if thing != name
+            }
             return f"I picked up the {name}."
         elif action is Action.PUT_DOWN:
             held, self._held = self._held or name, ""
             if any(place == self._place for place, _ in _TREATMENTS.values()):
-                self._left[self._place] = held
+                self._left_at[self._place] = held
             return (
                 f"I took the {held} to the {self._place}."
                 if self._place
@@ -57,7 +67,7 @@ class Narrator:
             return f"I sliced the {name}."
         elif treatment := _TREATMENTS.get((action, type_key(name))):
             place, verb = treatment
-            return f"I {verb} the {self._left.pop(place)}." if place in self._left else ""
+            return f"I {verb} the {self._left.pop(place)}." if place in self._left_at else ""
         elif action is Action.TURN_ON:
             return f"I turned on the {name}."
         return ""

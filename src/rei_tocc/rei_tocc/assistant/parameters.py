@@ -1,4 +1,4 @@
-"""The parameters of the assistant's nodes. `config/assistant.yaml` shows them at their defaults."""
+"""Defines the ROS parameters of the assistant's nodes. config/assistant.yaml shows them all."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from rei_tocc.registry import check_second_opinion, resolver_class
 
 _VERB = re.compile(r"[a-z]+([ _][a-z]+)*")
 _LONG_ACTION = 6
-"""A shorter action is one letter away from real verbs, as "cool" is from "cook"."""
+"""Only actions this long are checked for misspellings, since "cook" is no typo for "cool"."""
 
 
 def _check_objects(names: Words) -> None:
@@ -39,10 +39,13 @@ def _check_hazards(hazards: Words) -> None:
     _refuse_run_on("hazards", hazards, 3, set(default_hazards()).__contains__)
 
 
-def _refuse_run_on(name: str, items: Words, least: int, is_item: Callable[[str], bool]) -> None:
-    """Refuses an item of `least` words or more, each of which would be an item by itself."""
+def _refuse_run_on(name: str, items: Words, min_words: int, is_item: Callable[[str], bool]) -> None:
+    """Raises for an item such as "mug sink plate", where the commas were probably forgotten.
+
+    That is an item of at least `min_words` words, each of which `is_item` accepts by itself.
+    """
     for item in items:
-        if len(words := item.lower().split()) >= least and all(map(is_item, words)):
+        if len(words := item.lower().split()) >= min_words and all(map(is_item, words)):
             raise InputError(f"{name} has {item!r} as one item: put commas between the words")
 
 
@@ -69,6 +72,8 @@ def _check_vocabulary(path: str) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class _ConcurrentParameters(ManagedParameters):
+    """The parameters that both nodes have."""
+
     concurrency: int = parameter(
         1, "In a bench run, the episodes that are played at once.", within=(1, MAX_CONCURRENCY)
     )
@@ -81,6 +86,8 @@ class _ConcurrentParameters(ManagedParameters):
 
 @dataclass(frozen=True, kw_only=True)
 class MemoryParameters(_ConcurrentParameters):
+    """The parameters of the `memory` node."""
+
     max_turns: int = parameter(
         30,
         f"Earlier turns kept of a conversation; on a robot, at most {MAX_TURNS - 2}.",
@@ -103,13 +110,15 @@ class MemoryParameters(_ConcurrentParameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # A resolver is also given the pending turn, and perhaps the question that it answers.
+        # Two places are kept free, for the pending turn and the question that it may answer.
         if self.live and self.max_turns > MAX_TURNS - 2:
             raise InputError(f"max_turns may be at most {MAX_TURNS - 2}, not {self.max_turns}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToccParameters(_ConcurrentParameters):
+    """The parameters of the `tocc` node."""
+
     method: str = parameter("grounded", "grounded, tocc or a plug-in.", check=resolver_class)
     encoder: str = parameter(ENCODER, "The model: the shipped one, or a folder.")
     objects: tuple[str, ...] = parameter(

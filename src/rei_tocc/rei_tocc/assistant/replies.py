@@ -1,4 +1,4 @@
-"""What the robot says where a turn gives neither an instruction nor a question."""
+"""Defines what the robot says when a turn gives neither an instruction nor a question."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _REPEAT_SECONDS = 2.0
 
 
 class Reason(StrEnum):
-    """Reply.msg explains each."""
+    """Why a reply is given. Reply.msg explains each value."""
 
     NOT_UNDERSTOOD = "not_understood"
     DROPPED = "dropped"
@@ -22,12 +22,14 @@ class Reason(StrEnum):
 
 
 class Reply(NamedTuple):
+    """A sentence for the robot to say, and the reason for it."""
+
     reason: Reason
     text: str
 
 
 def reply(reason: Reason, sentence: str, **blanks: str) -> Reply:
-    """Makes a reply of the sentence that has this name in the language's sentences.toml."""
+    """Builds a reply from the named sentence of sentences.toml, with its blanks filled in."""
     return Reply(reason, lang.sentence(sentence, **blanks))
 
 
@@ -43,18 +45,18 @@ _BY_DETAIL = {
 
 
 def reply_for(detail: str) -> Reply | None:
-    """Returns the reply to a turn that came to nothing for this reason, if it needs one."""
+    """Returns the reply for a resolution with this `detail`, or None if it needs no reply."""
     return _BY_DETAIL.get(detail)
 
 
 class ReplyLimit:
-    """Keeps the robot from apologising for each turn of a flood."""
+    """Limits repeated apologies, so that a flood of dropped turns does not get one each."""
 
     def __init__(self) -> None:
         self._said_at: dict[Reply, float] = {}
 
     def allows(self, wanted: Reply, now: float) -> bool:
-        """Returns False if the same apology was made a moment ago."""
+        """Returns False if the same apology was made a moment ago, and else notes this one."""
         if wanted.reason not in (Reason.DROPPED, Reason.TOO_LATE):
             return True
         if now - self._said_at.get(wanted, -_REPEAT_SECONDS) < _REPEAT_SECONDS:

@@ -1,15 +1,19 @@
-"""Which speech is fit to be handed on as a turn, and how old it is."""
+"""Shortens overlong speech and works out its age, before the memory node passes it on."""
 
 from rei_core import MAX_TURN_LENGTH
 from rei_tocc.parse.loops import without_loops
 from rei_tocc.phrases import plain
 
 _EARLIEST_DATE = 1e9
-"""A stamp before this, on a clock that is past it, counts from a boot or a simulation's start."""
+"""A time below this is no calendar date: it counts from a boot or a simulation's start."""
 
 
 def shortened(text: str) -> str:
-    """Makes a stop or a call for help that loops past the limit on length fit within it."""
+    """Shortens a text that is over the length limit, if it is a stop or a call for help.
+
+    A recogniser may repeat "stop" thousands of times, and that must still stop the robot. Any other
+    text is returned unchanged.
+    """
     if len(text) <= MAX_TURN_LENGTH:
         return text
     start = without_loops(text[:MAX_TURN_LENGTH].rpartition(" ")[0])

@@ -1,4 +1,4 @@
-"""A household's own names for things and its own hazards, and the file that holds them."""
+"""Reads and applies a vocabulary file, which has a household's own names and hazards."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,15 +14,15 @@ from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.words import WORD
 
 MAX_ENTRIES = 1000
-"""The most names, and the most hazards."""
-_MOST_WORDS = 8
+"""A file may have this many names, and this many hazards."""
+_MAX_NAME_WORDS = 8
 _KEYS = ("names", "hazards")
 _OWNER = "'"
-"""Stands for "my", "her", "Mum's" and the like, at the start of a name."""
+"""In a name's key, this stands for a leading possessive such as "my", "her" or "Mum's"."""
 
 
-class _Use(NamedTuple):
-    """A place in a text where an own name is used."""
+class _Occurrence(NamedTuple):
+    """An occurrence of a household's name in a text. `start` and `end` count characters."""
 
     start: int
     end: int
@@ -33,29 +33,34 @@ class _Use(NamedTuple):
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """A household's own names for objects, and its additional hazard words."""
+
     names: Mapping[str, str] = field(default_factory=dict)
-    """What people call a thing, with the thing's name or its id in the scene."""
+    """Maps what people call an object to its name or its id in the scene."""
     hazards: tuple[str, ...] = ()
 
     def translated(self, text: str, scene: Scene | None) -> str:
-        """Puts the scene's names in place of own ones: "my teeth" gives "the denture box"."""
-        for use in reversed(list(self._uses(text))):
-            thing = scene.get(use.thing) if scene else None
-            words = [*thing.attributes, spoken(thing.type)] if thing else [spoken(use.thing)]
-            article = [] if use.has_determiner else [lang.table("words")["own"]["definite"]]
-            text = text[: use.start] + " ".join(article + words) + text[use.end :]
+        """Replaces household names with the scene's: "my teeth" becomes "the denture box"."""
+        for occurrence in reversed(list(self._occurrences(text))):
+            thing = scene.get(occurrence.thing) if scene else None
+            words = [*thing.attributes, spoken(thing.type)] if thing else [spoken(occurrence.thing)]
+            article = [] if occurrence.has_determiner else [lang.table("words")["own"]["definite"]]
+            text = text[: occurrence.start] + " ".join(article + words) + text[occurrence.end :]
         return text
 
     def may_be_literal(self, text: str, requests: Sequence[ActionRequest]) -> bool:
-        """Tells whether words such as "brush my teeth" may not be about the thing so called."""
-        tends = any(request.action in ("clean", "cut", "other") for request in requests)
-        return tends and any(use.owned for use in self._uses(text))
+        """Returns whether a household name may be meant literally, as in "brush my teeth".
+
+        That is so if the name has a possessive and the action is `clean`, `cut` or `other`.
+        """
+        may_be_body_care = any(request.action in ("clean", "cut", "other") for request in requests)
+        return may_be_body_care and any(occurrence.owned for occurrence in self._occurrences(text))
 
     @cached_property
     def _things(self) -> dict[tuple[str, ...], str]:
         return {_key(name): thing for name, thing in self.names.items()}
 
-    def _uses(self, text: str) -> Iterator[_Use]:
+    def _occurrences(self, text: str) -> Iterator[_Occurrence]:
         found = _tokens(text) if self.names else []
         words, start = [match[0].lower() for match in found], 0
         while start < len(words):
@@ -69,22 +74,25 @@ class Vocabulary:
                     for word in before[-1:]
                 )
                 span = found[start].start(), found[end - 1].end()
-                yield _Use(*span, self._things[key], key[0] == _OWNER, determined)
+                yield _Occurrence(*span, self._things[key], key[0] == _OWNER, determined)
             start = end
 
     def _longest_name(self, words: Sequence[str], start: int) -> tuple[int, tuple[str, ...]]:
-        """Returns where the name that starts at a word ends, with its key, or else no key."""
-        for end in range(min(start + _MOST_WORDS, len(words)), start, -1):
-            said = _plain(words[start:end])
-            owned = (_OWNER, *said[1:]) if _is_owner(words[start]) else ()
-            for key in (said, owned):
+        """Returns the end and the key of the longest name at `start`. The key is () if none."""
+        for end in range(min(start + _MAX_NAME_WORDS, len(words)), start, -1):
+            literal = _without_apostrophes(words[start:end])
+            owned = (_OWNER, *literal[1:]) if _is_owner(words[start]) else ()
+            for key in (literal, owned):
                 if key in self._things:
                     return end, key
         return start + 1, ()
 
 
 def read_vocabulary(path: str | Path) -> Vocabulary:
-    """Reads a vocabulary file. An empty path gives an empty vocabulary."""
+    """Reads a vocabulary file, and raises `InputError` if it is malformed.
+
+    An empty path gives an empty vocabulary.
+    """
     if not path:
         return Vocabulary()
     file = Path(path).expanduser()
@@ -112,8 +120,10 @@ def _names(block: Any, file: Path) -> dict[str, str]:
                 "as in `my teeth: denture box`"
             )
         words = [match[0].lower() for match in _tokens(name)]
-        if len(words) > _MOST_WORDS or not any(map(lang.has_content, words)) or "," in words:
-            raise InputError(f"{file}: `{name}` must be one name, of at most {_MOST_WORDS} words")
+        if len(words) > _MAX_NAME_WORDS or not any(map(lang.has_content, words)) or "," in words:
+            raise InputError(
+                f"{file}: `{name}` must be one name, of at most {_MAX_NAME_WORDS} words"
+            )
         if names.get(other := first_of.setdefault(_key(name), name), thing) != thing:
             raise InputError(f"{file}: `{other}` and `{name}` are one name, for two things")
         names[name] = thing
@@ -135,17 +145,19 @@ def _tokens(text: str) -> list[Any]:
 
 
 def _key(name: str) -> tuple[str, ...]:
-    """Lets "my teeth" match "her teeth" and "the zapper" match "a zapper", but not "Joe's pills"
-    match "Mina's pills".
+    """Returns the form in which a name is looked up.
+
+    "My teeth" has the same key as "her teeth", and "the zapper" the same as "a zapper". "Joe's
+    pills" and "Mina's pills" have different keys.
     """
     first, *rest = (match[0].lower() for match in _tokens(name))
     if first in lang.word_class("owners"):
-        return (_OWNER, *_plain(rest))
-    return _plain(rest if first in lang.word_class("articles") else [first, *rest])
+        return (_OWNER, *_without_apostrophes(rest))
+    return _without_apostrophes(rest if first in lang.word_class("articles") else [first, *rest])
 
 
-def _plain(words: Sequence[str]) -> tuple[str, ...]:
-    """A recogniser may leave apostrophes out."""
+def _without_apostrophes(words: Sequence[str]) -> tuple[str, ...]:
+    """Removes apostrophes, because a recogniser may leave them out."""
     return tuple(word.replace("'", "") for word in words)
 
 

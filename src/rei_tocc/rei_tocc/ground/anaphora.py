@@ -1,4 +1,4 @@
-"""What a pronoun can and cannot mean, whatever the ranker makes of it."""
+"""Rules that limit what a pronoun can mean, whatever the ranker prefers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,16 +16,16 @@ from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import text_of
 
 DOUBTFUL = 0.5
-"""The confidence in a guess that must be asked about."""
+"""The confidence given to a guess. It is below the default `ask_below`, so it causes a question."""
 _STALE = 0.5
-"""What is left of the odds on a thing once the talk has moved on to another."""
+"""The factor on a candidate's probability once the dialogue has moved on to another."""
 _HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
-"""The actions that are done to what is carried, and not to the furniture."""
+"""The actions that apply to portable objects, and not to furniture."""
 _PLACES = ("in", "on", "room", "fixed")
 
 
 def is_open(discourse: Discourse, phrase: Phrase) -> bool:
-    """Tells whether the talk cannot settle a phrase, whatever the ranking says."""
+    """Returns whether the dialogue cannot settle a phrase, however sure the ranker is."""
     turns, parse = discourse.turns, discourse.parses.get(phrase.turn)
     around = turns[phrase.turn][max(phrase.start - 1, 0) : phrase.end]
     if lang.pattern("unsettled").search(text_of(around).lower()):
@@ -47,10 +47,11 @@ def is_open(discourse: Discourse, phrase: Phrase) -> bool:
 
 
 def is_stray(binding: Binding, mentions: Sequence[Mention], plural: bool) -> bool:
-    """Tells whether a pronoun has been bound to a mere noun of the talk, such as a pub.
+    """Returns whether a pronoun was bound to an incidental noun, such as a pub in small talk.
 
-    The scene lacks it, and either the pronoun differs from it in number, or the lexicon lacks it
-    too and it is from an earlier turn. `plural` is whether its `mentions` are in the plural.
+    That is so if the scene lacks the referent, and either a plural pronoun points at a singular
+    noun, or the noun is from an earlier turn and is not in the lexicon. `mentions` are those of the
+    referent, and `plural` is whether they are in the plural.
     """
     if binding.in_scene or binding.role is not Role.TARGET or len(binding.referents) != 1:
         return False
@@ -63,24 +64,24 @@ def is_stray(binding: Binding, mentions: Sequence[Mention], plural: bool) -> boo
 def constrained(
     discourse: Discourse, binding: Binding, frame: Frame, bound: Sequence[Binding]
 ) -> Binding:
-    """Holds the ranking for a bare "it" to what such a word can mean.
+    """Corrects the ranker's binding of a bare pronoun such as "it".
 
-    `bound` are the turn's earlier phrases.
+    `bound` has the bindings of the earlier phrases in the same turn.
     """
     phrase = binding.phrase
     mentions = discourse.before(phrase)
-    told = {m.thing for m in mentions} | {use.thing for use in discourse.uses}
+    mentioned = {m.thing for m in mentions} | {use.thing for use in discourse.uses}
     described = any(
         word.lower in lang.word_class("empty_nouns", "any_option")
         for word in discourse.turns[phrase.turn][: phrase.start]
     )
-    if mentions and binding.referent not in told and not described:
-        # It means something that has been spoken of, even if the scene lacks that thing.
+    if mentions and binding.referent not in mentioned and not described:
+        # The pronoun must mean something that was mentioned, even if the scene lacks it.
         near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
         near = near & set(discourse.listed) or near
         best = binding.among(near or {m.thing for m in mentions})
-        sure = best.confidence if len(near) == 1 else min(best.confidence, DOUBTFUL)
-        return replace(best, confidence=sure, in_scene=discourse.is_in_scene(best.referent))
+        confidence = best.confidence if len(near) == 1 else min(best.confidence, DOUBTFUL)
+        return replace(best, confidence=confidence, in_scene=discourse.is_in_scene(best.referent))
     if not described and (rivals := _nearer_items(discourse, binding, bound)):
         # After "I've done with the brush", a thing from an earlier turn is at best a guess.
         either = binding.among([*rivals, binding.referent])
@@ -101,7 +102,7 @@ def constrained(
 
 
 def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
-    """Returns the portable things that a pronoun's own turn has named, if it means none of them."""
+    """Returns the portable things named earlier in a pronoun's turn, if it means none of them."""
     words = discourse.turns[binding.phrase.turn]
     named = [
         m.thing
@@ -120,7 +121,7 @@ def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Bindin
 
 
 def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention]) -> Binding:
-    """Is surer of a first choice that has had no rival since the person's last turn."""
+    """Raises the confidence in a referent that has had no rival since the last human turn."""
     spoke = [n for n in range(binding.phrase.turn) if discourse.human[n]][-1:]
     recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
     if binding.role is Role.TARGET and things.kind_of(binding.referent) == "item":

@@ -1,4 +1,4 @@
-"""A noun phrase with what it was taken to mean."""
+"""Defines `Binding`, which is a noun phrase together with what it was taken to mean."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -11,12 +11,15 @@ from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import Word
 
 _SURPRISE = 0.1
-"""When a person refuses every option, this share of their probability goes to no thing at all."""
+"""When a person refuses candidates, this share of their probability goes to no candidate."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """An answer or a correction that bears on which instance is meant."""
+    """What a later answer or correction says about which object is meant.
+
+    It may have words such as "the red one", a pointing ray, and the ids that the person refused.
+    """
 
     words: tuple[Word, ...] = ()
     pointing: Ray | None = None
@@ -25,65 +28,72 @@ class Hint:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """The ids that a phrase is taken to mean."""
+    """The particular objects or people that a phrase is taken to mean, by their ids."""
 
     ids: tuple[str, ...]
     confidence: float = 1.0
     rivals: tuple[str, ...] = ()
-    """All that it may well mean, the likeliest first."""
+    """The ids of all plausible candidates, the likeliest first. The chosen one is among them."""
     before: str = ""
     after: str = ""
-    """Words that single the instance out, to go before and after its name."""
+    """`before` and `after` go around the name to single it out: "red", "on the shelf"."""
     person: str | None = None
-    """Set where the ids are people's: the person's name, which may be empty."""
+    """The person's name, which may be empty, if the ids are people's. None for objects."""
 
 
 @dataclass(frozen=True, slots=True)
 class Binding:
-    """With no referents, the phrase stays in the instruction as it was said."""
+    """A noun phrase with its referents, which are object types, and the confidence in them.
+
+    There are several referents for a phrase such as "them". With none, the phrase stays in the
+    instruction as it was said.
+    """
 
     phrase: Phrase
     referents: tuple[str, ...] = ()
     confidence: float = 1.0
     chances: tuple[tuple[str, float], ...] = ()
-    """The things that it may mean, the likeliest first. Empty where there was nothing to choose."""
+    """Each candidate type with its probability, the likeliest first. Empty if none was ranked."""
     naming: Naming | None = None
-    """How the words name the referent. None for a vague phrase."""
+    """How the words name the referent, or None for a vague phrase such as "it"."""
     in_scene: bool = True
     antecedent: tuple[int, int] | None = None
-    """The place of an earlier phrase of the same request that must mean the same thing."""
+    """The turn and word index of an earlier phrase of the request with the same referent."""
     spent: frozenset[str] = frozenset()
-    """Modifiers that only served to tell which thing is meant."""
+    """Modifiers that only identify the referent, such as "heated" in "the heated one"."""
     plural: bool = False
     choice: Choice | None = None
-    """Which instances or people are meant, once that has been worked out."""
+    """Which objects or people are meant, once that has been worked out."""
     hints: tuple[Hint, ...] = ()
-    """What later turns have said about which instance is meant."""
+    """What later turns have said about which object is meant."""
 
     @property
     def role(self) -> Role:
+        """The phrase's role in its clause, such as target or destination."""
         return self.phrase.role
 
     @property
     def referent(self) -> str:
+        """The first referent, or "" if there is none."""
         return self.referents[0] if self.referents else ""
 
     @property
     def ids(self) -> tuple[str, ...]:
+        """The ids of the chosen objects or people, if any have been chosen."""
         return self.choice.ids if self.choice else ()
 
     @property
     def certainty(self) -> float:
-        """The probability that both the kind of thing and the instance are right."""
+        """The probability that both the object type and the particular object are right."""
         return self.confidence * (self.choice.confidence if self.choice else 1.0)
 
     @property
     def chain(self) -> tuple[int, int]:
-        """What all phrases for one thing in a request have in common."""
+        """A key that is equal for all phrases of a request that refer to the same thing."""
         return self.antecedent or (self.phrase.turn, self.phrase.start)
 
     def chosen(self, *referents: str, confidence: float = 1.0) -> Self:
-        """Returns this with other referents."""
+        """Returns a copy with these referents, and with no particular object chosen."""
         return replace(
             self,
             referents=referents,
@@ -93,22 +103,23 @@ class Binding:
         )
 
     def reranked(self, chances: dict[str, float], best: str, confidence: float) -> Self:
-        """Returns this with new probabilities and a new referent."""
+        """Returns a copy with new probabilities, and with `best` as its referent."""
         ranked = tuple(sorted(chances.items(), key=lambda pair: -pair[1]))
         return replace(self.chosen(best, confidence=confidence), chances=ranked)
 
     def among(self, names: Collection[str]) -> Self:
-        """Returns this, given that one of these things is meant."""
+        """Returns a copy that is conditioned on one of these types being meant."""
         known = dict(self.chances)
         return self._rescaled({name: known.get(name, 0) + 1e-6 for name in names}, 0)
 
     def without(self, names: Collection[str]) -> Self:
-        """Returns this, given that none of these things is meant."""
-        refused = sum(chance for name, chance in self.chances if name in names)
-        rest = {name: chance for name, chance in self.chances if name not in names}
+        """Returns a copy that is conditioned on none of these types being meant."""
+        refused = sum(probability for name, probability in self.chances if name in names)
+        rest = {name: probability for name, probability in self.chances if name not in names}
         return self._rescaled(rest, max(1 - refused - sum(rest.values()), 0) + _SURPRISE * refused)
 
     def _rescaled(self, weights: dict[str, float], unknown: float) -> Self:
+        """Normalises the weights and takes the best. `unknown` is the weight of "none of these"."""
         total = sum(weights.values()) + unknown or 1.0
         chances = sorted(
             ((name, w / total) for name, w in weights.items()), key=lambda pair: -pair[1]

@@ -1,4 +1,4 @@
-"""Words that tell instances apart by what differs between them."""
+"""Finds words that tell an object from others of its type, such as "red" or "on the shelf"."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,20 +11,21 @@ from rei_tocc.ground.geometry import View
 from rei_tocc.ground.instances import attributes_of
 from rei_tocc.lang import space, things
 
-_APART = 0.04
-"""Things are told apart by position only if they are so many metres apart."""
+_MIN_SEPARATION = 0.04
+"""Objects are told apart by position only if they are at least this many metres apart."""
 _NEARBY = 1.0
+"""An object is described as near a landmark only within this many metres."""
 
 
 class Contrast(NamedTuple):
-    """The words to go before a thing's name and after it."""
+    """The words to put before an object's name and after it."""
 
     before: str
     after: str
 
 
 def preposition_for(place: str) -> str:
-    """Returns `in` or `on`, whichever things are when they are put at this place."""
+    """Returns "in" or "on" for a place: objects go in a drawer, but on a table."""
     hollow = things.kind_of(place) in ("in", "room") or spoken(place).split()[
         -1
     ] in lang.word_class("vessels")
@@ -32,12 +33,16 @@ def preposition_for(place: str) -> str:
 
 
 def contrasts(
-    group: Sequence[SceneObject], scene: Scene, view: View | None, whom: Sequence[SceneObject] = ()
+    group: Sequence[SceneObject],
+    scene: Scene,
+    view: View | None,
+    targets: Sequence[SceneObject] = (),
 ) -> list[Contrast]:
-    """Describes each of `whom`, or of the whole group, with as little as sets it apart from the
-    group.
+    """Returns for each of `targets` the words that set it apart from the rest of `group`.
 
-    Things that nothing sets apart get the same words.
+    Without `targets`, it describes the whole group. It tries an attribute, then the parent, then a
+    nearby landmark, and last the position as seen from `view`, and keeps only what rules out a
+    rival. Objects that cannot be told apart get the same words.
     """
     features: list[tuple[bool, Callable[[SceneObject], str]]] = [
         (True, lambda thing: _attribute(thing, group)),
@@ -45,7 +50,7 @@ def contrasts(
         (False, lambda thing: _neighbour(thing, scene)),
     ]
     described = []
-    for thing in whom or group:
+    for thing in targets or group:
         rivals = [
             other
             for other in group
@@ -64,7 +69,7 @@ def contrasts(
 
 
 def _attribute(thing: SceneObject, group: Sequence[SceneObject]) -> str:
-    """Returns the attribute that the fewest others share, a colour if there is a choice."""
+    """Returns the attribute that the fewest others share, and prefers a colour in a tie."""
     own = [*(text.lower() for text in thing.attributes), *attributes_of(thing)]
 
     def shared(word: str) -> int:
@@ -88,7 +93,7 @@ def _place(thing: SceneObject, scene: Scene) -> str:
 
 
 def _neighbour(thing: SceneObject, scene: Scene) -> str:
-    """Names the nearest thing of which there is only one."""
+    """Describes an object by the nearest landmark that is the only one of its type."""
     if not (point := thing.position):
         return ""
     kinds = (scene.of_type(kind) for kind in scene.types)
@@ -107,8 +112,8 @@ def _position(thing: SceneObject, rivals: Sequence[SceneObject], view: View | No
         side: [geometry.offset(side, point, thing.position, view) for point in points]
         for side in ("left", "right", "top", "bottom", "front", "back")
     }
-    # The axis along which the things are spread the widest is the one that people see.
+    # People notice the axis along which the objects are furthest apart, so use that one.
     side = max(leads, key=lambda side: (round(min(map(abs, leads[side])), 6), min(leads[side])))
-    if min(map(abs, leads[side])) < _APART:
+    if min(map(abs, leads[side])) < _MIN_SEPARATION:
         return ""
     return space.say(side if min(leads[side]) > 0 else "middle")

@@ -1,6 +1,8 @@
-"""The cues that bear on what a phrase means, as a row of numbers for each candidate.
+"""Computes the ranker's input features, called cues: one row of numbers for each candidate.
 
-They cover the whole dialogue, however long, at a cost that is linear in words and in things.
+The cues cover the whole dialogue, however long, at a cost that is linear in words and in
+candidates. The ranker was trained on exactly these columns, so any change to their order or scale
+needs a new model.
 """
 
 import math
@@ -34,12 +36,12 @@ _PHRASE_CLASSES = (
     "empty_nouns",
 )
 _ORDERING = (Act.REQUEST, Act.REPLACEMENT, Act.CORRECTION, Act.ADDITION, Act.ANSWER, Act.OFFER)
-_NEAR = 9
-"""How many words on each side of a mention count as its company."""
+_CONTEXT_WORDS = 9
+"""This many words on each side of a mention count as its context."""
 
 
 class Cues:
-    """The cues of one discourse, for any phrase of its last turn."""
+    """Computes the cues of any phrase in the last turn of one discourse."""
 
     def __init__(self, discourse: Discourse, model: Model, knowledge: Knowledge) -> None:
         self._discourse, self._model, self._knowledge = discourse, model, knowledge
@@ -47,9 +49,10 @@ class Cues:
         self._by_thing: dict[str, list[Mention]] = defaultdict(list)
         for mention in discourse.mentions:
             self._by_thing[mention.thing].append(mention)
-        # A word such as "table" is no mention of each table where it is the very name of one.
+        # Keep only reliable mentions. If the scene has a "table", that word does not also count as
+        # a mention of its coffee table.
         named = {m.place for m in discourse.mentions if m.match >= Match.SYNONYM}
-        self._solid = [
+        self._reliable = [
             m
             for m in discourse.mentions
             if not m.proper and m.match >= (Match.SYNONYM if m.place in named else Match.HEAD)
@@ -61,22 +64,22 @@ class Cues:
 
     @cached_property
     def _topics(self) -> Topics:
-        return Topics(self._turns, self._solid)
+        return Topics(self._turns, self._reliable)
 
     def of(self, phrase: Phrase, frame: Frame) -> Array:
-        """Returns a row for each of the discourse's candidates."""
+        """Returns a matrix with a row for each of the discourse's candidates, in their order."""
         place = (phrase.turn, phrase.start)
-        earlier = [m for m in self._solid if m.place < place]
+        earlier = [m for m in self._reliable if m.place < place]
         uses = sorted((u for u in self._discourse.uses if u.place < place), key=lambda u: u.place)
-        said = self._model.embed(content_words(phrase.words) or content_words(frame.verb))
-        solid = set(self._solid)
-        unmentioned = self._of_mentions([], solid, [], phrase, frame, said)
+        phrase_vectors = self._model.embed(content_words(phrase.words) or content_words(frame.verb))
+        reliable = set(self._reliable)
+        unmentioned = self._of_mentions([], reliable, [], phrase, frame, phrase_vectors)
         mentioned = np.tile(np.array(unmentioned, np.float32), (len(self._names), 1))
         for row, name in enumerate(self._names):
             own = [use for use in uses if use.thing == name]
             if own or self._by_thing.get(name):
                 mentioned[row] = self._of_mentions(
-                    self._by_thing[name], solid, own, phrase, frame, said
+                    self._by_thing[name], reliable, own, phrase, frame, phrase_vectors
                 )
         shared = self._of_phrase(phrase, frame, len({m.thing for m in earlier}))
         columns = [
@@ -84,12 +87,13 @@ class Cues:
             self._meanings.of(phrase, frame),
             self._ranks(phrase, earlier, uses),
             mentioned,
-            self._remarked(phrase, frame),
+            self._of_remarks(phrase, frame),
             np.tile(np.array(shared, np.float32), (len(self._names), 1)),
         ]
         return np.concatenate(columns, 1, dtype=np.float32)
 
     def _of_things(self, phrase: Phrase) -> Array:
+        """Returns the cues about each candidate itself, such as its lexicon kind and usual role."""
         priors = self._knowledge.priors
         role = "destination" if phrase.role is Role.DESTINATION else "target"
         rows = [
@@ -105,7 +109,10 @@ class Cues:
         return np.array(rows, np.float32)
 
     def _ranks(self, phrase: Phrase, earlier: Sequence[Mention], uses: Sequence[Use]) -> Array:
-        """Tells which things come first, second and third in each of several orders."""
+        """Marks which candidates come first, second and third in each of several orderings.
+
+        Examples are the order of first mention, of latest mention, and of latest use as a target.
+        """
         latest = uses[::-1]
         ordered = [use for use in latest if use.act in _ORDERING]
         first_named = _distinct(earlier)
@@ -114,7 +121,8 @@ class Cues:
         in_one_turn = _distinct(m for m in earlier if m.turn == earlier[-1].turn)
         topics = [m for m in self._topics.subjects if m.place < (phrase.turn, phrase.start)]
         raised = _distinct(m for m in topics if self._discourse.human[m.turn])
-        # Where "the pan" goes back to is a place that was named while the pan was the topic.
+        # In "put the pan back there", the place is likely one that was named while the pan was the
+        # topic.
         handled = _distinct(
             use for use in latest if use.turn == phrase.turn and use.role is Role.TARGET
         )
@@ -133,7 +141,7 @@ class Cues:
             in_one_turn,
             _distinct(m for m in earlier[::-1] if self._discourse.human[m.turn]),
             _distinct(m for m in earlier[::-1] if not self._follows(m, "prepositions")),
-            _distinct(m for m in self._solid if m.place >= (phrase.turn, phrase.end)),
+            _distinct(m for m in self._reliable if m.place >= (phrase.turn, phrase.end)),
             _distinct(use for use in ordered if use.role is Role.TARGET),
             _distinct(use for use in ordered if use.role is Role.DESTINATION),
             _distinct(use for use in latest if use.turn == phrase.turn),
@@ -152,10 +160,8 @@ class Cues:
                     table[rows[name], column, rank] = 1
         return table.reshape(len(rows), -1)
 
-    def _remarked(self, phrase: Phrase, frame: Frame) -> Array:
-        """Tells how like the phrase, and its verb, are the words that have been said of
-        each thing.
-        """
+    def _of_remarks(self, phrase: Phrase, frame: Frame) -> Array:
+        """Compares the phrase and its verb with the words that were said about each candidate."""
         table = np.zeros((len(self._names), 6), np.float32)
         asked = content_words(phrase.words)
         vectors = [self._model.embed(words) for words in (asked, content_words(frame.verb))]
@@ -168,11 +174,11 @@ class Cues:
             ][-30:]
             if not remarks:
                 continue
-            said, denied = (
+            remark_vectors, denied = (
                 self._model.embed([r.word for r in remarks]),
                 np.array([r.denied for r in remarks]),
             )
-            by_phrase, by_verb = (said @ vector.T for vector in vectors)
+            by_phrase, by_verb = (remark_vectors @ vector.T for vector in vectors)
             held = by_phrase[~denied].max(0, initial=0)
             table[row] = (
                 3 * held.max(initial=0),
@@ -187,24 +193,26 @@ class Cues:
     def _of_mentions(
         self,
         mentions: Sequence[Mention],
-        solid: set[Mention],
+        reliable: set[Mention],
         uses: Sequence[Use],
         phrase: Phrase,
         frame: Frame,
-        said: Array,
+        phrase_vectors: Array,
     ) -> list[float]:
-        """Tells where, how often and in which company a thing has been named."""
+        """Describes where, how often, in which role and among which words a candidate was named."""
         human, here = self._discourse.human, phrase.turn
         now = [m for m in mentions if m.turn == here]
         inside = [m for m in now if phrase.start <= m.start < phrase.end]
         head = [m.match for m in inside if m.end == phrase.core[-1].index + 1]
         earlier = [m for m in mentions if m.place < (here, phrase.start)]
-        before = [m for m in earlier if m in solid]
+        before = [m for m in earlier if m in reliable]
         turns = {m.turn for m in before}
         humans = sum(human[turn] for turn in turns)
         placed = [self._follows(m, "prepositions") for m in before]
         loose = {
-            self._turns[m.turn][m.end - 1].lower for m in earlier if m not in solid and not m.proper
+            self._turns[m.turn][m.end - 1].lower
+            for m in earlier
+            if m not in reliable and not m.proper
         }
         last, sentence = uses[-1:], self._turns[here][frame.start].sentence
         gap = (
@@ -214,7 +222,7 @@ class Cues:
         )
         return [
             *(max(head, default=-1) == match for match in Match),
-            any(m in solid for m in inside) and not head,
+            any(m in reliable for m in inside) and not head,
             max((m.match + 1 for m in earlier if not m.proper), default=0) / 4,
             math.log1p(len(loose)),
             any(m.proper for m in mentions),
@@ -232,8 +240,10 @@ class Cues:
             any(self._follows(m, "determiners", 2) for m in before),
             any(self._follows(m, "negations", 4) for m in before[-1:]),
             any(lang.is_plural(self._turns[m.turn][m.end - 1].lower) for m in before[-1:]),
-            any(frame.start <= m.start < frame.end and m not in inside for m in now if m in solid),
-            any(m.start >= frame.end for m in now if m in solid),
+            any(
+                frame.start <= m.start < frame.end and m not in inside for m in now if m in reliable
+            ),
+            any(m.start >= frame.end for m in now if m in reliable),
             *(any(use.role is role for use in last) for role in _ROLES),
             *(
                 any(use.act is act for use in last)
@@ -245,58 +255,66 @@ class Cues:
                 u.turn == here and self._turns[here][u.start - 1].sentence == sentence for u in last
             ),
             1 / (1 + here - last[0].turn) if last else 0,
-            *self._company(before[-3:], said, phrase, frame),
+            *self._context_similarity(before[-3:], phrase_vectors, phrase, frame),
         ]
 
-    def _company(
-        self, mentions: Sequence[Mention], said: Array, phrase: Phrase, frame: Frame
+    def _context_similarity(
+        self, mentions: Sequence[Mention], phrase_vectors: Array, phrase: Phrase, frame: Frame
     ) -> list[float]:
-        """Tells how like the phrase the words near a mention are: "stained" and "gravy"."""
+        """Measures how similar the words near the mentions are to the phrase.
+
+        For example, "gravy" near a mention of the shirt supports the shirt for "the stained one".
+        """
         best = [0.0] * 4
         stems = {lang.stem(word) for word in content_words(phrase.words)}
-        for mention in mentions if len(said) else ():
+        for mention in mentions if len(phrase_vectors) else ():
             words = self._turns[mention.turn][
                 : frame.start if mention.turn == phrase.turn else None
             ]
-            words = words[max(mention.start - _NEAR, 0) : mention.end + _NEAR]
+            words = words[max(mention.start - _CONTEXT_WORDS, 0) : mention.end + _CONTEXT_WORDS]
             near = [
                 w
                 for w in words
                 if content_words([w]) and not mention.start <= w.index < mention.end
             ]
-            likeness = (self._model.embed([w.lower for w in near]) @ said.T).max(1, initial=0)
+            similarity = (self._model.embed([w.lower for w in near]) @ phrase_vectors.T).max(
+                1, initial=0
+            )
             rivals = [
-                m.start for m in self._solid if m.turn == mention.turn and m.start != mention.start
+                m.start
+                for m in self._reliable
+                if m.turn == mention.turn and m.start != mention.start
             ]
-            for word, like in zip(near, likeness.tolist(), strict=True):
+            for word, cosine in zip(near, similarity.tolist(), strict=True):
                 apart = abs(word.index - mention.start)
                 nearest = all(abs(word.index - start) >= apart for start in rivals)
                 same = word.sentence == self._turns[mention.turn][mention.start].sentence
                 exact = lang.stem(word.lower) in stems
                 found = (
-                    like * same,
-                    like * (1 - apart / (2 * _NEAR)),
-                    like * nearest,
+                    cosine * same,
+                    cosine * (1 - apart / (2 * _CONTEXT_WORDS)),
+                    cosine * nearest,
                     exact / (2 - nearest),
                 )
                 best = [max(pair) for pair in zip(best, found, strict=True)]
         return [2 * value for value in best]
 
     def _of_phrase(self, phrase: Phrase, frame: Frame, named: int) -> list[float]:
-        said, human = {word.lower for word in phrase.words}, self._discourse.human
+        """Returns the cues about the phrase and the dialogue, which all candidates share."""
+        texts, human = {word.lower for word in phrase.words}, self._discourse.human
         before = self._turns[phrase.turn][phrase.start - 1].lower if phrase.start else ""
         action = verbs.action_of([word.lower for word in frame.verb])
         return [
             *(phrase.role is role for role in _ROLES),
-            *(not said.isdisjoint(lang.word_class(name)) for name in _PHRASE_CLASSES),
+            *(not texts.isdisjoint(lang.word_class(name)) for name in _PHRASE_CLASSES),
             *(action == name for name in verbs.ACTIONS),
-            not said,
+            not texts,
             any(
                 w.lower in lang.word_class("backward")
                 for w in self._turns[phrase.turn][: phrase.start]
             ),
-            bool(said) and said <= lang.word_class("pronouns"),
-            bool(said) and said <= lang.word_class("demonstratives"),
+            bool(texts) and texts <= lang.word_class("pronouns"),
+            bool(texts) and texts <= lang.word_class("demonstratives"),
             bool(phrase.core) and lang.is_plural(phrase.core[-1].lower),
             bool(phrase.relative),
             before in lang.word_class("in"),

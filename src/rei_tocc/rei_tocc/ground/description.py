@@ -1,4 +1,4 @@
-"""Reading what a description says about which instance is meant."""
+"""Parses the attributes, positions and spatial relations in the description of an object."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -16,28 +16,38 @@ _LONGEST_MARKER = 3
 
 @dataclass
 class Description:
-    """The cues in words such as "the second red mug from the left, next to the kettle"."""
+    """The cues in words such as "the second red mug from the left, next to the kettle".
+
+    That example has the type "mug", the modifier "red", the position "left" with rank 1, and the
+    relation "near" to a landmark, which has a description of its own.
+    """
 
     kinds: list[str] = field(default_factory=list)
+    """The scene's object types that the head noun can name."""
     modifiers: list[tuple[str, bool]] = field(default_factory=list)
-    """Each with whether it is meant to hold: "not plastic" gives False."""
+    """Each modifier, with whether it is affirmed: "not plastic" gives ("plastic", False)."""
     positions: list[str] = field(default_factory=list)
     rank: int = 0
-    """How many come before it, counted from the last of `positions`."""
+    """How many objects come before this one, counted from the last of `positions`."""
     viewer: str = ""
-    """`speaker`, `robot` or `here`, where the words are about one of them."""
+    """`speaker`, `robot` or `here` if the words refer to one of them, as "me" does."""
     denied: bool = False
-    """As a landmark, it is where the thing is not: "the jar that isn't in the fridge"."""
+    """True for a landmark where the object is not: "the jar that isn't in the fridge"."""
     relations: list[tuple[str, "Description"]] = field(default_factory=list)
+    """Each relation with its landmark. The relation `support` means "in" or "on"."""
 
     @property
     def has_cues(self) -> bool:
+        """Whether there is a position, a relation or a known attribute to choose by."""
         attributes = (space.attribute(word)[0] for word, _ in self.modifiers)
         return bool(self.positions or self.relations or any(attributes))
 
     @property
     def depends_on_view(self) -> bool:
-        """Whether it has a side. "On my left" is the same for every viewer."""
+        """Whether the meaning depends on who is looking, as with "the left cup".
+
+        "On my left" does not, because it names its viewer.
+        """
         sides = {*self.positions, *(relation for relation, mark in self.relations if mark.kinds)}
         return not sides.isdisjoint(VIEW_DEPENDENT) or any(
             mark.depends_on_view for _, mark in self.relations
@@ -47,7 +57,10 @@ class Description:
 def description_around(
     words: Sequence[Word], kinds: Collection[str], index: NameIndex
 ) -> Description | None:
-    """Reads the words round the last mention of one of these kinds, or round an answer's "one"."""
+    """Parses the words around the last mention of one of these types, or else around "one".
+
+    Returns None if the words have neither.
+    """
     starts = [m.start for m in index.find(words) if m.thing in kinds and m.match >= Match.HEAD]
     starts = starts or [word.index for word in words if word.lower in lang.word_class("pro_forms")]
     if not starts:
@@ -59,8 +72,10 @@ def description_around(
 
 
 def read_description(words: Sequence[Word], index: NameIndex) -> Description:
-    """Every relation is taken to be about the thing itself, since its landmarks are near
-    it anyway.
+    """Parses a noun phrase and the phrases that locate it.
+
+    Every relation is attached to the described object. In "the cup on the table by the window", the
+    cup is taken to be by the window, which does no harm because it is near the table.
     """
     part, whole_thing = split_at_of(words)
     locating = lang.word_class("prepositions") | space.meanings("positions").keys()
@@ -72,7 +87,7 @@ def read_description(words: Sequence[Word], index: NameIndex) -> Description:
         # "The bigger of the two bowls" is the bigger bowl.
         words = [*(w for w in part if space.attribute(w.lower)[0]), *whole_thing]
     (_, own), *segments = _segments(words, index)
-    whole = _plain(own, index)
+    whole = _read_simple(own, index)
     # A noun before the name is where the thing belongs: "the bathroom bin".
     before = [
         m.thing for m in index.find(own) if m.thing in index.listed and m.match >= Match.SYNONYM
@@ -90,12 +105,12 @@ def read_description(words: Sequence[Word], index: NameIndex) -> Description:
         left_out.kinds = left_out.kinds or whole.kinds
         whole.relations.append(("excluded", left_out))
         segments = segments[:exception]
-    for (_, last), (relation, said) in pairwise([("", own), *segments]):
+    for (_, last), (relation, segment) in pairwise([("", own), *segments]):
         listed = relation == "between" or (
-            relation == "excluded" and len(set(map(tuple, _conjuncts(said)))) > 1
+            relation == "excluded" and len(set(map(tuple, _conjuncts(segment)))) > 1
         )
-        for part in _conjuncts(said) if listed else [said]:
-            landmark = _plain(part, index)
+        for part in _conjuncts(segment) if listed else [segment]:
+            landmark = _read_simple(part, index)
             landmark.denied = any(lang.is_negation(word.lower) for word in (*last[-1:], *part[:1]))
             if not landmark.kinds and relation != "support" and lacks_noun(part):
                 landmark.kinds = whole.kinds
@@ -138,9 +153,12 @@ def read_description(words: Sequence[Word], index: NameIndex) -> Description:
     return whole
 
 
-def _without_landmark(relation: str, said: Sequence[Word]) -> list[str]:
-    """What is on the left of something unknown is still likely to be the one on the left."""
-    if relation == "near" and not any(lang.has_content(word.lower) for word in said):
+def _without_landmark(relation: str, segment: Sequence[Word]) -> list[str]:
+    """Returns the position to use for a relation whose landmark is not in the scene.
+
+    A cup to the left of something unknown is still likely to be the cup on the left.
+    """
+    if relation == "near" and not any(lang.has_content(word.lower) for word in segment):
         return ["near"]
     return (
         [relation]
@@ -150,7 +168,10 @@ def _without_landmark(relation: str, said: Sequence[Word]) -> list[str]:
 
 
 def _segments(words: Sequence[Word], index: NameIndex) -> list[tuple[str, list[Word]]]:
-    """Cuts words at each marker of a relation, but never inside a name or before the first one."""
+    """Splits words at each relation marker such as "next to", but never inside a name.
+
+    Each segment comes with its relation, which is "" for the first.
+    """
     mentions = [m for m in index.find(words) if m.match > Match.BROADER]
     named = {place for m in mentions if m.end - m.start > 1 for place in range(m.start, m.end)}
     segments: list[tuple[str, list[Word]]] = [("", [])]
@@ -172,13 +193,13 @@ def _segments(words: Sequence[Word], index: NameIndex) -> list[tuple[str, list[W
             and not _opens_landmark(texts[1:])
         )
         if length and not adjective and words[place].index not in named:
-            said = segments[-1][1]
+            segment = segments[-1][1]
             if (
-                said
-                and said[-1].lower in space.words("strengthening")
-                and not _opens_landmark([w.lower for w in said[-2:-1]])
+                segment
+                and segment[-1].lower in space.words("strengthening")
+                and not _opens_landmark([w.lower for w in segment[-2:-1]])
             ):
-                said.pop()
+                segment.pop()
             segments.append((space.meanings("relations")[" ".join(texts[:length])], []))
             place += length
         else:
@@ -192,6 +213,7 @@ def _opens_landmark(texts: Sequence[str]) -> bool:
 
 
 def _conjuncts(words: Sequence[Word]) -> list[Sequence[Word]]:
+    """Splits words at "and". Without one, both halves are the whole: "between the cups"."""
     cut = next(
         (n for n, word in enumerate(words) if word.lower == lang.table("words")["own"]["and"]), None
     )
@@ -203,8 +225,8 @@ def _conjuncts(words: Sequence[Word]) -> list[Sequence[Word]]:
     return [[*first, *second[-1:]] if bare else first, second]
 
 
-def _plain(words: Sequence[Word], index: NameIndex) -> Description:
-    """Reads a phrase that has no relation in it."""
+def _read_simple(words: Sequence[Word], index: NameIndex) -> Description:
+    """Parses a phrase that has no relation in it."""
     found = Description()
     mentions = [m for m in index.find(words) if m.thing in index.listed]
     # "Orange" in "the orange block" is a colour, whatever else the room has.

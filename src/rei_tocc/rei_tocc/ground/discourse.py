@@ -1,6 +1,4 @@
-"""The talk up to some turn, as far as grounding needs it: its words, and the things that
-it names.
-"""
+"""Collects what grounding needs from a dialogue: its words, and the things that they mention."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,17 +12,19 @@ from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
 
 PARSED_TURNS = 4
+"""This many turns before the last one are parsed."""
 PARSED_WORDS = 24
-"""Of the turns before the last, so many are parsed, if they have at most so many words.
+"""An earlier turn is parsed only if it has at most this many words.
 
 Older and longer turns are only searched for names, which costs far less.
 """
 _MAX_UNLISTED = 12
+"""The most candidates that come from the dialogue alone, and not from the scene."""
 
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A thing's part in a clause that was parsed."""
+    """The role that a thing had in a parsed clause, and that clause's act."""
 
     thing: str
     turn: int
@@ -34,17 +34,23 @@ class Use:
 
     @property
     def place(self) -> tuple[int, int]:
+        """The index of the turn, and of the phrase's first word in it."""
         return self.turn, self.start
 
 
 def is_parsed(turns: Sequence[Sequence[Word]], number: int) -> bool:
-    """Tells whether grounding the last turn wants the frames of this one."""
+    """Returns whether the turn at this index must be parsed in order to ground the last turn."""
     age = len(turns) - 1 - number
     return age == 0 or (age <= PARSED_TURNS and 0 < len(turns[number]) <= PARSED_WORDS)
 
 
 class Discourse:
-    """`candidates` are the scene's things and, unless `closed`, others that the talk has named."""
+    """The dialogue up to the turn that is being grounded.
+
+    `turns` has the words of each turn, and `human` says for each whether a person spoke it.
+    `parses` has the parsed turns by index. `listed` are the scene's object types. `candidates` are
+    those and, unless `closed` is set, other things that the dialogue has named.
+    """
 
     def __init__(
         self,
@@ -76,8 +82,9 @@ class Discourse:
         self.uses.append(Use(thing, phrase.turn, phrase.start, phrase.role, act))
 
     def recall(self, thing: str, turn: int, role: Role) -> None:
-        """Records that a turn such as "the first" made a request about a thing, without
-        naming it.
+        """Records that a turn made a request about a thing without naming it.
+
+        An example is the answer "the first" to a question that listed options.
         """
         if thing in self.candidates:
             self.uses.append(Use(thing, turn, 0, role, Act.REQUEST))
@@ -86,7 +93,7 @@ class Discourse:
             )
 
     def is_in_scene(self, name: str) -> bool:
-        """Tells whether the scene has a thing. With no scene, nothing counts as missing."""
+        """Returns whether the scene has this type. With no scene, nothing counts as missing."""
         return name in self.listed or not self.listed
 
     def before(self, phrase: Phrase) -> list[Mention]:
@@ -94,6 +101,7 @@ class Discourse:
         return [m for m in self.mentions if m.place < (phrase.turn, phrase.start) and not m.proper]
 
     def mentions_in(self, phrase: Phrase) -> list[Mention]:
+        """Returns the mentions that start inside a phrase."""
         return [
             m
             for m in self.mentions
@@ -101,7 +109,7 @@ class Discourse:
         ]
 
     def named_by(self, phrase: Phrase) -> str:
-        """Returns the thing that a parsed phrase names, or nothing."""
+        """Returns the thing that a parsed phrase names, or "" if it names none."""
         return next(
             (use.thing for use in self.uses if use.place == (phrase.turn, phrase.start)), ""
         )
@@ -119,7 +127,7 @@ class Discourse:
         while start and (lang.has_content(core[start - 1].lower) or core[start - 1].text == "-"):
             start -= 1
         name, proper = text_of(core[start:]).lower(), all(word.proper for word in core[start:])
-        # The back door is not the front door, whose head noun it shares.
+        # "The back door" shares its head noun with the scene's front door, but does not mention it.
         mistaken = [
             m
             for m in self.mentions_in(phrase)
@@ -132,7 +140,10 @@ class Discourse:
         return [name]
 
     def _merged(self, latest_first: Sequence[str]) -> list[str]:
-        """Makes one thing of "walking stick", "stick" and "sticks", under the fullest name."""
+        """Merges names such as "walking stick", "stick" and "sticks" under the longest.
+
+        It updates the mentions and uses, and returns the merged names, the latest first.
+        """
         names = sorted(dict.fromkeys(latest_first), key=lambda name: -len(name.split()))
         same: dict[str, str] = {}
         for name in names:

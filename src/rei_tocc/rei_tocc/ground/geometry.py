@@ -1,4 +1,8 @@
-"""How well points fit a relation or a position. Each score is a log-likelihood of at most 0."""
+"""Scores how well points fit a spatial relation, a position or a pointing ray.
+
+Scores are log-likelihoods up to a constant, so only their differences matter. Distances are in
+metres, and z is up.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,25 +13,25 @@ from typing import Self
 from rei_core import Point, Ray
 
 WORST = -6.0
-"""No cue can score lower, so that none is a veto."""
+"""The floor to which a cue's score is clipped, so that no single cue rules an object out."""
 VIEW_DEPENDENT = frozenset(("left", "right", "front", "back"))
 
 _POINTING_ERROR = math.radians(6)
 _HALF_VIEW = math.radians(50)
 _REACH = 1.5
 _TOUCHING = 0.08
-"""Distances are compared as ratios, after so many metres have been added to each."""
+"""Distances are compared as ratios, after this many metres have been added to each."""
 
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """Where someone stands, and the unit vector in x and y that they face, if that is known."""
+    """A viewer's position and, if it is known, the unit vector in x and y that they face."""
 
     origin: Point
     facing: tuple[float, float] | None
 
     def turned_to(self, points: Sequence[Point]) -> Self:
-        """Returns the view of someone who looks at these points, unless they do so already."""
+        """Returns the view turned towards these points, unless one is already in sight."""
         x, y = (
             fmean(p.x for p in points) - self.origin.x,
             fmean(p.y for p in points) - self.origin.y,
@@ -39,7 +43,7 @@ class View:
         return type(self)(self.origin, (x / math.hypot(x, y), y / math.hypot(x, y)))
 
     def bearing(self, point: Point) -> float:
-        """Returns the angle between straight ahead and a point."""
+        """Returns the unsigned angle in radians between straight ahead and a point."""
         return abs(
             math.atan2(
                 offset("left", self.origin, point, self), offset("back", self.origin, point, self)
@@ -57,16 +61,17 @@ def offset(direction: str, start: Point, end: Point, view: View | None) -> float
 
 
 def flat_distance(a: Point, b: Point) -> float:
+    """Returns the horizontal distance between two points."""
     return math.dist(a[:2], b[:2])
 
 
 def nearness(distance: float, sharpness: float = 4.0) -> float:
-    """Scores a distance, up to a constant."""
+    """Scores a distance: the shorter, the higher. A negative `sharpness` reverses that."""
     return -sharpness * math.log(distance + _TOUCHING)
 
 
 def toward(direction: str, landmark: Point, point: Point, view: View | None) -> float:
-    """Scores a point for lying on one side of a landmark, and near it, up to a constant."""
+    """Scores a point for lying on one side of a landmark, and near it."""
     distance = math.dist(landmark, point)
     cosine = offset(direction, landmark, point, view) / (distance + 0.01)
     if direction not in VIEW_DEPENDENT:
@@ -75,7 +80,7 @@ def toward(direction: str, landmark: Point, point: Point, view: View | None) -> 
 
 
 def between(a: Point, b: Point, point: Point) -> float:
-    """Scores a point for lying between two others that are near it, up to a constant."""
+    """Scores a point for lying between two others that are near it."""
     around = flat_distance(a, point) + flat_distance(point, b)
     return -12 * (1 - flat_distance(a, b) / (around + 1e-6)) + nearness(around, 2.0)
 
@@ -83,8 +88,10 @@ def between(a: Point, b: Point, point: Point) -> float:
 def at_position(
     position: str, rank: int, points: Sequence[Point], field: Sequence[Point], view: View | None
 ) -> list[float]:
-    """Scores points for being the leftmost of `field`, the second from the top, the middle one and
-    so on.
+    """Scores points for having a position among all the points of `field`.
+
+    "The leftmost" has position "left" and rank 0, and "the second from the top" has position "top"
+    and rank 1.
     """
     if position == "alone":
         return [
@@ -104,7 +111,7 @@ def at_position(
             )
         return offset(position, field[0], point, view)
 
-    # Things that stand level with each other count as one place in the row.
+    # Objects that are level with each other count as one place in the row.
     levels: list[float] = []
     for level in sorted(map(value, field), reverse=True):
         if not levels or levels[-1] - level > 0.04:
@@ -131,14 +138,14 @@ def in_corner(
 
 
 def within_reach(point: Point, view: View) -> float:
-    """Scores a point for being at hand and in sight, as most things that people locate are."""
+    """Scores a point for being near the viewer and in sight, as most described objects are."""
     beyond = max(flat_distance(view.origin, point) - _REACH, 0)
     aside = max(view.bearing(point) - _HALF_VIEW, 0) if view.facing else 0.0
     return max(-5 * beyond - 4 * aside, WORST)
 
 
 def on_ray(ray: Ray, point: Point, radius: float) -> float:
-    """Scores a thing of some size for being pointed at."""
+    """Scores a sphere at `point` for being pointed at, by the angle at which the ray misses it."""
     aim = [b - a for a, b in zip(ray.origin, ray.toward, strict=True)]
     line = [b - a for a, b in zip(ray.origin, point, strict=True)]
     length = math.hypot(*line) + 1e-9

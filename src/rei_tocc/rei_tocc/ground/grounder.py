@@ -1,4 +1,4 @@
-"""Binding the noun phrases of one turn to things."""
+"""Binds each noun phrase of a turn to an object type, by its name or else with the ranker."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -24,16 +24,17 @@ from rei_tocc.parse.words import Word, text_of
 
 _SURE = 0.8
 _RIVAL = 0.02
+"""A second candidate counts as a rival if its probability is above this."""
 _RELATED = 0.7
-"""The cosine from which a noun counts as a word for a thing that the lexicon does not give it."""
+"""From this cosine similarity on, a noun can describe a type without a link in the lexicon."""
 _OPTIONAL_ROLES = (Role.LANDMARK, Role.SOURCE, Role.EXCLUDED, Role.OTHER)
 
 
 class Grounder:
-    """Binds the phrases of a discourse's last turn, which must come in the order of speech.
+    """Binds the noun phrases of a discourse's last turn, in the order in which they were spoken.
 
-    In a `closed_world`, every phrase means something in the scene, even if it names another thing.
-    `several` are the kinds of which the scene has more than one instance.
+    In a `closed_world`, every phrase refers to something in the scene, even if it names something
+    else. `several` are the types of which the scene has more than one object.
     """
 
     def __init__(
@@ -50,10 +51,12 @@ class Grounder:
         self._bound: list[Binding] = []
 
     def bind(self, phrase: Phrase, frame: Frame) -> Binding:
+        """Returns a phrase's binding, and remembers it for the later phrases of the turn."""
         binding = self._bind(phrase, frame)
         if binding.chances and not binding.naming:
             binding = self._linked(binding)
-            # What only locates a thing, or only says when, is not worth a question.
+            # A doubtful phrase in a minor role, such as a landmark, is not worth a question. It
+            # stays as it was said.
             aside = binding.role in _OPTIONAL_ROLES or (
                 phrase.words and binding.role is Role.DESTINATION and self._is_placed(phrase, frame)
             )
@@ -87,8 +90,10 @@ class Grounder:
         return Cues(self.discourse, self._model, self._knowledge)
 
     def _is_placed(self, phrase: Phrase, frame: Frame) -> bool:
-        """Tells whether a clause has said where before this phrase, as in "on the bed, where I can
-        reach it".
+        """Returns whether the clause has already given a destination before this phrase.
+
+        In "put it on the bed, where I can reach it", the second destination only comments on the
+        first.
         """
         return any(
             other.role is Role.DESTINATION and other.start < phrase.start for other in frame.phrases
@@ -109,7 +114,7 @@ class Grounder:
         if naming:
             return self._named(phrase, frame, naming)
         key = things.name_key(head)
-        # "Tool" and "fruit" name no one kind of thing, whatever the parser made of the phrase.
+        # "Tool" and "fruit" are classes of object, even if the parser did not mark them as vague.
         members = index.named_by(key)
         is_class = (
             bool(members) and max(members.values()) is Match.BROADER and key not in things.by_key()
@@ -138,12 +143,14 @@ class Grounder:
         return unlisted
 
     def _unlisted(self, phrase: Phrase, name: str) -> Binding:
+        """Binds a phrase to its own name, which the scene does not list."""
         naming = Naming((name,), phrase.core, Match.NAME)
         return Binding(phrase, (name,), naming=naming, in_scene=not self.discourse.listed)
 
     def _named(self, phrase: Phrase, frame: Frame, naming: Naming) -> Binding:
-        """A name that fits several things, as "the jug" fits two jugs, is settled like a
-        pronoun.
+        """Binds a phrase that has a name. If several types fit the name, the ranker chooses.
+
+        For example, "the jug" fits both a milk jug and a water jug.
         """
         if len(naming.things) == 1:
             unsure = naming.match < Match.NAME and [w.lower for w in naming.words] in (
@@ -152,7 +159,7 @@ class Grounder:
             chances = ((naming.things[0], DOUBTFUL),) if unsure else ()
             return Binding(phrase, naming.things, DOUBTFUL if unsure else 1.0, chances, naming)
         ranked = replace(self._ranked(phrase, frame), naming=naming).among(naming.things)
-        told = any(
+        mentioned = any(
             m.thing in naming.things
             for m in self.discourse.before(phrase)
             if m.match >= Match.SYNONYM
@@ -162,28 +169,29 @@ class Grounder:
             lang.is_plural(spoken(name)) for name in naming.things
         )
         any_one = phrase.core[0].lower in lang.word_class("indefinites")
-        if several or any_one or (phrase.role in _OPTIONAL_ROLES and not told):
+        if several or any_one or (phrase.role in _OPTIONAL_ROLES and not mentioned):
             return Binding(phrase)
-        return ranked if told else replace(ranked, chances=()).among(naming.things)
+        return ranked if mentioned else replace(ranked, chances=()).among(naming.things)
 
     def _described(self, phrase: Phrase, frame: Frame) -> Binding:
-        """Binds a phrase such as "the appliance", whose noun may also be a name that nothing here
-        has.
+        """Binds a phrase whose noun describes an object without naming it: "the appliance".
+
+        The noun may also be the name of something that the scene lacks.
         """
         binding, head = self._ranked(phrase, frame), phrase.core[-1].lower
         related, members = False, self.discourse.index.named_by(things.name_key(head))
         if binding.referent:
-            likeness = (
+            similarity = (
                 self._model.embed(associated_words(binding.referent)) @ self._model.embed([head])[0]
             )
             related = binding.referent in members or (
-                float(likeness.max()) >= _RELATED and not members
+                float(similarity.max()) >= _RELATED and not members
             )
-        told = any(
+        mentioned = any(
             m.thing == binding.referent and m.match >= Match.HEAD
             for m in self.discourse.before(phrase)
         )
-        if lang.is_plural(head) and not (told and related and binding.confidence >= _SURE):
+        if lang.is_plural(head) and not (mentioned and related and binding.confidence >= _SURE):
             return Binding(phrase)
         if not (related or members or phrase.relative) and binding.confidence < DOUBTFUL:
             return self._unlisted(phrase, head)
@@ -192,6 +200,7 @@ class Grounder:
         )
 
     def _vague(self, phrase: Phrase, frame: Frame) -> Binding:
+        """Binds a phrase that has no informative noun, such as "it", "them" or "the blue one"."""
         binding = self._ranked(phrase, frame)
         if text_of(phrase.words).lower() in lang.word_class("anaphors") and not self._closed:
             binding = constrained(self.discourse, binding, frame, self._bound)
@@ -203,8 +212,9 @@ class Grounder:
             or w.lower in lang.word_class("contrast")
         ]
         if names.lacks_noun(phrase.core) and picks and not self._closed:
-            # Where the turn has just named a kind of which there are several, "the left one" is one
-            # of them. For "the other one", the robot's last words may have named it.
+            # If the turn has just named a type of which the scene has several objects, "the left
+            # one" is one of them. For "the other one", the robot's last turn may also have named
+            # the type.
             is_other = not lang.word_class("contrast").isdisjoint(picks)
             reach = is_other and phrase.turn > 0 and not self.discourse.human[phrase.turn - 1]
             named = [
@@ -221,7 +231,7 @@ class Grounder:
             ]
             if named:
                 binding = binding.among((alike or named)[-1:])
-        said = {word.lower for word in phrase.core}
+        texts = {word.lower for word in phrase.core}
         modifiers = set(content_words(phrase.core)) - lang.word_class("pro_forms", "contrast")
         if names.lacks_noun(phrase.core) and modifiers and not self._closed:
             echoed = [
@@ -239,12 +249,14 @@ class Grounder:
                 )
         mentions = [m for m in self.discourse.before(phrase) if m.match >= Match.HEAD]
         last = [m for m in mentions if m.thing == binding.referent][-1:]
-        if not said.isdisjoint(lang.word_class("plurals")):
+        if not texts.isdisjoint(lang.word_class("plurals")):
             binding = self._together(binding, mentions)
         elif not (modifiers or phrase.relative or self._closed) and len(binding.chances) > 1:
             # After "the lamp and the fan", "it" could be either.
-            second, chance = binding.chances[1]
-            if chance > _RIVAL and second in self._listed_with(binding.referent, mentions[-4:]):
+            second, probability = binding.chances[1]
+            if probability > _RIVAL and second in self._listed_with(
+                binding.referent, mentions[-4:]
+            ):
                 binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         if not self._closed and is_open(self.discourse, phrase):
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
@@ -254,9 +266,10 @@ class Grounder:
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
         if is_stray(binding, last, plural):
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
-        return replace(binding, plural=plural, spent=self._spent(binding))
+        return replace(binding, plural=plural, spent=self._identifying_words(binding))
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:
+        """Binds a phrase to the candidate that the ranker finds likeliest."""
         candidates = self.discourse.candidates
         if not candidates:
             return Binding(phrase, confidence=0.0)
@@ -280,13 +293,17 @@ class Grounder:
         }
         if denied:
             return binding.among([n for n in candidates if n not in denied])
-        told = any(mention.thing == best for mention in self.discourse.before(phrase))
-        return binding if told else replace(binding, confidence=min(confidence, DOUBTFUL))
+        mentioned = any(mention.thing == best for mention in self.discourse.before(phrase))
+        return binding if mentioned else replace(binding, confidence=min(confidence, DOUBTFUL))
 
     def _linked(self, binding: Binding) -> Binding:
-        """In "rinse the fruit and dry it", "it" stands or falls with "the fruit"."""
+        """Links a vague phrase to an earlier phrase of the turn that has the same referent.
+
+        In "rinse the fruit and dry it", a later correction of "the fruit" must then change "it"
+        too.
+        """
         same = [other for other in self._bound if other.referents == binding.referents]
-        # "The blue one" is of the same kind as "the red mug", and is not that mug.
+        # "The blue one" has the same type as "the red mug", but is another object.
         another = names.lacks_noun(binding.phrase.core) and any(
             lang.has_content(w.lower) for w in binding.phrase.core
         )
@@ -298,7 +315,7 @@ class Grounder:
         return replace(binding, antecedent=same[-1].chain, confidence=confidence)
 
     def _listed_with(self, thing: str, mentions: Sequence[Mention]) -> list[str]:
-        """Returns the things of the list in which a thing was last named, itself included."""
+        """Returns the things in the list where `thing` was last named, including itself."""
         runs: list[list[Mention]] = []
         for mention in mentions:
             last = runs[-1][-1] if runs else mention
@@ -311,9 +328,9 @@ class Grounder:
         return list(dict.fromkeys(next((found for found in lists if thing in found), [])))
 
     def _together(self, binding: Binding, mentions: Sequence[Mention]) -> Binding:
-        """Makes "them" all things of a list, or "both" the two likeliest."""
+        """Binds a plural pronoun to all things of a list, or else to the two likeliest."""
         group = self._listed_with(binding.referent, mentions)
-        pair = [name for name, chance in binding.chances[:2] if chance > 0.1]
+        pair = [name for name, probability in binding.chances[:2] if probability > 0.1]
         spoken_of = [m for m in mentions if m.thing in pair]
         singular = not any(
             lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in spoken_of
@@ -326,27 +343,33 @@ class Grounder:
             *group, confidence=sum(c for name, c in binding.chances if name in group)
         )
 
-    def _spent(self, binding: Binding) -> frozenset[str]:
-        """After "I heated the potato", "the heated one" is the potato, and asks for no heating."""
+    def _identifying_words(self, binding: Binding) -> frozenset[str]:
+        """Returns the modifiers that only identify the referent, and request nothing.
+
+        After "I heated the potato", "the heated one" is the potato, and does not ask to heat it.
+        """
         discourse = self.discourse
         reports = {
             m.turn
             for m in discourse.mentions
             if m.thing == binding.referent and not discourse.human[m.turn]
         }
-        told = {lang.stem(word.lower) for turn in reports for word in discourse.turns[turn]}
-        deeds = {action_of([word.lower]) for turn in reports for word in discourse.turns[turn]} - {
-            "other"
+        reported_stems = {
+            lang.stem(word.lower) for turn in reports for word in discourse.turns[turn]
         }
-        said = {word.lower for word in binding.phrase.core}
+        reported_actions = {
+            action_of([word.lower]) for turn in reports for word in discourse.turns[turn]
+        } - {"other"}
+        texts = {word.lower for word in binding.phrase.core}
         spent = {
             word
-            for word in said
-            if reports and (lang.stem(word) in told or action_of([word]) in deeds)
+            for word in texts
+            if reports
+            and (lang.stem(word) in reported_stems or action_of([word]) in reported_actions)
         }
         targets = [use.thing for use in discourse.uses if use.role is Role.TARGET]
         if targets[-1:] != [binding.referent]:
-            spent |= said & lang.word_class("contrast")
+            spent |= texts & lang.word_class("contrast")
         return frozenset(word for word in spent if lang.has_content(word))
 
 
@@ -356,9 +379,7 @@ def _closest_classes(name: str) -> Sequence[str]:
 
 
 def _joins(between: Sequence[Word]) -> bool:
-    """Tells whether these words make a list of what is before and after them, as "and the old"
-    does.
-    """
+    """Returns whether these words join two mentions into a list, as "and the old" does."""
     rest = [
         word.lower
         for word in between

@@ -1,4 +1,7 @@
-"""Scoring the instances of a kind by a description. Every cue is a score, and none is a veto."""
+"""Scores the scene's objects against a description such as "the red mug on the left".
+
+Each cue adds a bounded score, so that one wrong attribute or position cannot rule an object out.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,36 +18,37 @@ from rei_tocc.lang import space
 Scores = list[float]
 
 PLAUSIBLE = -2.5
-"""An instance that scores within this of the best is still in the running."""
+"""An object is still a candidate if its score, relative to the best, is above this."""
 _UNKNOWN = -3.0
-"""The score of an instance about which perception says nothing, where another fits."""
+"""The score of an object whose attribute is not known, if that of another object is."""
 _OUT_OF_REACH = -4.0
 _NEAREST_LANDMARKS = 5
 _OPPOSITE = {"front": "back", "back": "front"}
 
 
 def attributes_of(thing: SceneObject) -> list[str]:
-    """Returns the words for what perception says of a thing, its flags included."""
+    """Returns the words for an object's attributes, and for those of its flags that are set."""
     flags = [word for flag, word in lang.table("space")["flags"].items() if getattr(thing, flag)]
     return [word for text in thing.attributes for word in text.lower().split()] + flags
 
 
 def contradicts(description: Description, thing: SceneObject) -> bool:
-    """Tells whether a thing is said to have one colour and is seen to have another."""
-    said = {
+    """Returns whether the description gives one colour and perception reports another."""
+    stated = {
         value
         for word, holds in description.modifiers
         for kind, value in [space.attribute(word)]
         if holds and kind == "colour"
     }
     seen = {value for kind, value in map(space.attribute, attributes_of(thing)) if kind == "colour"}
-    return bool(said and seen) and said.isdisjoint(seen)
+    return bool(stated and seen) and stated.isdisjoint(seen)
 
 
 @dataclass(frozen=True)
 class InstanceScorer:
-    """Scores instances as they are seen from `view`. `speaker` and `robot` are for "me"
-    and "you".
+    """Scores objects as they are seen from `view`.
+
+    `speaker` and `robot` are the views for phrases such as "near me" and "on your left".
     """
 
     scene: Scene
@@ -55,9 +59,9 @@ class InstanceScorer:
     def score(
         self, description: Description, things: Sequence[SceneObject], prior: Scores | None = None
     ) -> Scores:
-        """Returns a log-likelihood for each thing, with 0 for the best."""
+        """Returns a log-likelihood for each object, with 0 for the best. `prior` is added in."""
         cues = [prior or [0.0] * len(things), *self._by_attributes(description, things)]
-        running = [score > PLAUSIBLE for score in _summed(cues)]
+        plausible = [score > PLAUSIBLE for score in _summed(cues)]
         points = [thing.position for thing in things if thing.position]
         view = self.view.turned_to(points) if self.view and points else None
         positions, pairs = list(description.positions), []
@@ -68,24 +72,25 @@ class InstanceScorer:
             if relation == "excluded":
                 cues.append(self._excluding(landmark, things))
             elif landmark.denied and marks:
-                fits = _clipped(self._related(relation, marks, things, view), running)
+                fits = _clipped(self._related(relation, marks, things, view), plausible)
                 cues.append([WORST * (fit > PLAUSIBLE) for fit in fits])
             elif not marks:
                 cues.append(
-                    _clipped(self._around_viewer(relation, landmark.viewer, things), running)
+                    _clipped(self._around_viewer(relation, landmark.viewer, things), plausible)
                 )
             elif holds and relation in (*VIEW_DEPENDENT, "between"):
-                # "The back of the table" is a part of it, where the things are on that table.
+                # If the objects are on the table, "the back of the table" is a part of it, and not
+                # the space behind it.
                 positions.append("middle" if relation == "between" else relation)
-                cues.append(_clipped(self._related("support", marks, things, view), running))
+                cues.append(_clipped(self._related("support", marks, things, view), plausible))
             elif relation == "between":
                 pairs.append(marks)
             else:
-                cues.append(_clipped(self._related(relation, marks, things, view), running))
+                cues.append(_clipped(self._related(relation, marks, things, view), plausible))
                 if relation == "support" and len(marks) == 1:
                     positions += landmark.positions
         if len(pairs) > 1:
-            cues.append(_clipped(self._between(pairs[0], pairs[1], things), running))
+            cues.append(_clipped(self._between(pairs[0], pairs[1], things), plausible))
         if self.view and (
             positions or any(landmark.kinds for _, landmark in description.relations)
         ):
@@ -116,9 +121,11 @@ class InstanceScorer:
             else []
         )
         for word, holds in description.modifiers:
-            said = space.attribute(word)
-            fits = [said in own for own in known]
-            clashes = [bool(said[0]) and any(kind == said[0] for kind, _ in own) for own in known]
+            stated = space.attribute(word)
+            fits = [stated in own for own in known]
+            clashes = [
+                bool(stated[0]) and any(kind == stated[0] for kind, _ in own) for own in known
+            ]
             if not holds:
                 yield [WORST * fit for fit in fits]
             elif any(fits) or any(clashes):
@@ -128,11 +135,12 @@ class InstanceScorer:
                 ]
 
     def _landmarks(self, landmark: Description) -> list[tuple[SceneObject, float]]:
+        """Returns the objects or people that a landmark may be, each with its score."""
         found = [thing for kind in landmark.kinds for thing in self.scene.of_type(kind)]
         if found:
             return list(zip(found, self.score(landmark, found), strict=True))
-        said = {word for word, _ in landmark.modifiers}
-        people = (p for p in self.scene.people if not said.isdisjoint(p.name.lower().split()))
+        stated = {word for word, _ in landmark.modifiers}
+        people = (p for p in self.scene.people if not stated.isdisjoint(p.name.lower().split()))
         return [(SceneObject(p.id, p.name, position=p.position), 0.0) for p in people]
 
     def _excluding(self, excluded: Description, things: Sequence[SceneObject]) -> Scores:
@@ -140,7 +148,11 @@ class InstanceScorer:
         return [WORST * (score > PLAUSIBLE) for score in scores]
 
     def _around_viewer(self, relation: str, who: str, things: Sequence[SceneObject]) -> Scores:
-        """What is in front of me lies ahead of me, and not between me and the viewer."""
+        """Scores objects for a relation to the speaker or the robot.
+
+        "In front of me" means ahead of me, whereas "in front of the box" means between the box and
+        the viewer.
+        """
         viewer = (self.robot or self.speaker) if who == "robot" else self.speaker
         # "In here" is near the speaker.
         relation = "near" if relation == "support" and who == "here" else relation
@@ -167,6 +179,7 @@ class InstanceScorer:
         things: Sequence[SceneObject],
         view: View | None,
     ) -> Scores:
+        """Scores objects for a relation to the landmark, which may be any of `marks`."""
         if relation in VIEW_DEPENDENT and not view:
             relation = "near"
 
@@ -241,7 +254,7 @@ class InstanceScorer:
         so_far: Scores,
         view: View | None,
     ) -> Scores:
-        """ "The left one" is the leftmost of those that the other cues have left in the running."""
+        """Scores positions: "the left one" is the leftmost of those that are still plausible."""
         field = [
             t.position
             for t, score in zip(things, so_far, strict=True)
@@ -271,11 +284,12 @@ class InstanceScorer:
         return [max(min(found.get(thing.id, -math.inf) - best, 0), WORST) for thing in things]
 
 
-def _clipped(scores: Scores, running: Sequence[bool]) -> Scores:
-    """Compares with the best of those in the running: the nearest green block need not be the
-    nearest.
+def _clipped(scores: Scores, plausible: Sequence[bool]) -> Scores:
+    """Makes scores relative to the best object that is still plausible, and bounds them.
+
+    "The nearest green block" is the nearest of the green ones, even if a red block is nearer.
     """
-    best = max(score for score, kept in zip(scores, running, strict=True) if kept)
+    best = max(score for score, kept in zip(scores, plausible, strict=True) if kept)
     return [
         min(max(score - best, WORST), -PLAUSIBLE) if math.isfinite(best) else 0.0
         for score in scores
@@ -283,6 +297,7 @@ def _clipped(scores: Scores, running: Sequence[bool]) -> Scores:
 
 
 def _summed(cues: Sequence[Scores]) -> Scores:
+    """Adds up the cues for each object, and shifts the totals so that the best is 0."""
     totals = [sum(column) for column in zip(*cues, strict=True)]
     best = max(totals)
     return [total - best for total in totals]

@@ -1,4 +1,7 @@
-"""What was counted in the training text about particular things. Other things are left neutral."""
+"""Statistics about particular object types, counted in the training text.
+
+A type that the training text does not have gets neutral scores.
+"""
 
 import json
 import math
@@ -16,7 +19,7 @@ from rei_tocc.parse.tags import Array
 
 
 class WordCounts:
-    """How often each word stem goes with each thing, by the thing's `type_key`."""
+    """How often each word stem occurs with each object type, keyed by `type_key`."""
 
     def __init__(self, counts: Mapping[str, Mapping[str, float]], smoothing: float) -> None:
         self.counts, self.smoothing = counts, smoothing
@@ -26,11 +29,13 @@ class WordCounts:
             self._overall.update({w: n / self._sizes[key] / len(counts) for w, n in words.items()})
 
     def knows(self, name: str) -> bool:
+        """Returns whether there are counts for this type."""
         return type_key(name) in self.counts
 
     def lifts(self, names: Sequence[str], stems: Iterable[str]) -> Array:
-        """Returns for each thing the log of how much likelier it makes these words (naive
-        Bayes).
+        """Returns each type's naive Bayes log-likelihood ratio for these word stems.
+
+        A positive value means that the words are more common with that type than overall.
         """
         known = [(stem, self._overall[stem]) for stem in stems if stem in self._overall]
         lifts = np.zeros(len(names), np.float32)
@@ -49,22 +54,24 @@ class Knowledge:
 
     priors: Priors
     names: WordCounts
-    """What people call each thing."""
+    """The words that people use as a name for each type."""
     descriptions: WordCounts
-    """The vague words for each thing."""
+    """The words that describe each type without naming it."""
     topics: WordCounts
-    """The words in talk about each thing."""
+    """The words that occur in conversations about each type."""
     topic_map: Array
-    """A linear map from the mean vector of a talk's words to that of the name of its subject."""
+    """A linear map from a dialogue's mean word vector to the vector of its subject's name."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Reads counts.json and topics.npy from a model folder."""
         tables = json.loads((folder / "counts.json").read_bytes())
         counts = (WordCounts(*tables[name]) for name in ("names", "descriptions", "topics"))
         topic_map = np.load(folder / "topics.npy").astype(np.float32)
         return cls(Priors(tables["priors"]), *counts, topic_map)  # type: ignore[call-arg, arg-type]
 
     def save(self, folder: Path) -> None:
+        """Writes counts.json and topics.npy into a model folder."""
         counts = {"names": self.names, "descriptions": self.descriptions, "topics": self.topics}
         tables = {name: (table.counts, table.smoothing) for name, table in counts.items()}
         text = json.dumps(

@@ -1,4 +1,4 @@
-"""The cues that come from meaning: how well each thing fits a phrase, its verb and the topic."""
+"""Computes the semantic cues: how well each candidate fits a phrase, its verb and the topic."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -15,11 +15,11 @@ from rei_tocc.parse.tags import Array
 from rei_tocc.parse.words import Word
 
 _TOPIC_WORDS = 120
-"""How many of the latest content words stand for the topic."""
+"""The topic is represented by this many of the latest content words."""
 
 
 def content_words(words: Iterable[Word]) -> list[str]:
-    """Returns the words that mean something, without names of people and empty nouns."""
+    """Returns the content words, without proper names and empty nouns such as "thing"."""
     empty = lang.word_class("empty_nouns")
     return [
         w.lower
@@ -30,7 +30,7 @@ def content_words(words: Iterable[Word]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def associated_words(name: str) -> tuple[str, ...]:
-    """Returns the words of a name, and all that the lexicon links with it."""
+    """Returns the words of a name, and of its synonyms, broader terms and associations."""
     entry = things.look_up(name)
     texts = [
         spoken(name),
@@ -40,7 +40,7 @@ def associated_words(name: str) -> tuple[str, ...]:
 
 
 class Meanings:
-    """The vectors of some things, and what the talk as a whole says for each."""
+    """Holds the candidates' embeddings, and how well each fits the dialogue as a whole."""
 
     def __init__(
         self,
@@ -59,14 +59,14 @@ class Meanings:
 
         topic = [word for turn in turns for word in content_words(turn)][-_TOPIC_WORDS:]
         distinct, opening = list(dict.fromkeys(topic)), content_words(turns[0])[:_TOPIC_WORDS]
-        likeness = np.sort(self._likeness(distinct), axis=1)
-        # A word that goes with every thing tells nothing of any.
+        similarity = np.sort(self._similarity(distinct), axis=1)
+        # A word that is associated with every candidate is no evidence for any.
         links = np.maximum(self._association(distinct) - 0.6, 0)
         links /= links.sum(0) + 0.4
         subject = model.embed(topic).sum(0) / max(len(topic), 1) @ knowledge.topic_map
         self._topic = [
-            *(_relative(4 * column) for column in (likeness[:, -1], likeness[:, -4:].mean(1))),
-            _relative(16 * likeness.mean(1)),
+            *(_relative(4 * column) for column in (similarity[:, -1], similarity[:, -4:].mean(1))),
+            _relative(16 * similarity.mean(1)),
             _relative(links.sum(1)),
             _relative(8 * self._vectors @ subject),
             _relative(knowledge.topics.lifts(names, map(lang.stem, distinct)) / 6),
@@ -75,54 +75,52 @@ class Meanings:
         ]
 
     def of(self, phrase: Phrase, frame: Frame) -> Array:
-        """Returns a row of cues for each thing."""
+        """Returns a row of semantic cues for each candidate."""
         inside, turn = content_words(phrase.words), self._turns[phrase.turn]
         skipped = lang.word_class("determiners")
         text = " ".join(word.lower for word in phrase.words if word.lower not in skipped)
         verb = content_words(frame.verb)
         beside = [w for w in content_words(turn[frame.start : frame.end]) if w not in inside + verb]
-        lately = [word for words in self._turns[-3:-1] for word in content_words(words)]
-        lately = (lately + content_words(turn[: frame.start]))[-10:] + content_words(
+        nearby = [word for words in self._turns[-3:-1] for word in content_words(words)]
+        nearby = (nearby + content_words(turn[: frame.start]))[-10:] + content_words(
             turn[frame.end :]
         )[:6]
         # A state such as "chilled" says what is to be done, more than which thing is meant.
-        telling = [word for word in inside if word not in lang.word_class("states")] or inside
-        linked, stems = self._association(telling), [lang.stem(word) for word in telling]
+        informative = [word for word in inside if word not in lang.word_class("states")] or inside
+        linked, stems = self._association(informative), [lang.stem(word) for word in informative]
         names, knowledge = self._names, self._knowledge
         columns = (
-            4 * self._likeness([text] if inside else [])[:, 0],
-            4 * self._likeness(telling).max(1),
+            4 * self._similarity([text] if inside else [])[:, 0],
+            4 * self._similarity(informative).max(1),
             *(3 * column for column in (linked.mean(1), linked.min(1), linked.max(1))),
             knowledge.names.lifts(names, stems[-1:]) / 3,
             knowledge.names.lifts(names, stems) / 3,
             knowledge.descriptions.lifts(names, stems) / 3,
-            4 * self._likeness(verb).max(1),
+            4 * self._similarity(verb).max(1),
             3 * self._association(verb).max(1),
-            4 * self._likeness(beside).max(1),
+            4 * self._similarity(beside).max(1),
             3 * self._association(beside).max(1),
-            3 * np.sort(self._association(lately), axis=1)[:, -2:].mean(1),
+            3 * np.sort(self._association(nearby), axis=1)[:, -2:].mean(1),
         )
         absolute = np.stack([columns[0] - 1.5, columns[2] - 1.5], 1)
         return np.concatenate([absolute, *map(_relative, columns), *self._topic], 1)
 
-    def _likeness(self, phrases: Sequence[str]) -> Array:
-        """Returns the cosine of each name with each phrase, or one column of zeros for no
-        phrase.
-        """
+    def _similarity(self, phrases: Sequence[str]) -> Array:
+        """Returns the cosine of each name with each phrase, or a column of zeros for none."""
         if not phrases:
             return np.zeros((len(self._names), 1), np.float32)
         return self._vectors @ self._model.embed(phrases).T
 
     def _association(self, words: Sequence[str]) -> Array:
-        """Returns the same for the likest of each thing's associated words."""
+        """Returns the best cosine of each candidate's associated words with each of `words`."""
         if not words:
             return np.zeros((len(self._names), 1), np.float32)
-        likeness = self._bag_vectors @ self._model.embed(words).T
-        return np.maximum.reduceat(likeness[self._bag_rows], self._bag_starts)
+        similarity = self._bag_vectors @ self._model.embed(words).T
+        return np.maximum.reduceat(similarity[self._bag_rows], self._bag_starts)
 
 
 def _relative(column: Array) -> Array:
-    """Returns each value beside the mean, and beside the best of its rivals."""
+    """Returns two columns: each value minus the mean, and minus the best of the other values."""
     ranked = np.sort(column)
     rival = np.where(column == ranked[-1], ranked[-2:][0], ranked[-1])
     both: Array = np.stack([column - column.mean(), column - rival], 1)

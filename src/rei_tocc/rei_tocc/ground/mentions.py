@@ -1,4 +1,4 @@
-"""Finding where words name the things in a scene, or things that only the lexicon knows."""
+"""Finds the words that name an object type of the scene, or one that only the lexicon knows."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,8 +16,10 @@ _LONGEST_NAME = 7
 
 
 class Match(IntEnum):
-    """How closely words name a thing. For a coffee table: "furniture", "table", "cocktail
-    table".
+    """How closely words name an object type. A higher value is closer.
+
+    For a coffee table, "furniture" is `BROADER`, "table" is `HEAD`, "cocktail table" is `SYNONYM`
+    and "coffee table" is `NAME`.
     """
 
     BROADER = 0
@@ -28,7 +30,7 @@ class Match(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A run of words in one turn that names a thing."""
+    """A run of words in one turn that names a thing. `end` is the index after its last word."""
 
     turn: int
     start: int
@@ -36,15 +38,16 @@ class Mention:
     thing: str
     match: Match
     proper: bool = False
-    """The words look like part of a person's or a brand's name."""
+    """True if the words look like part of a person's or a brand's name."""
 
     @property
     def place(self) -> tuple[int, int]:
+        """The index of the turn, and of the mention's first word in it."""
         return self.turn, self.start
 
 
 class NameIndex:
-    """The ways to name each thing in a scene."""
+    """An index from all the ways of naming the scene's object types to those types."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names, self.listed = tuple(names), frozenset(names)
@@ -56,7 +59,7 @@ class NameIndex:
         self.punctuated = punctuated_names(map(spoken, names))
 
     def named_by(self, key: str) -> Mapping[str, Match]:
-        """Returns the things that words with this `name_key` can mean."""
+        """Returns the types that words with this `name_key` can mean, and how closely."""
         return self._by_key.get(key, {})
 
     def find(self, words: Sequence[Word]) -> list[Mention]:
@@ -69,21 +72,19 @@ class NameIndex:
             if not key:
                 start += 1
                 continue
-            said = words[start : start + length]
+            name_words = words[start : start + length]
             matches = dict(self.named_by(key))
             unlisted = key in things.by_key() and max(matches.values(), default=0) < Match.HEAD
             if unlisted and _opens_noun(words[max(start - 3, 0) : start]):
-                matches[text_of(said).lower().removesuffix("'s")] = Match.NAME
-            where = said[0].turn, said[0].index, said[-1].index + 1
-            proper = all(word.proper for word in said)
+                matches[text_of(name_words).lower().removesuffix("'s")] = Match.NAME
+            where = name_words[0].turn, name_words[0].index, name_words[-1].index + 1
+            proper = all(word.proper for word in name_words)
             found += [Mention(*where, thing, match, proper) for thing, match in matches.items()]
             start += length
         return found
 
     def _keys_from(self, words: Sequence[Word]) -> Iterator[tuple[int, str]]:
-        """Yields a key for the first word, the first two, and so on, while a name could
-        start so.
-        """
+        """Yields the length and key of ever longer prefixes, while they could begin a name."""
         if not (lang.has_content(words[0].lower) or words[0].lower[0].isdigit()):
             return
         joined = ""
@@ -99,7 +100,7 @@ class NameIndex:
 
 
 def _opens_noun(before: Sequence[Word]) -> bool:
-    """Tells "my old watch" from "I watch", which names nothing."""
+    """Returns whether a noun follows these words: "watch" is one after "my old", not after "I"."""
     for word in reversed(before):
         if word.lower in lang.word_class("determiners") or word.lower.endswith("'s"):
             return True
@@ -119,6 +120,7 @@ def _lexicons_beginnings() -> frozenset[str]:
 
 @lru_cache(maxsize=8192)
 def _keys(name: str) -> Mapping[str, Match]:
+    """Returns the `name_key` of each way to name an object type, with how close it is."""
     words, entry = spoken(name).split(), things.look_up(name)
     heads = [" ".join(words[start:]) for start in range(1, len(words))]
     heads = [head for head in heads if head not in lang.word_class("positions")]
@@ -140,7 +142,8 @@ def _keys(name: str) -> Mapping[str, Match]:
         # "sofa".
         cut = next(n for n in range(len(words)) if name_key("".join(words[n:])) in known)
         synonyms += [" ".join([*words[:cut], other]) for other in others]
-        # "Gate" is no more than the head of a "garden gate", which a side gate has too.
+        # "Gate" is only the head noun of "garden gate" and no synonym, since it also fits a side
+        # gate.
         synonyms = [other for other in synonyms if other not in heads or spoken(name) == entry.name]
         heads += others
     ranked = (

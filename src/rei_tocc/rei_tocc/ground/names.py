@@ -1,4 +1,8 @@
-"""Which things a noun phrase calls by name. A thing that the scene lacks never becomes another."""
+"""Finds the object types that a noun phrase calls by name.
+
+A name that the scene lacks is never matched to a different object: "the back door" does not name
+the scene's front door. `core` is a phrase's words without its relative clause.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +16,12 @@ from rei_tocc.lang.things import name_key
 from rei_tocc.parse.words import Word
 
 _ATTRIBUTES = ("colours", "sizes", "looks", "positions", "states")
-_TYPO_LIKENESS = 0.83
+_TYPO_SIMILARITY = 0.83
 
 
 @dataclass(frozen=True, slots=True)
 class Naming:
-    """The things that fit a phrase equally, and the words of it that name them."""
+    """The object types that fit a phrase equally well, and the phrase's words that name them."""
 
     things: tuple[str, ...]
     words: tuple[Word, ...]
@@ -25,7 +29,10 @@ class Naming:
 
 
 def find_naming(core: Sequence[Word], index: NameIndex) -> Naming | None:
-    """Matches the end of a phrase: "my old couch" names a sofa, and "the sofa cushion" does not."""
+    """Returns the types that the end of a phrase names, or None.
+
+    "My old couch" names a sofa, but "the sofa cushion" does not.
+    """
     found = _by_ending(core, index)
     before, after = split_at_of(core)
     if not found and len(core) > 1 and core[-1].lower in lang.word_class("portions"):
@@ -40,9 +47,7 @@ def find_naming(core: Sequence[Word], index: NameIndex) -> Naming | None:
 
 
 def is_empty(core: Sequence[Word]) -> bool:
-    """Tells whether a phrase has no noun that could name anything, as with "it" and "the
-    blue one".
-    """
+    """Returns whether a phrase has no noun that could be a name, like "it" or "the blue one"."""
     empty = lang.word_class("pronouns", "empty_nouns", "place_adverbs", "determiners")
     if not core or core[-1].lower in empty or core[0].lower in lang.word_class("free_relatives"):
         return True
@@ -54,9 +59,7 @@ def is_empty(core: Sequence[Word]) -> bool:
 
 
 def lacks_noun(core: Sequence[Word]) -> bool:
-    """Tells whether a phrase picks one of a kind without naming the kind: "the blue one", "the
-    red".
-    """
+    """Returns whether a phrase picks an object but omits its type: "the blue one", "the red"."""
     head = core[-1].lower if core else ""
     adjective = (
         attribute_class(head) in ("colours", "sizes", "positions")
@@ -68,9 +71,9 @@ def lacks_noun(core: Sequence[Word]) -> bool:
 
 
 def misspelt(word: Word, index: NameIndex) -> Naming | None:
-    """Matches a word that no dictionary has to a name that is spelt almost the same."""
+    """Matches a word that is not in the lexicon to a scene's name that is spelt almost alike."""
     by_spelling = {spoken(name).replace(" ", ""): name for name in index.names}
-    close = get_close_matches(word.lower, by_spelling, 1, _TYPO_LIKENESS)
+    close = get_close_matches(word.lower, by_spelling, 1, _TYPO_SIMILARITY)
     if (
         close
         and abs(len(close[0]) - len(word.lower)) < 2
@@ -87,13 +90,13 @@ def split_at_of(core: Sequence[Word]) -> tuple[Sequence[Word], Sequence[Word]]:
 
 
 def is_partitive(before_of: Sequence[Word]) -> bool:
-    """Tells whether these words take a part or a number of a thing, as "two slices" does."""
+    """Returns whether the words before "of" give a part or a number, as "two slices" does."""
     last = before_of[-1].lower
     return last in lang.word_class("partitives") or number_of(last) is not None
 
 
 def number_of(word: str) -> int | None:
-    """Returns the value of a number in digits or in words."""
+    """Returns the value of a number in digits or in words, or None for any other word."""
     return (
         int(word)
         if word.isdecimal() and len(word) < 10
@@ -102,6 +105,7 @@ def number_of(word: str) -> int | None:
 
 
 def _by_ending(core: Sequence[Word], index: NameIndex) -> Naming | None:
+    """Matches the longest ending of a phrase that names an object type of the scene."""
     compound = None
     for start in range(len(core)):
         if core[start].is_mark or core[start].lower in lang.word_class("articles"):
@@ -123,8 +127,9 @@ def _by_ending(core: Sequence[Word], index: NameIndex) -> Naming | None:
 
 
 def _is_kind_of(name: str, key: str) -> bool:
-    """Tells a wine glass, which is a glass, from peanut butter, which the lexicon does not call
-    butter.
+    """Returns whether a compound name is a kind of its head noun, whose key is `key`.
+
+    According to the lexicon, a wine glass is a glass, but peanut butter is not butter.
     """
     general, special = things.by_key().get(key), things.look_up(name)
     if (
@@ -137,22 +142,23 @@ def _is_kind_of(name: str, key: str) -> bool:
 
 
 def _compatible(names: Sequence[str], before: Sequence[Word], head: Sequence[Word]) -> list[str]:
-    """Keeps the names that the modifiers allow: "big door" fits a front door, "back door"
-    does not.
+    """Keeps the names that the modifiers allow.
+
+    "The big door" can be the front door, but "the back door" cannot.
     """
-    said = {word.lower for word in before if lang.has_content(word.lower)}
-    said = {word for word in said if number_of(word) is None}
+    modifiers = {word.lower for word in before if lang.has_content(word.lower)}
+    modifiers = {word for word in modifiers if number_of(word) is None}
     own = {name: set(spoken(name).split()) - {word.lower for word in head} for name in names}
-    if echoed := [name for name in names if own[name] and own[name] <= said]:
+    if echoed := [name for name in names if own[name] and own[name] <= modifiers]:
         return echoed
-    classes = {attribute_class(word) for word in said}
+    classes = {attribute_class(word) for word in modifiers}
     if "" in classes:
         return []
     return [name for name in names if classes.isdisjoint(map(attribute_class, own[name]))]
 
 
 def attribute_class(word: str) -> str:
-    """Returns which kind of modifier a word is, such as "colours", or nothing."""
+    """Returns a modifier's class, such as "colours", or "" if it has none."""
     if word.endswith(("'s", "s'")):
         return "owners"
     return next((name for name in _ATTRIBUTES if word in lang.word_class(name)), "")

@@ -1,4 +1,4 @@
-"""Who is speaking, who is spoken to, and whom a phrase means."""
+"""Works out who is speaking, who is addressed, and which person a phrase refers to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 
 _RECENT_TURNS = 4
-_BODY = 0.4
-"""A ray that passes within so many metres of a head points at that person."""
+_BODY_RADIUS = 0.4
+"""A ray that passes within this many metres of a person's position points at them."""
 _POINTED_AT = -4.0
-_STRANGER = 0.4
-"""The confidence that a name which nobody here has means one of them."""
+_UNKNOWN_NAME_CONFIDENCE = 0.4
+"""The confidence that an unknown name refers to one of the people who are present."""
 
 
 @dataclass(frozen=True)
@@ -30,50 +30,59 @@ class People:
     words: Sequence[Sequence[Word]]
 
     def speaker(self, turn: int) -> Person | None:
-        """Returns who spoke a turn. If that is not given, it is the only person here."""
+        """Returns who spoke a turn. If the turn does not say, it is the only person present."""
         found = [person for person in self.present if self.turns[turn].person in ("", person.id)]
         return found[0] if len(found) == 1 else None
 
     def meant_by(self, binding: Binding, ray: Ray | None = None) -> Choice | None:
         """Returns whom "me", "here", "Dad" or "her" means, or None if no person is meant."""
         head, turn = binding.phrase.core[-1:], binding.phrase.turn
-        said, speaker = head[0].lower if head else "", self.speaker(turn)
+        head_word, speaker = head[0].lower if head else "", self.speaker(turn)
         others = [person for person in self.present if person is not speaker]
         answers = [word for hint in binding.hints for word in hint.words]
         # A dog called Pepper is not the pepper that the scene lists.
         is_thing = binding.role is not Role.PERSON and binding.in_scene and binding.naming
         if not is_thing and (named := _named(self.present, answers) or _named(self.present, head)):
             return _choice(named)
-        if said in space.words("speaker"):
+        if head_word in space.words("speaker"):
             return _choice([speaker] if speaker else [])
-        if binding.role is not Role.PERSON or said in space.words("robot"):
+        if binding.role is not Role.PERSON or head_word in space.words("robot"):
             return None
-        if said in space.words("third_person"):
-            aims = {p: on_ray(ray, p.position, _BODY) for p in others if p.position} if ray else {}
+        if head_word in space.words("third_person"):
+            aims = (
+                {p: on_ray(ray, p.position, _BODY_RADIUS) for p in others if p.position}
+                if ray
+                else {}
+            )
             if aims and max(aims.values()) > _POINTED_AT:
                 return _choice([max(aims, key=aims.__getitem__)])
             return _choice(self._last_spoken_of(others, turn, binding.phrase.start) or others)
         # "Dad" may be someone whom perception knows by another name.
-        return _choice(others, _STRANGER)
+        return _choice(others, _UNKNOWN_NAME_CONFIDENCE)
 
     def someone_else_is_addressed(self, parse: Parse) -> bool:
-        """Tells "Tom, could you", which is said to Tom, from "Tom is hungry"."""
+        """Returns whether the turn is addressed to another person who is present.
+
+        "Tom, could you shut the door?" is addressed to Tom, but "Tom is hungry" is not.
+        """
         speaker = self.speaker(parse.words[0].turn)
         others = [person for person in self.present if person is not speaker]
-        said = [word for word in parse.words if not word.is_mark]
+        words = [word for word in parse.words if not word.is_mark]
         chat = {n for f in parse.frames if f.act is Act.STATEMENT for n in range(f.start, f.end)}
 
         def calls(word: Word) -> bool:
             return word.index in chat and "'" not in word.text and bool(_named(others, [word]))
 
-        after = (parse.words[word.index + 1].lower for word in said[:-1][:2] if calls(word))
-        before = parse.words[said[-1].index - 1]
-        # In "it is for Tom" and "I told Tom", he is spoken of.
+        after = (parse.words[word.index + 1].lower for word in words[:-1][:2] if calls(word))
+        before = parse.words[words[-1].index - 1]
+        # "It is for Tom" and "I told Tom" end in his name, but do not address him.
         spoken_of = before.lower in lang.word_class("prepositions", "before_names") or is_verb(
             lang.plain_verb(before.lower)
         )
-        ends = calls(said[-1]) and (before.index not in chat or not spoken_of)
-        return ends or any(w in lang.word_class("after_vocative") or is_verb(w) for w in after)
+        ends_in_address = calls(words[-1]) and (before.index not in chat or not spoken_of)
+        return ends_in_address or any(
+            w in lang.word_class("after_vocative") or is_verb(w) for w in after
+        )
 
     def _last_spoken_of(self, people: Sequence[Person], turn: int, start: int) -> list[Person]:
         for number in range(turn, max(turn - _RECENT_TURNS, 0) - 1, -1):

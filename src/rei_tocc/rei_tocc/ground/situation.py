@@ -1,4 +1,7 @@
-"""Which instance a phrase means, given the room, the speaker and the robot's deeds."""
+"""Chooses which of the scene's objects a phrase means, once its type is known or narrowed down.
+
+The choice combines the description, pointing, the speaker's view and what the robot has done.
+"""
 
 import math
 from collections.abc import Collection, Sequence
@@ -22,20 +25,24 @@ from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import Word
 
 _SURE = 0.9
-_LEAST_KIND = 0.02
+_MIN_TYPE_PROBABILITY = 0.02
+"""If the type is in doubt, objects of each type with more than this probability are compared."""
 _RIVAL = 0.08
-"""An instance is worth offering if it is at least this likely, beside the best."""
+"""An object is offered in a question if it has at least this share of the best's probability."""
 _RECENT_TURNS = 4
 _CONTRADICTED = 0.4
-"""The confidence in an instance that has another colour than was said, or is far off a ray."""
+"""The confidence in an object that has another colour than was said, or is far off the ray."""
 _FURNITURE_RADIUS = 0.3
 _WIDE_OF_THE_RAY = -10.0
 _UNLIKELY_KIND = -3.5
-"""The score of a plate for "over there", and of a table for "that"."""
+"""The score of an unlikely type to point at: a plate for "over there", a table for "that"."""
 
 
 class Situation:
-    """The scene as the speaker of the last turn has it."""
+    """The scene and the dialogue, from the point of view of the last turn's speaker.
+
+    `view` is the speaker's if their position is known, and otherwise the robot's, if that is.
+    """
 
     def __init__(
         self, scene: Scene, index: NameIndex, turns: Sequence[Turn], words: Sequence[Sequence[Word]]
@@ -50,25 +57,30 @@ class Situation:
         self.view = self._speaker or self._robot
 
     def instances(self, binding: Binding, words: Sequence[Word], ray: Ray | None) -> Binding:
-        """Chooses among a binding's instances. `words` are its own and those that locate it."""
+        """Returns the binding with its `choice` of objects, if the scene has any that fit.
+
+        `words` are the phrase's own and those that locate it, such as "on the shelf". `ray` is
+        where the speaker pointed. If the binding's type was in doubt, the result may have another.
+        """
         found = self.scene.of_type(binding.referent)
         settled = len(found) == len(binding.referents) == 1 and binding.confidence >= _SURE
         if settled and not (ray or binding.hints or found[0].attributes):
             return replace(binding, choice=Choice((found[0].id,), 1.0, (found[0].id,)))
         ray = next((hint.pointing for hint in reversed(binding.hints) if hint.pointing), ray)
         texts = (words, *(hint.words for hint in binding.hints))
-        said = [read_description(text, self._index) for text in texts]
-        has_cues = any(description.has_cues for description in said)
+        descriptions = [read_description(text, self._index) for text in texts]
+        has_cues = any(description.has_cues for description in descriptions)
         kinds = self._kinds(binding, ray is not None, has_cues)
         candidates = [thing for kind in kinds for thing in self.scene.of_type(kind)]
         if not candidates:
             return binding
         refused = {one for hint in binding.hints for one in hint.refused}
-        # An earlier order was about the ids that it was given with, wherever they are by now.
+        # An earlier instruction keeps the ids that it was published with, even if those objects
+        # have moved since.
         given = [thing for thing in candidates if thing.id in self._turns[-1].objects]
         if given and self._turns[-1].progress:
             candidates = given
-        recalled = self._by_history(binding, said, candidates, has_cues or ray is not None)
+        recalled = self._by_history(binding, descriptions, candidates, has_cues or ray is not None)
         pointed = [_on_ray(ray, thing) if ray else 0.0 for thing in candidates]
         own = {word.lower for word in binding.phrase.core}
         if ray and own & lang.word_class("contrast") and not own & space.words("pointing"):
@@ -82,7 +94,7 @@ class Situation:
             for thing, recall, aim in zip(candidates, recalled, pointed, strict=True)
         ]
         ranked = sorted(
-            zip(candidates, self._chances(said, candidates, prior), strict=True),
+            zip(candidates, self._probabilities(descriptions, candidates, prior), strict=True),
             key=lambda pair: (-round(pair[1], 6), *self._tie_break(pair[0])),
         )
         best = ranked[0][0]
@@ -90,18 +102,18 @@ class Situation:
             return replace(binding, in_scene=False)
         binding = self._with_kind_of_best(binding, ranked)
         needs_words = bool(ray or binding.hints) or not (has_cues and binding.naming)
-        choice = self._choice(binding, said[0], ranked, needs_words)
+        choice = self._choice(binding, descriptions[0], ranked, needs_words)
         missed = (
             len(candidates) > 1
             and pointed[candidates.index(best)] < _WIDE_OF_THE_RAY
             and not has_cues
         )
-        if missed or any(contradicts(description, best) for description in said):
+        if missed or any(contradicts(description, best) for description in descriptions):
             choice = replace(choice, confidence=min(choice.confidence, _CONTRADICTED))
         return replace(binding, choice=choice)
 
     def contents(self, words: Sequence[Word]) -> tuple[str, ...] | None:
-        """Returns what "everything on the table" is, or None if the table is not known."""
+        """Returns the ids for "everything on the table", or None if no single table fits."""
         description = read_description(words, self._index)
         for relation, place in description.relations:
             holders = [thing for kind in place.kinds for thing in self.scene.of_type(kind)]
@@ -121,7 +133,10 @@ class Situation:
         return self._names[type_key(thing.type)]
 
     def _kinds(self, binding: Binding, pointed: bool, has_cues: bool) -> dict[str, float]:
-        """Scores kinds of thing. Where the kind is in doubt, cues for an instance may settle it."""
+        """Returns a log score for each type whose objects are to be compared.
+
+        There are several if the type is in doubt and pointing or a description may settle it.
+        """
         if pointed and not binding.naming and not content_words(binding.phrase.words):
             wants_place = binding.role is Role.DESTINATION
             is_place = {
@@ -132,7 +147,9 @@ class Situation:
             }
         in_doubt = binding.confidence < _SURE and len(binding.referents) == 1
         likely = {
-            name: math.log(chance) for name, chance in binding.chances if chance > _LEAST_KIND
+            name: math.log(probability)
+            for name, probability in binding.chances
+            if probability > _MIN_TYPE_PROBABILITY
         }
         if likely and in_doubt and (pointed or has_cues or binding.phrase.relative):
             return likely
@@ -141,16 +158,21 @@ class Situation:
     def _by_history(
         self,
         binding: Binding,
-        said: Sequence[Description],
+        descriptions: Sequence[Description],
         candidates: Sequence[SceneObject],
         has_cues: bool,
     ) -> Scores:
         """Scores "the one you washed", "the other one", and "it" for what was last spoken of."""
         ids = {thing.id for thing in candidates}
-        words = {word for description in said for word, holds in description.modifiers if holds}
+        words = {
+            word for description in descriptions for word, holds in description.modifiers if holds
+        }
         meant: Collection[str] = self.deeds.described(words, ids) if len(ids) > 1 else ids
         denied = {
-            word for description in said for word, holds in description.modifiers if not holds
+            word
+            for description in descriptions
+            for word, holds in description.modifiers
+            if not holds
         }
         if not meant and (done := self.deeds.described(denied, ids)):
             meant = ids - done
@@ -160,10 +182,11 @@ class Situation:
         return [WORST * (bool(meant) and thing.id not in meant) for thing in candidates]
 
     def _salient(self, binding: Binding, candidates: Sequence[SceneObject]) -> Collection[str]:
-        """Returns the instances that are in the robot's hand, or were last handled or described.
+        """Returns the objects that are in the robot's hand, or were recently handled or described.
 
-        A pronoun takes the latest. "The cup" takes one only if the talk has been about no other,
-        and never from an earlier order, after which it is more likely another cup.
+        A pronoun takes the latest of them. "The cup" takes all recent ones, so it is settled only
+        if the dialogue has been about one cup. It ignores a person's earlier requests, because
+        after those it is more likely to mean another cup.
         """
         here, ids = binding.phrase.turn, [thing.id for thing in candidates]
         if self.scene.held in ids and binding.role is Role.TARGET:
@@ -192,16 +215,20 @@ class Situation:
             for one in group
         }
 
-    def _chances(
-        self, said: Sequence[Description], candidates: Sequence[SceneObject], prior: Scores
+    def _probabilities(
+        self, descriptions: Sequence[Description], candidates: Sequence[SceneObject], prior: Scores
     ) -> Scores:
-        """Where the speaker's view and the robot's give different answers, both get a share."""
-        sided = any(description.depends_on_view for description in said)
+        """Returns each candidate's probability.
+
+        If the speaker's view and the robot's favour different objects, the two are averaged, which
+        lowers the confidence so that the person is asked.
+        """
+        sided = any(description.depends_on_view for description in descriptions)
         views = [self.view, *([self._robot] if sided and self._speaker and self._robot else [])]
         found = []
         for view in views:
             scores = prior
-            for description in said if len(candidates) > 1 else ():
+            for description in descriptions if len(candidates) > 1 else ():
                 scores = self._scorer(view).score(description, candidates, scores)
             best = max(scores)
             weights = [math.exp(score - best) for score in scores]
@@ -217,15 +244,19 @@ class Situation:
     def _with_kind_of_best(
         self, binding: Binding, ranked: Sequence[tuple[SceneObject, float]]
     ) -> Binding:
+        """Gives the binding the type of the best object, if several types were compared."""
         kind = self._kind(ranked[0][0])
         if len(binding.referents) > 1 or {self._kind(thing) for thing, _ in ranked} == {
             binding.referent
         }:
             return binding
-        share = sum(chance for thing, chance in ranked if self._kind(thing) == kind)
-        # Leaving the unlikely kinds out is no evidence for the likeliest.
-        told = binding.naming or share > 1.3 * dict(binding.chances).get(kind, 0)
-        return binding.chosen(kind, confidence=share if told else min(share, binding.confidence))
+        share = sum(probability for thing, probability in ranked if self._kind(thing) == kind)
+        # Dropping the unlikely types raises the best one's share a little, which is no evidence for
+        # it. Only a name or a clear gain may raise the confidence.
+        is_supported = binding.naming or share > 1.3 * dict(binding.chances).get(kind, 0)
+        return binding.chosen(
+            kind, confidence=share if is_supported else min(share, binding.confidence)
+        )
 
     def _choice(
         self,
@@ -234,8 +265,12 @@ class Situation:
         ranked: Sequence[tuple[SceneObject, float]],
         needs_words: bool,
     ) -> Choice:
-        best, chance = ranked[0]
-        rivals = [thing for thing, other in ranked if other >= _RIVAL * chance]
+        """Chooses as many of the ranked objects as the phrase asks for.
+
+        With `needs_words`, it adds the words that tell the chosen object from others of its type.
+        """
+        best, probability = ranked[0]
+        rivals = [thing for thing, other in ranked if other >= _RIVAL * probability]
         same = [thing for thing in rivals if self._kind(thing) == self._kind(best)]
         if len(binding.referents) > 1:
             firsts = [
@@ -258,11 +293,11 @@ class Situation:
         words = ("", "")
         if needs_words and len(group) > 1 and not any_one:
             words = contrasts(group, self.scene, self.view, [best])[0]
-        confidence = 1.0 if any_one or alike else chance / of_kind
+        confidence = 1.0 if any_one or alike else probability / of_kind
         return Choice((best.id,), confidence, tuple(thing.id for thing in rivals), *words)
 
     def _tie_break(self, thing: SceneObject) -> tuple[float, float, str, tuple[str, ...], str]:
-        """Of equally likely things, the nearest comes first, and then the one on the left."""
+        """Returns a sort key for equally likely objects: the nearest first, then the leftmost."""
         near, side, holder = thing.distance, 0.0, self.scene.get(thing.parent)
         if thing.position and self.view:
             near = math.dist(thing.position, self.view.origin)

@@ -1,4 +1,4 @@
-"""Which thing each stretch of the talk is about, and what is said of it there."""
+"""Tracks which thing each clause of the dialogue is about, and what is said about it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ from rei_tocc.ground.mentions import Mention
 from rei_tocc.parse.words import Word
 
 _TURNS = 10
-"""So many of the latest turns are read for this."""
+"""Only this many of the latest turns are read."""
 
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A word that is said of a thing."""
+    """A word said about a thing. `denied` is set if its clause has a negation."""
 
     word: str
     place: tuple[int, int]
@@ -23,8 +23,9 @@ class Remark:
 
 
 def follows(words: Sequence[Word], mention: Mention, word_class: str, reach: int = 3) -> bool:
-    """Tells whether a word of this class leads into the mention's noun phrase, in its
-    turn's words.
+    """Returns whether a word of this class comes within `reach` words before the mention.
+
+    `words` are those of the mention's turn. The search stops at punctuation.
     """
     for word in reversed(words[max(mention.start - reach, 0) : mention.start]):
         if word.is_mark:
@@ -35,9 +36,10 @@ def follows(words: Sequence[Word], mention: Mention, word_class: str, reach: int
 
 
 class Topics:
-    """A clause is about the things that it names outside of prepositional phrases.
+    """The subjects of the recent clauses, and the remarks and places that go with each thing.
 
-    One that names none, such as "it fell in the night", is about what the clause before was about.
+    A clause is about the things that it names outside of prepositional phrases. A clause that names
+    none, such as "it fell in the night", keeps the topic of the clause before it.
     """
 
     def __init__(self, turns: Sequence[Sequence[Word]], mentions: Sequence[Mention]) -> None:
@@ -61,13 +63,13 @@ class Topics:
                     word.lower in lang.word_class("negations") or word.lower.endswith("n't")
                     for word in clause
                 )
-                said = [
+                remarks = [
                     Remark(w.lower, (number, w.index), denied)
                     for w in clause
                     if w.index not in named and content_words([w])
                 ]
                 for thing in dict.fromkeys([*about, *(mention.thing for mention in placed)]):
-                    self.remarks[thing] += said
+                    self.remarks[thing] += remarks
                 for thing in about:
                     self.places[thing] += placed
 

@@ -8,11 +8,11 @@ from rei_core.ros import convert
 from rei_tocc import Memory
 from rei_tocc.assistant.incoming_turn import (
     STATE_KEY,
-    Order,
-    asked_from_msg,
+    OpenInstruction,
     is_open,
     open_question,
-    said_from_msg,
+    open_question_from_msg,
+    record_from_msg,
 )
 
 _OPEN_INSTRUCTIONS = 8
@@ -66,8 +66,8 @@ class ConversationLog:
         asked = {q.turn_id: q for q in self._questions.turns(conversation) if is_open(q, now)}
         if not asked:
             return []
-        context = [said_from_msg(turn, now) for turn in self.turns.turns(conversation)]
-        found = open_question(context, speaker, list(map(asked_from_msg, asked.values())))
+        context = [record_from_msg(turn, now) for turn in self.turns.turns(conversation)]
+        found = open_question(context, speaker, list(map(open_question_from_msg, asked.values())))
         return [asked[found[0].turn_id]] if found else []
 
     def note_as_said(self, question: Any) -> None:
@@ -84,7 +84,7 @@ class ConversationLog:
         marks = convert.extras(STATE_KEY, messages.extras(resolution, STATE_KEY))
         if resolution.status == Status.RESOLVED:
             self.open_order(order := resolution.instruction[0])
-            turn_ids = set(Order.from_msg(order).turn_ids)
+            turn_ids = set(OpenInstruction.from_msg(order).turn_ids)
             things = (r.object_id for r in order.references if r.object_id and r.role != "person")
             marks += convert.extras("object", dict.fromkeys(things))
         if resolution.status in (Status.STOP, Status.ALERT):

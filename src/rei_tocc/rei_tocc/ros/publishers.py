@@ -20,7 +20,7 @@ from rei_tocc.assistant.incoming_turn import (
     STATE_KEY,
     IncomingTurn,
     InstructionState,
-    Order,
+    OpenInstruction,
 )
 from rei_tocc.ros.reply_publisher import ReplyPublisher
 from rei_tocc.session.spoken_questions import is_read_back
@@ -80,7 +80,7 @@ class DecisionPublisher:
         report.status = decision.refusal.status if decision.refusal else resolution.status.value
         report.detail = resolution.detail
         if decision.cancels_all:
-            orders = self.incoming(pending).orders or [Order("", "", "")]
+            orders = self.incoming(pending).orders or [OpenInstruction("", "", "")]
             self._cancel(orders, conversation, "the person called it off")
         verb = "called it off" if resolution.calls_off else "corrected it"
         self._cancel(decision.replaces, conversation, f"the person {verb}")
@@ -110,7 +110,7 @@ class DecisionPublisher:
             if self._requests and resolution.instruction and resolution.instruction.requests:
                 self._requests.publish(convert.requests_to_msg(resolution.instruction, order))
         if self._replier:
-            report.extras = convert.extras(STATE_KEY, [decision.fate.value])
+            report.extras = convert.extras(STATE_KEY, [decision.state.value])
             if decision.reply and self._replier.say(decision.reply, pending.turn):
                 report.extras += convert.extras("reply", [decision.reply.text])
         report.stamp = self._node.now()
@@ -131,7 +131,7 @@ class DecisionPublisher:
         ids = {"conversation": pending.conversation, "turn_id": pending.turn.id}
         return {"stamp": self._node.now(), "id": uuid.uuid4().hex, **ids}
 
-    def _cancel(self, orders: Sequence[Order], conversation: str, reason: str) -> None:
+    def _cancel(self, orders: Sequence[OpenInstruction], conversation: str, reason: str) -> None:
         # The newest first, or a robot with a queue would start it on losing the one before.
         for order in reversed(orders):
             self._cancelled.append(order.id)

@@ -22,7 +22,7 @@ class SceneSubscriber(SceneWatch):
 
     def _keep(self, message: Any) -> None:
         if self._whereabouts:
-            self._whereabouts.see((thing.id, thing.parent) for thing in message.objects)
+            self._whereabouts.update((thing.id, thing.parent) for thing in message.objects)
             self._origins = self._whereabouts.origins
         super()._keep(message)
 

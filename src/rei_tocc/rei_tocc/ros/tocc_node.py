@@ -186,8 +186,8 @@ class ToccNode(ManagedNode):
         for fault in (*faults, *sanitize_turn(incoming.dialogue.pending, scene)[1]):
             self.count(f"left out: {fault.partition(':')[0]}")
         interrupted, consultant = partial(self._is_interrupted, job, policy), self._consultant
-        with consultant.consulted(interrupted) if consultant else contextlib.nullcontext():
-            found = policy.listen(incoming, scene)
+        with consultant.time_limit(interrupted) if consultant else contextlib.nullcontext():
+            found = policy.interpret(incoming, scene)
         decision = policy.decide(incoming, scene, found)
         if decision.resolution.instruction:
             self._look_ahead(job, policy)
@@ -208,7 +208,7 @@ class ToccNode(ManagedNode):
             waiting = [other for other in self._backlog.fresh if other is not job]
         for later in waiting:
             with contextlib.suppress(InputError):
-                if stop := policy.stop_in(self._heard(later), self._scene(later, wait=False)):
+                if stop := policy.find_stop(self._heard(later), self._scene(later, wait=False)):
                     self._conclude(later, stop)
 
     def _heard(self, job: Job) -> IncomingTurn:
