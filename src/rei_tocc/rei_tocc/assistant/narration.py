@@ -67,7 +67,7 @@ class Narrator:
             return f"I sliced the {name}."
         elif treatment := _TREATMENTS.get((action, type_key(name))):
             place, verb = treatment
-            return f"I {verb} the {self._left.pop(place)}." if place in self._left_at else ""
+            return f"I {verb} the {self._left_at.pop(place)}." if place in self._left_at else ""
         elif action is Action.TURN_ON:
             return f"I turned on the {name}."
         return ""
