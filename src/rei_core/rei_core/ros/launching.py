@@ -30,7 +30,7 @@ from rei_core.runtime.graph import PEER_DIED, Graph, NodeSpec, NodeValue
 from rei_core.runtime.namespace_lock import lock_namespace
 from rei_core.runtime.options import Options, help_text, option
 
-_OptionsT = TypeVar("T", bound=Options)
+_OptionsT = TypeVar("_OptionsT", bound=Options)
 
 _LAUNCH_ARGUMENTS = ("use_sim_time", "launch-prefix", "launch-prefix-filter")
 
@@ -88,7 +88,7 @@ def describe_launch(
 
 
 def _is_outermost(context: Any, file_name: str) -> bool:
-    """Tells whether the command line names this file, and not a parent that includes it."""
+    """Returns whether the command line names this file, and not a parent that includes it."""
     file = Path(getattr(context.locals, "current_launch_file_path", file_name))
     return any(
         (word == file_name and package in file.parts[-3:-1])
