@@ -1,4 +1,4 @@
-"""The plain-code check, on model-written outputs that are wrong on purpose."""
+"""Tests the check of instructions, on model-written outputs that are right or wrong on purpose."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The shipped resolver on model-written dialogues, and the plain parts that it is made of."""
+"""Tests the shipped resolver on model-written dialogues, and some of its parts on their own."""
 
 import json
 import random
@@ -21,7 +21,7 @@ MUGS = "blue mug, green mug, striped mug, sink, tray"
 
 
 def turns_of(talk):
-    """Turns are parted by //, and the robot's start with R:."""
+    """Splits a dialogue into turns at each //. A turn that starts with R: is the robot's."""
     texts = [text.strip() for text in talk.split("//")]
     speakers = (Speaker.ROBOT if text.startswith("R:") else Speaker.HUMAN for text in texts)
     return [Turn(s, text.removeprefix("R:")) for s, text in zip(speakers, texts, strict=True)]
@@ -189,7 +189,7 @@ def test_the_options_of_an_old_question_are_not_the_topic(resolve):
     assert found.instruction.goal == Goal(TaskType.PLACE, "ladle", "sink")
 
 
-def test_a_name_that_is_not_on_offer_is_kept_once_its_kin_are_refused(resolve):
+def test_a_name_that_is_not_on_offer_is_kept_once_similar_objects_are_refused(resolve):
     request, things = "Put the computer on the shelf.", "laptop, plate, shelf"
     found = resolve(f"{request} // R: Do you mean the laptop? // No.", things)
     assert found.instruction.text == request
@@ -357,7 +357,7 @@ def test_a_turn_can_be_both_a_stop_and_a_call_for_help(resolve):
 
 
 @pytest.mark.parametrize(
-    ("heard", "clean"),
+    ("transcript", "clean"),
     [
         ("Um, b-bring the the t-shirt [unk]", "bring the t-shirt"),
         ("can you, can you re-read it (coughs)", "can you re-read it"),
@@ -365,8 +365,8 @@ def test_a_turn_can_be_both_a_stop_and_a_call_for_help(resolve):
         ("dial two two one", "dial two two one"),
     ],
 )
-def test_cleaning(heard, clean):
-    assert text_of(split_words(heard)) == clean
+def test_cleaning(transcript, clean):
+    assert text_of(split_words(transcript)) == clean
 
 
 def test_resolving_imports_no_torch():

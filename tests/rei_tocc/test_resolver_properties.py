@@ -1,4 +1,4 @@
-"""Seeded properties of the grounded resolver, on requests that are put together at random."""
+"""Tests properties of the grounded resolver on random requests, with fixed seeds."""
 
 import random
 

@@ -1,6 +1,8 @@
-"""The check of an instruction against what was said.
+"""Checks an instruction against what the person said.
 
-It is plain code that sees only text, so it holds for the output of any model.
+The check is plain code that sees only text, so it holds for the output of any model. For example,
+if "don't open the window" came out as "Open the window.", it would report a lost negation. The
+session asks a question instead of publishing an instruction that has a fault.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,6 +33,8 @@ class FaultKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fault:
+    """One thing that is wrong with an instruction, and the words that show it."""
+
     kind: FaultKind
     words: str
 
@@ -39,18 +43,23 @@ class Fault:
 
 
 def find_faults(
-    said: str, instruction: str, references: Sequence[Reference] = (), earlier: Sequence[str] = ()
+    utterance: str,
+    instruction: str,
+    references: Sequence[Reference] = (),
+    earlier: Sequence[str] = (),
 ) -> list[Fault]:
-    """Returns what is wrong with `instruction` as a clear form of the turn `said`.
+    """Returns everything that is wrong with `instruction` as a clear form of `utterance`.
 
-    `earlier` are the turns that it may carry words over from, such as a request that it corrects.
+    `references` say which expressions were resolved to which names, so that "the mug" in place of
+    "it" is neither an addition nor a loss. `earlier` has the text of the turns that the instruction
+    may take words from, such as a request that it corrects.
     """
     source, result = (
-        split_words(said),
+        split_words(utterance),
         [word for word in split_words(instruction) if not word.is_mark],
     )
     names = [spoken(reference.referent) for reference in references]
-    faults = list(_additions(result, [said, *earlier, *names]))
+    faults = list(_additions(result, [utterance, *earlier, *names]))
     whole = (w for w in split_words(instruction, 0, punctuated_names(names)) if not w.is_mark)
     for _, clause in groupby(whole, key=lambda word: word.sentence):
         if unfinished := lang.pattern("unfinished", "check").search(_joined(list(clause))):
@@ -81,10 +90,11 @@ def _is_number(word: str) -> bool:
 
 
 def _additions(result: Sequence[Word], allowed: Sequence[str]) -> Iterator[Fault]:
+    """Yields a fault for each content word, number, verb or negation in no `allowed` text."""
     known = {lang.stem(word.lower) for text in allowed for word in split_words(text)}
     for word in result:
-        telling = lang.has_content(word.lower) or _is_number(word.lower) or is_verb(word.lower)
-        if (telling or word.lower in lang.word_class("negations")) and lang.stem(
+        significant = lang.has_content(word.lower) or _is_number(word.lower) or is_verb(word.lower)
+        if (significant or word.lower in lang.word_class("negations")) and lang.stem(
             word.lower
         ) not in known:
             yield Fault(FaultKind.ADDED, word.text)
@@ -93,11 +103,12 @@ def _additions(result: Sequence[Word], allowed: Sequence[str]) -> Iterator[Fault
 def _kept(
     source: Sequence[Word], result: Sequence[Word], references: Sequence[Reference]
 ) -> set[int]:
-    """Returns the places of the said words that the instruction has, in whatever order its clauses
-    are.
+    """Returns the indexes of the person's words that the instruction keeps.
+
+    A second pass matches what the first left over, so that reordered clauses count as kept.
     """
-    # A pronoun is matched as the name that it became, or that name's first mention would be taken
-    # for it.
+    # A pronoun is matched as the name that replaced it. Otherwise that name in the instruction
+    # would be matched with an earlier mention of it in the turn.
     names = {r.expression.lower(): spoken(r.referent) for r in references}
     article = lang.table("words")["own"]["definite"]
     words = [
@@ -113,14 +124,14 @@ def _kept(
     left, right = ([word.lower for word in side] for side in (words, result))
     kept: set[int] = set()
     for shortest in (1, 2):
-        # Matched from the end, since what is said twice is meant as it was said last.
+        # Matching starts from the end, because of two attempts the speaker means the last.
         matcher = SequenceMatcher(None, left[::-1], right[::-1], autojunk=False)
         for a, b, size in matcher.get_matching_blocks():
             block = range(len(left) - a - size, len(left) - a)
-            telling = size > 1 or any(
+            significant = size > 1 or any(
                 left[n] not in lang.word_class("articles", "links") for n in block
             )
-            for offset, place in enumerate(block if size >= shortest and telling else ()):
+            for offset, place in enumerate(block if size >= shortest and significant else ()):
                 kept.add(words[place].index)
                 left[place], right[len(right) - b - size + offset] = "<", ">"
     return kept
@@ -129,7 +140,11 @@ def _kept(
 def _lost_in_expressions(
     source: Sequence[Word], result: Sequence[Word], references: Sequence[Reference], kept: set[int]
 ) -> Iterator[Fault]:
-    """Adds the referring expressions to `kept`. A name may replace one, but not its number."""
+    """Adds the resolved expressions to `kept`, and yields a fault for each number lost from one.
+
+    A name may replace an expression but not its number, so "two cold things" may become "two
+    apples" and may not become "the apple".
+    """
     said, given = [word.lower for word in source], {word.lower for word in result}
     for reference in references:
         expression = split_words(reference.expression)
@@ -143,14 +158,16 @@ def _lost_in_expressions(
 
 
 def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Fault]:
-    """After words such as "I mean", something before them must be cut, and something after them
-    kept.
+    """Yields a fault for each self-correction that the instruction has not applied.
+
+    In "fetch the mug, I mean the plate", something before "I mean" must have been cut, and
+    something after it must have been kept.
     """
     text, start = _joined(source), min(kept, default=len(source))
     for match in lang.pattern("correction", "check").finditer(text):
         place = len(text[: match.start()].split())
         end = place + len(match[0].split())
-        telling = [
+        dropped = [
             w
             for w in source
             if w.index not in kept
@@ -162,7 +179,7 @@ def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Faul
         ]
         cut = any(
             word.index < place and not lang.pattern("repair", "check").fullmatch(word.lower)
-            for word in telling
+            for word in dropped
         )
         named_after = any(
             lang.has_content(word.lower) or _is_number(word.lower) for word in source[end:]
@@ -180,7 +197,11 @@ def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Faul
 def _losses(
     run: Sequence[Word], sentence: Sequence[Word], source: Sequence[Word], kept: set[int]
 ) -> Iterator[Fault]:
-    """Examines one run of words that the instruction leaves out."""
+    """Yields a fault if one run of words that the instruction leaves out was needed.
+
+    Politeness, reasons and what the speaker took back may be cut. A negation, a condition, another
+    request, a number or a modifier may not.
+    """
 
     def found(name: str, text: str) -> bool:
         return lang.pattern(name, "check").search(text) is not None
@@ -189,8 +210,8 @@ def _losses(
     words = " ".join(lang.pattern("manners", "check").sub(",", _joined(run)).split()).rstrip(".!? ")
     if not closes and found("negation_before", words):
         yield Fault(FaultKind.NEGATION, words)
-    # What the speaker takes back, with words that lead on to the rest of the request, is rightly
-    # cut.
+    # It is right to cut what the speaker takes back with a marker such as "no" or "sorry", if the
+    # request goes on after the marker.
     last = max(kept, default=-1)
     if found(
         "repair", _joined([w for w in source[run[0].index : last + 1] if w.index not in kept][1:])
@@ -206,7 +227,7 @@ def _losses(
     elif _has_request(own.split()) and not found("other_subject", own):
         yield Fault(FaultKind.CLAUSE, own)
     elif not opens and (tail := own.partition(",")[0].split()):
-        telling = [word for word in tail if lang.has_content(word) or _is_number(word)]
+        significant = [word for word in tail if lang.has_content(word) or _is_number(word)]
         attached = (
             not closes
             or tail[0] in lang.word_class("prepositions", "links", "articles")
@@ -214,7 +235,7 @@ def _losses(
         )
         if any(map(_is_number, tail)):
             yield Fault(FaultKind.NUMBER, own)
-        elif attached and set(telling) - lang.word_class("links", "polite"):
+        elif attached and set(significant) - lang.word_class("links", "polite"):
             yield Fault(FaultKind.MODIFIER, own)
 
 

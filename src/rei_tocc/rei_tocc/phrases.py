@@ -1,4 +1,8 @@
-"""Plain stops, calls for help and answers, which must not wait for a model or depend on one."""
+"""Recognises plain stops, calls for help and short answers from lists of phrases.
+
+These must not wait for a model or depend on one. The lists are in `lang/en/phrases.toml`, and the
+patterns in `lang/en/interruptions.toml`.
+"""
 
 import re
 import unicodedata
@@ -13,11 +17,15 @@ from rei_tocc.parse.words import Word, split_words, text_of
 
 _CLAUSES = re.compile(r"[.,;:!?\u3002\u3001\u060c]+|\band\b")
 _LONGEST = 400
+"""Only this many characters at the start of a turn are compared with the lists."""
 
 
 def plain(text: str) -> str:
-    """Returns `stop`, `go on`, `alert`, `yes`, `no`, `forget` or `silence`, if the text says no
-    more.
+    """Returns the kind of set phrase that a text consists of, or "" if it says anything more.
+
+    The kinds are `stop`, `go on` (as in "don't stop"), `alert`, `yes`, `no`, `forget` and `silence`
+    (what a recogniser writes when nobody spoke). So "stop, please" is `stop`, and "stop the tap" is
+    "". An alert is the exception: one clause that is only a call for help is enough.
     """
     text = without_loops(text[:MAX_TURN_LENGTH])
     clauses = _clauses(text[:_LONGEST])
@@ -42,8 +50,10 @@ def has_stop(text: str) -> bool:
 
 
 def with_stop_apart(text: str) -> str:
-    """Makes a clause of its own of a shouted "stop stop stop", which is otherwise cut to one word
-    and read as the verb of what follows.
+    """Turns a shouted "stop stop stop" at the start of a turn into a clause of its own.
+
+    Otherwise the repeats would be cut to one word, and "stop stop stop the pan is hot" would be
+    read as a request to stop the pan.
     """
     return (
         lang.pattern("shouted_stop", "interruptions").sub(r"\3, ", text[:_LONGEST])
@@ -52,7 +62,7 @@ def with_stop_apart(text: str) -> str:
 
 
 def is_pause(stop: str) -> bool:
-    """Tells a stop that may be undone, such as "hang on", from one such as "never mind"."""
+    """Tells whether a stop may be undone later, as "hang on" may and "never mind" may not."""
     said = " ".join(_clauses(stop[:_LONGEST]))
     return lang.pattern("pause", "interruptions").search(said) is not None and not is_abandonment(
         stop
@@ -66,20 +76,20 @@ def is_abandonment(stop: str) -> bool:
 
 
 class Resumption(NamedTuple):
-    """Words such as "carry on" at the end of a turn."""
+    """Words at the end of a turn that tell the robot to carry on."""
 
     start: int
     """The index of their first word."""
     agrees: bool
-    """They could also be a yes, as "go ahead" can."""
+    """Whether they could also be a yes, as "go ahead" can."""
     has_object: bool
-    """They say with what, as "carry on with the plates" does."""
+    """Whether they say what to carry on with, as "carry on with the plates" does."""
     needs_pause: bool
-    """They mean something else where nothing is paused, as "I'm ready" does."""
+    """Whether they mean "carry on" only while an order is paused, as "I'm ready" does."""
 
 
 def resumption(words: Sequence[Word]) -> Resumption | None:
-    """Finds the words that tell the robot to carry on, if a turn ends in such."""
+    """Returns the words such as "carry on" that end a turn, or None if it has none."""
     said = " ".join(word.lower.replace("'", "") for word in words)
     if not (found := lang.pattern("resumption", "interruptions").search(f" {said} ")):
         return None
@@ -88,19 +98,20 @@ def resumption(words: Sequence[Word]) -> Resumption | None:
 
 
 def has_words(name: str, words: Sequence[Word]) -> bool:
-    """Tells whether a turn's words match one of the patterns of interruptions.toml."""
+    """Tells whether a turn's words match the pattern called `name` in interruptions.toml."""
     said = " ".join(word.lower.replace("'", "") for word in words)
     return lang.pattern(name, "interruptions").search(said) is not None
 
 
 def _clauses(text: str) -> list[str]:
+    """Splits text into clauses, in lower case and without accents, each ending in a space."""
     said = unicodedata.normalize("NFKD", text_of(split_words(text)).lower())
     said = "".join(c for c in said if c != "'" and not unicodedata.combining(c))
     return [" ".join(re.findall(r"\w+", clause)) + " " for clause in _CLAUSES.split(said)]
 
 
 def _denies_stop(clauses: list[str]) -> bool:
-    """Unlike "don't, stop", "don't stop" is one clause."""
+    """Tells whether every stop is negated, as it is in "don't stop" but not in "don't, stop"."""
     stops = [clause for clause in clauses if _has("stop", clause)]
     return bool(stops) and all(re.search(r"\bdont (stop|cancel|wait) ", one) for one in stops)
 
@@ -111,6 +122,7 @@ def _has(kind: str, words: str) -> bool:
 
 @cache
 def _only(*kinds: str) -> re.Pattern[str]:
+    """Returns a pattern for text that has only fillers and phrases of these kinds."""
     phrases = [phrase for kind in (*kinds, "fillers") for phrase in _phrases()[kind]]
     # The longest phrase is taken and never given back, so a match takes linear time.
     return re.compile(f"(?>{'|'.join(f'{p} ' for p in sorted(phrases, key=len, reverse=True))})+")

@@ -1,4 +1,4 @@
-"""A turn as typed frames, and how they are read off the network's tags."""
+"""Defines the frames of a turn, and decodes them from the network's tags."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,21 +12,27 @@ from rei_tocc.parse.tags import ACTS, ROLES, Act, Array, Role, Tags
 from rei_tocc.parse.words import Word, text_of
 
 _SWITCH_COST = 2.0
-"""The log-odds that it takes to change the act from one word to the next."""
-_HESITANT = 0.6
-"""The most confidence in a clause from which words were cut for no more than a hesitation."""
-_KIN = (
+"""The penalty, in log-odds, for changing the act from one word to the next."""
+_HESITANT_CONFIDENCE = 0.6
+"""The highest confidence of a clause in which the speaker may have corrected a phrase unmarked."""
+_SIMILAR_ACTS = (
     (Act.REQUEST, Act.REPLACEMENT, Act.OFFER),
     (Act.CORRECTION, Act.ADDITION, Act.ANSWER),
 )
-"""Acts whose clauses look alike. A clause is found first, and which of them it is comes second."""
-_GROUPS = (*_KIN, *((act,) for act in ACTS if not any(act in kin for kin in _KIN)))
+"""Groups of acts whose clauses look alike.
+
+The decoder first finds a clause and its group, and only then chooses an act within the group.
+"""
+_GROUPS = (
+    *_SIMILAR_ACTS,
+    *((act,) for act in ACTS if not any(act in kin for kin in _SIMILAR_ACTS)),
+)
 _MEMBERS = np.array([[act in group for group in _GROUPS] for act in ACTS], np.float32)
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """A noun phrase. One with no words is a target that the speaker left out."""
+    """A noun phrase. A phrase with no words stands for a target that the speaker left out."""
 
     words: tuple[Word, ...]
     role: Role
@@ -34,39 +40,43 @@ class Phrase:
     start: int
     """The index of its first word in its turn, or of the word that it would come before."""
     vagueness: float = 0.0
-    """The probability that it describes a thing and does not name it."""
+    """The probability that it describes an object ("something cold") instead of naming it."""
     relative: int = 0
     """How many of its last words are a relative clause or a purpose."""
 
     @property
     def core(self) -> tuple[Word, ...]:
-        """The words up to the head noun: "the mug" of "the mug you washed"."""
+        """The words without any relative clause: "the mug" in "the mug you washed"."""
         return self.words[: len(self.words) - self.relative]
 
     @property
     def end(self) -> int:
+        """The index of the word after the phrase."""
         return self.words[-1].index + 1 if self.words else self.start
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """One clause. What the speaker took back inside it is not among its parts."""
+    """One clause of a turn, with its act, its verb and its noun phrases."""
 
     act: Act
     parts: tuple[Word | Phrase, ...]
+    """Its noun phrases and other words, in order, without what the speaker took back."""
     verb: tuple[Word, ...]
     start: int
+    """The frame covers `Parse.words[start:end]`, including words that are not among its parts."""
     end: int
     confidence: float
 
     @property
     def phrases(self) -> list[Phrase]:
+        """The noun phrases among its parts."""
         return [part for part in self.parts if isinstance(part, Phrase)]
 
 
 @dataclass(frozen=True)
 class Parse:
-    """A whole turn. Its frames cover all of its words, in order."""
+    """A parsed turn. Its frames cover all of its words, in order."""
 
     words: tuple[Word, ...]
     frames: tuple[Frame, ...]
@@ -78,13 +88,19 @@ class Parse:
 
     @property
     def phrases(self) -> list[Phrase]:
+        """The noun phrases of all frames, in order."""
         return [phrase for frame in self.frames for phrase in frame.phrases]
 
 
 def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
-    """Cuts a turn into its likeliest clauses."""
-    chances = tags.acts @ _MEMBERS
-    path = _best_path(np.log(chances + 1e-6))
+    """Splits a turn into its likeliest frames.
+
+    A frame ends where the likeliest group of acts changes, or where the network marks the start of
+    a clause. Its confidence is the mean probability of that group over its words, and is lowered if
+    the speaker may have corrected a phrase without saying so.
+    """
+    probabilities = tags.acts @ _MEMBERS
+    path = _best_path(np.log(probabilities + 1e-6))
     opens = tags.flag("opens_clause") > 0.5
     restored = _restore_tails(words, path, opens)
     frames, start = [], 0
@@ -100,23 +116,26 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
             kept.pop(0)
         verb = tuple(word for word in kept if tags.flag("verb")[word.index] > 0.5)
         rows = [row for row in range(start, end) if row not in restored]
-        confidence = float(chances[rows, path[start]].mean()) if rows else 1.0
-        parts = tuple(_mended(list(_parts(kept, tags, act))))
+        confidence = float(probabilities[rows, path[start]].mean()) if rows else 1.0
+        parts = tuple(_with_phrases_repaired(list(_parts(kept, tags, act))))
         if len(shorter := _without_abandoned_place(parts)) < len(parts):
-            parts, confidence = shorter, min(confidence, _HESITANT)
-        # Two targets with no "and" between them are a repair that was missed, or a choice.
-        confidence = min(confidence, _HESITANT) if _has_rival_targets(parts) else confidence
+            parts, confidence = shorter, min(confidence, _HESITANT_CONFIDENCE)
+        # Two targets with no "and" between them are either a self-correction that the network
+        # missed, or a choice.
+        confidence = (
+            min(confidence, _HESITANT_CONFIDENCE) if _has_rival_targets(parts) else confidence
+        )
         frames.append(Frame(act if kept else Act.STATEMENT, parts, verb, start, end, confidence))
         start = end
     return Parse(words, tuple(frames), tags)
 
 
 def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.bool_]) -> set[int]:
-    """Gives a request back the end of its clause, such as "carefully", where the tags leave that
-    out.
+    """Gives a request back its last words, where the network has tagged them as a statement.
 
-    Keeping a person's words is always safer than cutting them. It returns the places that it
-    changed.
+    In "put the vase down carefully", the last word may be taken for chat. Keeping a person's words
+    is always safer than cutting them. This changes `path` and `opens` in place, and returns the
+    indexes of the words that it relabelled.
     """
     request, statement, condition = (
         next(n for n, g in enumerate(_GROUPS) if act in g)
@@ -125,7 +144,7 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
     restored = set[int]()
     for start in range(1, len(words)):
         before = path[start - 1]
-        # "At ten for the service" is all one time.
+        # A purpose after a time is part of the condition, as in "at ten for the service".
         purpose = before == condition and words[start].lower in lang.word_class("for")
         if (
             path[start] != statement
@@ -151,7 +170,11 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
 
 
 def _without_false_starts(words: Sequence[Word], tags: Tags) -> list[Word]:
-    """Cuts a run that is tagged as taken back only if its words show that it is."""
+    """Removes the words that the speaker took back.
+
+    The network's tag is not enough. The words must also contain a marker such as "sorry", end in
+    punctuation, or be followed by a filler such as "er".
+    """
     kept: list[Word] = []
     for retracted, group in groupby(
         words, key=lambda word: bool(tags.flag("retracted")[word.index] > 0.5)
@@ -164,8 +187,12 @@ def _without_false_starts(words: Sequence[Word], tags: Tags) -> list[Word]:
     return kept
 
 
-def _mended(parts: list[Word | Phrase]) -> Iterator[Word | Phrase]:
-    """Settles what two noun phrases in a row are, and that a lone "them" is no person."""
+def _with_phrases_repaired(parts: list[Word | Phrase]) -> Iterator[Word | Phrase]:
+    """Repairs noun phrases that the network often gets wrong.
+
+    In "bring me the mug", "me" is the receiver. In "the radio, er, the lamp", the radio is dropped.
+    In "wash them", which has no other target, "them" is the target and not a person.
+    """
     handles = any(isinstance(part, Phrase) and part.role is Role.TARGET for part in parts)
     for part, after in zip_longest(parts, parts[1:]):
         if isinstance(part, Phrase) and isinstance(after, Phrase) and part.words and after.words:
@@ -194,7 +221,11 @@ def _mended(parts: list[Word | Phrase]) -> Iterator[Word | Phrase]:
 
 
 def _without_abandoned_place(parts: tuple[Word | Phrase, ...]) -> tuple[Word | Phrase, ...]:
-    """Makes "in the sink, er, on the tray" the tray, though it might be the sink on the tray."""
+    """Drops a destination that the speaker replaced after a hesitation.
+
+    "In the sink, er, on the tray" becomes "on the tray". The second place might only say where the
+    first one is, so the caller lowers the confidence.
+    """
     for place, (lead, first, again, second) in enumerate(
         zip(parts, parts[1:], parts[2:], parts[3:], strict=False)
     ):
@@ -215,6 +246,7 @@ def _without_abandoned_place(parts: tuple[Word | Phrase, ...]) -> tuple[Word | P
 
 
 def _has_rival_targets(parts: Sequence[Word | Phrase]) -> bool:
+    """Tells whether two targets are adjacent, or joined by "or", and are not items of a list."""
     said = [
         part
         for part in parts
@@ -243,25 +275,30 @@ def _best_path(scores: Array) -> list[int]:
 
 
 def _parts(words: Sequence[Word], tags: Tags, act: Act) -> Iterator[Word | Phrase]:
+    """Groups a clause's words into noun phrases, and yields those and the other words in order."""
     run: list[Word] = []
     for word in words:
-        # A pronoun that is passed over would reach the robot unresolved, so less evidence will do.
+        # A pronoun that is missed here would reach the robot unresolved, so it needs less evidence
+        # than other words to count as a noun phrase.
         inside = tags.roles[word.index, 0] < (
-            0.9 if word.lower in lang.word_class("object_pronouns") and act in _KIN[0] else 0.5
+            0.9
+            if word.lower in lang.word_class("object_pronouns") and act in _SIMILAR_ACTS[0]
+            else 0.5
         )
-        # An article never stands alone, and a hyphen never parts two phrases.
+        # An article stays with the next word, and so does a hyphen.
         tied = bool(run) and (
             (run[-1].lower in lang.word_class("articles") and lang.has_content(word.lower))
             or (run[-1].text == "-" and word.glued)
         )
-        # Nor does a phrase end in an adjective or an "of" where more of it follows.
-        hangs = (
+        # A phrase does not end at an adjective or at "of" if the next word is in a phrase too.
+        incomplete = (
             bool(run)
             and run[-1].lower in lang.word_class("states", "sizes", "colours")
             and lang.has_content(word.lower)
         )
         tied = tied or (
-            inside and (hangs or (bool(run) and lang.table("words")["own"]["of"] == run[-1].lower))
+            inside
+            and (incomplete or (bool(run) and lang.table("words")["own"]["of"] == run[-1].lower))
         )
         opens = tags.flag("opens_phrase")[word.index] > 0.5
         if run and not tied and (opens or not inside):
@@ -271,18 +308,19 @@ def _parts(words: Sequence[Word], tags: Tags, act: Act) -> Iterator[Word | Phras
             run.append(word)
             continue
         yield word
-        if tags.flag("gap")[word.index] > 0.5 and act in (*_KIN[0], Act.PROHIBITION):
+        if tags.flag("gap")[word.index] > 0.5 and act in (*_SIMILAR_ACTS[0], Act.PROHIBITION):
             yield Phrase((), Role.TARGET, word.turn, word.index + 1, 1.0)
     if run:
         yield _phrase(run, tags)
 
 
 def _phrase(words: Sequence[Word], tags: Tags) -> Phrase:
+    """Builds a noun phrase, with the role that its words support best."""
     rows = [word.index for word in words]
     role = ROLES[1 + int(tags.roles[rows, 1:].sum(0).argmax())]
     # The relative clause is the end of the phrase that the flags agree with best.
     support = np.cumsum([0.0, *(tags.flag("relative")[rows][:0:-1] - 0.5)])
-    # In "the mug here", the last word is no noun.
+    # In "the mug here", the last word is not the head noun, so it counts as a relative clause.
     trailing = (
         len(words) > 2
         and words[-1].lower in lang.word_class("here", "place_adverbs")

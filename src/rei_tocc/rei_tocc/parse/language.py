@@ -1,4 +1,4 @@
-"""Telling text in another language, of which the parser would make something all the same."""
+"""Detects text that is not English, which the parser would otherwise read as if it were."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -10,18 +10,20 @@ from rei_tocc.parse.words import Word
 
 
 def is_foreign(words: Sequence[Word], named: Collection[int], model: Model, readable: bool) -> bool:
-    """Tells whether strange words outweigh known ones. `named` are the places of things' names.
+    """Tells whether a turn has more foreign words than English ones.
 
-    Rare words alone do not make a turn foreign if the parser found it `readable`, as "defrost
-    gnocchi" is.
+    `named` has the indexes of the words that name objects, which count for neither side. A rare
+    word counts as foreign only if the turn also has a clearly foreign word, or is not `readable`,
+    which means that the parser is sure of a request in it. So "defrost gnocchi" passes as English.
     """
-    strange = known = rare = 0
+    foreign = known = rare = 0
     for word in words:
         base = word.lower.partition("'")[0]
         if word.index in named or not base.isalpha() or (word.proper and base.isascii()):
             continue
         if not lang.has_content(word.lower):
-            # "In", "a" and "me" are words of many languages.
+            # A function word is good evidence of English, and counts twice. Most short ones, such
+            # as "in" and "a", occur in many languages and count once.
             known += (
                 2
                 if len(word.lower) > 2
@@ -29,13 +31,13 @@ def is_foreign(words: Sequence[Word], named: Collection[int], model: Model, read
                 else 1
             )
         elif base in _foreign() or not base.isascii():
-            strange += 1
+            foreign += 1
         elif len(model.pieces([base])[0]) > 3 and things.name_key(base) not in things.by_key():
             rare += 1
         else:
             known += 1
-    strange += rare if strange or not readable else 0
-    return strange > known and (strange > 1 or not named)
+    foreign += rare if foreign or not readable else 0
+    return foreign > known and (foreign > 1 or not named)
 
 
 @cache

@@ -1,14 +1,14 @@
-"""Undoing the loops of a recogniser, which may write the same words over and over."""
+"""Removes the loops of a speech recogniser, which may write the same words over and over."""
 
 from rei_tocc import lang
 from rei_tocc.parse.words import WORD
 
 _LONGEST_LOOP = 40
-"""The most words that are looked for again."""
+"""The length, in words, of the longest sequence whose repeats are detected."""
 _FEW_WORDS = 3
-"""Fewer words than this are a loop only if they come three times."""
+"""A sequence shorter than this is a loop only if it comes three times. Others need two."""
 _SPOKEN_DIGITS = 4
-"""A number may well be said so many times over, as in "nine nine nine"."""
+"""A number may be repeated this many times on purpose, as in "nine nine nine"."""
 
 
 def without_loops(text: str) -> str:
@@ -25,19 +25,20 @@ def without_loops(text: str) -> str:
 
 
 def _loop_at(words: list[str], start: int) -> tuple[int, int]:
-    """Returns the length of what is repeated from here, or 0, and the place to go on from."""
+    """Returns the length of the sequence repeated from `start`, or 0, and the index to go on at."""
     for length in range(1, min(_LONGEST_LOOP, (len(words) - start) // 2) + 1):
         end = start + length
         while end < len(words) and words[end] == words[end - length]:
             end += 1
         times = (end - start) // length
         if times > 1 and times >= _fewest_times(words[start : start + length]):
-            # A part of a repeat is the loop breaking off only at the very end.
+            # An incomplete repeat belongs to the loop only if the text ends with it.
             return length, end if end == len(words) else start + times * length
     return 0, start + 1
 
 
 def _fewest_times(unit: list[str]) -> float:
+    """Returns how many times these words must come in a row to count as a loop."""
     if all(len(word) == 1 and word.isalpha() for word in unit):
         return float("inf")  # Letters are being spelt.
     if all(word.isdigit() or word in lang.table("words")["numbers"] for word in unit):

@@ -1,4 +1,4 @@
-"""What the parser's network says of each word and of a whole turn."""
+"""Defines the labels and probabilities that the parser's network gives to words and turns."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ Array = NDArray[np.floating[Any]]
 
 
 class Act(StrEnum):
-    """What a clause does. The values are the marks of the training text."""
+    """What a clause does in the dialogue. The values are the labels in the training text."""
 
     STATEMENT = ""
     REQUEST = "do"
@@ -21,48 +21,65 @@ class Act(StrEnum):
     REPLACEMENT = "redo"
     """A whole request that takes the place of the one before it."""
     CORRECTION = "fix"
+    """A fragment that changes an earlier request, such as "no, on the shelf"."""
     ADDITION = "add"
+    """A fragment that extends an earlier request, such as "and the ladle too"."""
     ANSWER = "bare"
+    """A bare phrase, such as "the blue one"."""
     CANCEL = "stop"
     HELP = "help"
     YES = "yes"
     NO = "no"
     QUESTION = "ask"
     OFFER = "offer"
+    """The robot's proposal to do something, such as "shall I close the window?"."""
 
 
 class Role(StrEnum):
-    """What a noun phrase is to its clause. The values are the marks of the training text."""
+    """What a noun phrase is to its clause. The values are the labels in the training text."""
 
     NONE = ""
+    """The word is not in a noun phrase."""
     OTHER = "o"
     TARGET = "t"
     DESTINATION = "d"
     SOURCE = "s"
     TOOL = "w"
     LANDMARK = "l"
+    """It says where another object is, as the kettle does in "the mug by the kettle"."""
     CONTENTS = "c"
+    """It is inside another object, as the spoon is in "the bowl with the spoon in it"."""
     PERSON = "p"
     EXCLUDED = "x"
+    """The speaker rules it out, as in "not the red one"."""
 
 
 ACTS = tuple(Act)
 ROLES = tuple(Role)
 FLAGS = ("opens_clause", "opens_phrase", "vague", "relative", "verb", "retracted", "gap")
+"""The yes-or-no labels of a word, in the order of the columns of `Tags.flags`.
+
+They say that the word starts a clause, starts a noun phrase, is in a vague phrase, is in a relative
+clause, is part of the verb, was taken back, or is followed by a target that the speaker left out.
+"""
 
 
 @dataclass(frozen=True)
 class Tags:
-    """Probabilities. The first three have a row for each word."""
+    """The network's probabilities for one turn.
+
+    `acts`, `roles` and `flags` have a row for each word, and a column for each entry of `ACTS`,
+    `ROLES` and `FLAGS`.
+    """
 
     acts: Array
     roles: Array
     flags: Array
     turn: Array
-    """For each act, that the turn has it anywhere."""
+    """For each act, the probability that it occurs anywhere in the turn."""
 
     def after_chat(self, count: int) -> "Tags":
-        """Returns the tags of the same words after so many others that mean nothing."""
+        """Returns these tags with rows for `count` words of plain statement put in front."""
         acts, roles, flags = (
             np.pad(rows, ((count, 0), (0, 0))) for rows in (self.acts, self.roles, self.flags)
         )
@@ -70,7 +87,7 @@ class Tags:
         return Tags(acts, roles, flags, self.turn)
 
     def without_first(self, count: int) -> "Tags":
-        """Returns the tags of all words but the first so many."""
+        """Returns these tags without the rows of the first `count` words."""
         return Tags(self.acts[count:], self.roles[count:], self.flags[count:], self.turn)
 
     def with_acts_swapped(self, one: Act, other: Act) -> "Tags":
@@ -79,12 +96,16 @@ class Tags:
         return Tags(self.acts[:, order], self.roles, self.flags, self.turn[order])
 
     def shows(self, *acts: Act) -> bool:
-        """Tells whether both the turn and its words are very likely to have one of these acts."""
+        """Tells whether both the turn and some word of it very likely have one of these acts."""
         columns = [ACTS.index(act) for act in acts]
         return bool(min(self.turn[columns].sum(), self.acts[:, columns].sum(1).max()) > 0.8)
 
     def with_names_whole(self, spans: Iterable[tuple[int, int]]) -> "Tags":
-        """Returns tags in which no noun phrase starts or ends inside one of these names."""
+        """Returns tags in which no noun phrase starts or ends inside one of these names.
+
+        Each span has the start and end index of a name such as "coffee table". A span is left alone
+        if none of its words is in a noun phrase, or if one of them is tagged as a verb.
+        """
         roles, flags = self.roles.copy(), self.flags.copy()
         for start, end in spans:
             if roles[start:end, 0].min() < 0.5 and self.flag("verb")[start:end].max() < 0.5:
@@ -93,10 +114,11 @@ class Tags:
         return Tags(self.acts, roles, flags, self.turn)
 
     def with_people(self, places: Sequence[int]) -> "Tags":
-        """Returns tags in which the words at these places are people."""
+        """Returns tags in which the words at these indexes have the role of a person."""
         roles = self.roles.copy()
         roles[list(places)] = np.eye(len(ROLES))[ROLES.index(Role.PERSON)]
         return Tags(self.acts, roles, self.flags, self.turn)
 
     def flag(self, name: str) -> Array:
+        """Returns each word's probability of one of the `FLAGS`."""
         return self.flags[:, FLAGS.index(name)]

@@ -1,4 +1,4 @@
-"""Splitting a turn into words, without a recogniser's tags, fillers and stutters."""
+"""Splits a turn into words, and drops a speech recogniser's tags, fillers and stutters."""
 
 import re
 import unicodedata
@@ -12,6 +12,7 @@ from rei_tocc import lang
 
 _PLAIN_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 WORD = re.compile(rf"{_PLAIN_WORD.pattern}|\S")
+"""Matches one word, with any apostrophes inside it, or one punctuation mark."""
 
 _STRAIGHT = str.maketrans("\u2018\u2019\u02bc`\u201c\u201d_", "''''\"\" ")
 _SENTENCE_ENDS = frozenset(".!?")
@@ -19,38 +20,43 @@ _LONGEST_STUTTER = 4
 
 
 class Token(NamedTuple):
-    """A word before it has been numbered. `Word` explains the fields."""
+    """A word that has no position in a turn yet. `Word` explains `glued` and `hesitant`."""
 
     text: str
     glued: bool
     hesitant: bool = False
     is_name: bool = False
-    """It is the whole name of a thing, with whatever spaces and punctuation that has."""
+    """Whether it is the whole name of an object, including any spaces and punctuation."""
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A word or a punctuation mark. One that rei itself has added is in turn -1."""
+    """A word or a punctuation mark, with its position in the dialogue."""
 
     text: str
     lower: str
     turn: int = -1
+    """The number of its turn, or -1 for a word that rei itself has added."""
     index: int = -1
     sentence: int = 0
     glued: bool = False
-    """No space comes before it."""
+    """Whether it follows the previous word with no space between."""
     proper: bool = False
-    """It is capitalised as a part of a name is, as in "ask Mrs Rose"."""
+    """Whether it is capitalised like a proper name, as in "ask Mrs Rose"."""
     hesitant: bool = False
-    """A filler came just before it."""
+    """Whether a filler such as "er" came just before it."""
 
     @property
     def is_mark(self) -> bool:
+        """Whether it is a punctuation mark."""
         return not self.lower[0].isalnum()
 
     @property
     def is_punctuated_name(self) -> bool:
-        """It is a whole name such as "mug (chipped)", and `lower` has its letters and digits."""
+        """Whether it is a name such as "mug (chipped)".
+
+        `lower` then has only letters and digits.
+        """
         return self.lower != self.text.lower() and not _PLAIN_WORD.fullmatch(self.text)
 
 
@@ -77,9 +83,10 @@ def split_words(text: str, turn: int = 0, names: re.Pattern[str] | None = None) 
 
 
 def punctuated_names(names: Iterable[str]) -> re.Pattern[str] | None:
-    """Returns a pattern for those of the names that have punctuation, such as "mug (chipped)".
+    """Returns a pattern that matches the names with punctuation, or None if there are none.
 
-    Taken word by word, such a name would be cut at its punctuation and mistaken for another.
+    If a name such as "mug (chipped)" were read word by word, it would be cut at the bracket and
+    mistaken for another object's name.
     """
     spellings = (_normalised(name).split() for name in names if any(map(str.isalnum, name)))
     marked = [parts for parts in spellings if not all(map(_PLAIN_WORD.fullmatch, parts))]
@@ -89,21 +96,21 @@ def punctuated_names(names: Iterable[str]) -> re.Pattern[str] | None:
 
 
 def numbered(tokens: Sequence[Token], turn: int) -> tuple[Word, ...]:
-    """Makes words of the tokens of one turn."""
+    """Turns the tokens of one turn into words, each with its index and its sentence's number."""
     titled = [text.istitle() and len(text) > 1 and "'" not in text[:2] for text, *_ in tokens]
-    # Capitals tell nothing in text that has them everywhere.
-    telling = sum(text.islower() for text, *_ in tokens) > sum(titled)
+    # Capitals mark proper names only in text that is mostly in lower case.
+    mostly_lower = sum(text.islower() for text, *_ in tokens) > sum(titled)
     words, sentence, opens = [], 0, True
     for index, (text, glued, hesitant, is_name) in enumerate(tokens):
         leads = any(titled[index + 1 : index + 2]) and lang.has_content(text.lower())
-        proper = telling and titled[index] and (leads or not opens) and not is_name
+        proper = mostly_lower and titled[index] and (leads or not opens) and not is_name
         lower = "".join(filter(str.isalnum, text.lower())) if is_name else text.lower()
         words.append(Word(text, lower, turn, index, sentence, glued, proper, hesitant))
         # The point in "1.5" ends no sentence.
         inner = any(g and t[0].isdigit() for t, g, *_ in tokens[index + 1 : index + 2])
-        ends = text in _SENTENCE_ENDS and not inner
-        sentence += ends and not opens
-        opens = ends or (opens and not lower[0].isalnum())
+        ends_sentence = text in _SENTENCE_ENDS and not inner
+        sentence += ends_sentence and not opens
+        opens = ends_sentence or (opens and not lower[0].isalnum())
     return tuple(words)
 
 
@@ -113,7 +120,7 @@ def added(text: str) -> list[Word]:
 
 
 def text_of(words: Iterable[Word]) -> str:
-    """Joins words, with the spacing that they were said with."""
+    """Joins words into text, with the spacing that they had in their turn."""
     text, last = "", None
     for word in words:
         follows = last is not None and (last.turn, last.index + 1) == (word.turn, word.index)
@@ -143,6 +150,7 @@ def _without_fillers(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _without_stutters(tokens: Sequence[Token]) -> list[Token]:
+    """Removes broken-off words ("b-bring") and immediate repeats ("put the put the mug")."""
     kept: list[Token] = []
     for text, glued, hesitant, is_name in tokens:
         while len(kept) > 1 and kept[-1][:2] == ("-", True) and _is_broken_off(kept[-2][0], text):
@@ -156,8 +164,8 @@ def _without_stutters(tokens: Sequence[Token]) -> list[Token]:
 def _is_broken_off(part: str, word: str) -> bool:
     """Tells whether `part` is a first try at `word`, as in "b-bring" but not in "re-read"."""
     part = part.lower()
-    meant = part in lang.word_class("prefixes", "doubled") or part.isdigit()
-    return not meant and word.lower().startswith(part)
+    deliberate = part in lang.word_class("prefixes", "doubled") or part.isdigit()
+    return not deliberate and word.lower().startswith(part)
 
 
 def _repeated(tokens: Sequence[Token]) -> int:
@@ -165,9 +173,9 @@ def _repeated(tokens: Sequence[Token]) -> int:
     said = [token.text.lower() for token in tokens[-2 * _LONGEST_STUTTER - 1 :]]
     for length in range(1, _LONGEST_STUTTER + 1) if said.count(said[-1]) > 1 else ():
         again = said[-length:]
-        meant = any(word.isdigit() or word in lang.table("words")["numbers"] for word in again)
+        deliberate = any(word.isdigit() or word in lang.table("words")["numbers"] for word in again)
         if (
-            meant
+            deliberate
             or not all(word[0].isalpha() for word in again)
             or again[-1] in lang.word_class("doubled")
         ):

@@ -1,4 +1,4 @@
-"""Corrections that have no noun: another number, time or colour, or "off" for "on"."""
+"""Applies corrections that have no noun: another number, time or colour, or "off" for "on"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,9 +28,7 @@ def new_amount(words: Sequence[Word]) -> list[Word]:
 
 
 def is_amount(words: Sequence[Word]) -> bool:
-    """Tells whether words are a number or a time and no more, such as "three" or "half
-    past six".
-    """
+    """Tells whether words are only a number or a time, such as "three" or "half past six"."""
     said = [word.lower for word in words if not word.is_mark]
     numbers = [word for word in said if names.number_of(word)]
     others = [word for word in said if word not in numbers]
@@ -38,17 +36,24 @@ def is_amount(words: Sequence[Word]) -> bool:
 
 
 def with_word_changed(order: Order, fragment: Clause) -> Order | None:
-    """Applies a fragment with no noun: another number or colour, "off" for "on", or a manner."""
-    said = [part for part in fragment.parts if isinstance(part, Word) and not part.is_mark]
-    said = list(takewhile(lambda word: word.lower not in lang.word_class("exclusions"), said))
-    if not said or not requests_of(order):
+    """Applies a fragment that has no noun phrase, or returns None if there is nothing to apply.
+
+    The fragment replaces the last words of the same kind, so "fetch two eggs" and "no, three" give
+    "fetch three eggs". If there are none, it is appended, as "gently" would be. The confidence
+    drops if several places fit, or if what is appended does not look like the end of a clause.
+    """
+    new_words = [part for part in fragment.parts if isinstance(part, Word) and not part.is_mark]
+    new_words = list(
+        takewhile(lambda word: word.lower not in lang.word_class("exclusions"), new_words)
+    )
+    if not new_words or not requests_of(order):
         return None
     last = requests_of(order)[-1]
-    runs = [(clause, run) for clause in order for run in _replaceable(clause, said)]
+    runs = [(clause, run) for clause in order for run in _replaceable(clause, new_words)]
     targets = [b.phrase.core for b in last.with_role(Role.TARGET) if b.naming]
     if (
         not runs
-        and is_amount(said)
+        and is_amount(new_words)
         and targets
         and targets[0][0].lower in lang.word_class("determiners")
     ):
@@ -57,18 +62,18 @@ def with_word_changed(order: Order, fragment: Clause) -> Order | None:
         )
         runs = [(last, list(targets[0][:1]))] if plural else []
     if not runs:
-        manner = lang.pattern("tail_start").match(said[0].lower)
+        manner = lang.pattern("tail_start").match(new_words[0].lower)
         longer = replace(
-            last, parts=(*last.parts, *said), confidence=last.confidence if manner else UNSURE
+            last, parts=(*last.parts, *new_words), confidence=last.confidence if manner else UNSURE
         )
         return tuple(longer if clause is last else clause for clause in order)
     clause, old = runs[-1]
     new = (
-        said
-        if is_amount(said) or said[-1].lower in lang.word_class("time_units")
-        else said[-len(old) :]
+        new_words
+        if is_amount(new_words) or new_words[-1].lower in lang.word_class("time_units")
+        else new_words[-len(old) :]
         if len(old) == 1
-        else said
+        else new_words
     )
     changed = replace(
         clause,
@@ -79,30 +84,31 @@ def with_word_changed(order: Order, fragment: Clause) -> Order | None:
     return tuple(changed if other is clause else other for other in order)
 
 
-def _replaceable(clause: Clause, said: Sequence[Word]) -> list[list[Word]]:
-    """Returns the runs of a clause's words that are of the same kind as these."""
-    if said[-1].lower in lang.word_class("time_units") and (spans := _durations(clause.words)):
-        has_lead = said[0].lower in lang.word_class("prepositions")
+def _replaceable(clause: Clause, new_words: Sequence[Word]) -> list[list[Word]]:
+    """Returns the runs of a clause's words that are of the same kind as the new words."""
+    if new_words[-1].lower in lang.word_class("time_units") and (spans := _durations(clause.words)):
+        has_lead = new_words[0].lower in lang.word_class("prepositions")
         return [span[0 if has_lead else 1 :] for span in spans]
-    if any(names.number_of(word.lower) for word in said):
+    if any(names.number_of(word.lower) for word in new_words):
         numeric = groupby(
             clause.words,
             key=lambda word: is_amount([word]) or word.lower in lang.word_class("clock_words"),
         )
         runs = [list(run) for is_number, run in numeric if is_number]
         runs = [run for run in runs if is_amount(run)]
-        if is_amount(said):
+        if is_amount(new_words):
             return runs
         # "Ten minutes" replaces "five minutes", unit and all.
         words, size = (
             clause.words,
-            len(said) - next(n for n, word in enumerate(said) if names.number_of(word.lower)),
+            len(new_words)
+            - next(n for n, word in enumerate(new_words) if names.number_of(word.lower)),
         )
-        lead = len(said) - size
+        lead = len(new_words) - size
         return [
             words[max(words.index(run[0]) - lead, 0) : words.index(run[-1]) + size] for run in runs
         ]
-    new = said[-1].lower
+    new = new_words[-1].lower
     kind, opposite = names.attribute_class(new), lang.table("words")["opposites"].get(new)
     return [
         [w]
@@ -122,6 +128,7 @@ def _durations(words: Sequence[Word]) -> list[list[Word]]:
 
 
 def _swapped(part: Part, old: Sequence[Word], new: Sequence[Word]) -> list[Part]:
+    """Replaces the `old` words in one part of a clause, and makes a noun plural if need be."""
     if isinstance(part, Word):
         return list(new) if part == old[0] else [] if part in old else [part]
     if not set(old) & set(part.phrase.words):

@@ -1,4 +1,4 @@
-"""Applying the answer to one of the session's own questions."""
+"""Applies the answer to one of the session's own questions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,23 +11,24 @@ from rei_tocc.parse.tags import Act
 from rei_tocc.parse.words import text_of
 from rei_tocc.session import edits, questions
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Order, rebound
+from rei_tocc.session.order import Order, rebind
 
 _SAYS_MORE = 0.5
+"""A reply is more than an answer if it is this likely to be a request, a stop or a question."""
 
 
 def narrowed(
     order: Order, slot: Binding, question: Question, history: History, number: int
 ) -> Order | None:
-    """Returns the order with the answer in turn `number` applied to the phrase that was asked
-    about.
+    """Returns the order with the answer in turn `number` applied to `slot`, the phrase in doubt.
 
-    It returns None for a turn that is more than an answer, which must be read like any other.
+    Returns None if the turn is more than an answer, such as "no, wash the plate instead". The
+    session then reads it like any other turn.
     """
     if questions.is_about_instance(slot) or history.turns[number].pointing:
         if not (hint := _hint(slot, question, history, number)):
             return None
-        return rebound(order, slot.chain, lambda b: replace(b, choice=None, hints=(*b.hints, hint)))
+        return rebind(order, slot.chain, lambda b: replace(b, choice=None, hints=(*b.hints, hint)))
     if edits.is_place_for(slot, history.words[number]):
         return None
     # The robot may have put the question in its own words, with other options.
@@ -43,11 +44,11 @@ def narrowed(
         naming = other.naming if found.referents else None
         return replace(found, phrase=other.phrase, naming=naming, antecedent=other.antecedent)
 
-    return rebound(order, slot.chain, answered)
+    return rebind(order, slot.chain, answered)
 
 
 def _described(options: Sequence[str], history: History, number: int) -> str:
-    """Returns the one option of which the scene has "the black one", or nothing."""
+    """Returns the only option whose attributes fit a reply such as "the black one", or ""."""
     words = history.words[number]
     said = set(content_words(words)) - lang.word_class("pro_forms")
     fitting = [
@@ -60,7 +61,10 @@ def _described(options: Sequence[str], history: History, number: int) -> str:
 
 
 def _hint(slot: Binding, question: Question, history: History, number: int) -> Hint | None:
-    """Takes a reply, or its ray, as more cues for which instance or person is meant."""
+    """Turns a reply and its pointing into a hint about which instance or person is meant.
+
+    Returns None if the reply names another object type or is more than an answer.
+    """
     reply, named = history.words[number], questions.things_named(history.mentions(number))
     locates = any(word.lower in lang.word_class("pro_forms", "prepositions") for word in reply)
     other_kind = slot.naming and named and slot.referent not in named and not locates

@@ -1,4 +1,8 @@
-"""One turn's frames as grounded clauses, with what it takes back within itself taken out."""
+"""Grounds the frames of one turn, and applies the corrections that the turn makes to itself.
+
+For example, "fetch the mug, no, the plate" has two frames, and gives the one clause "fetch the
+plate".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,11 +19,12 @@ from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added, text_of
 from rei_tocc.session import edits
 from rei_tocc.session.amounts import is_amount
-from rei_tocc.session.grammar import repaired, with_whole_idioms
+from rei_tocc.session.grammar import repaired, repaired_frames
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
 from rei_tocc.session.wording import own_word
 
 FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
+"""The acts of frames that are not whole requests, and need a request to build on."""
 _SURE = 0.8
 _UNPLACED = 0.4
 """The confidence in an order after a fragment that could not be fitted into it."""
@@ -27,21 +32,24 @@ _UNPLACED = 0.4
 
 @dataclass
 class TurnClauses:
-    """What is left of a turn once its own repairs have been applied."""
+    """What is left of a turn once its self-corrections have been applied."""
 
     order: Order = ()
     fragments: list[Frame] = field(default_factory=list)
-    """Those that came before any request of the turn, and so are about an earlier turn."""
+    """The fragments that came before any request of the turn, and so are about an earlier turn."""
     replaces: bool = False
-    """The order takes the place of one from an earlier turn."""
+    """Whether the order takes the place of one from an earlier turn."""
     cancels: bool = False
-    """The turn calls something off, and orders nothing after that."""
+    """Whether the turn calls something off, and requests nothing after that."""
 
 
 def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> TurnClauses:
-    """Goes through the frames in order. `ordering` is the act that counts as a request."""
+    """Builds a turn's order from its frames, each of which may change the clauses before it.
+
+    `ordering` is the act that counts as a request. It is `Act.OFFER` for reading a robot's offer.
+    """
     reading, last_end = TurnClauses(), 0
-    for frame in with_whole_idioms(parse):
+    for frame in repaired_frames(parse):
         if requests_of(reading.order) and _only_narrows(frame, parse.words[last_end : frame.start]):
             frame = replace(frame, act=Act.CORRECTION)
         order, act = reading.order, frame.act
@@ -78,12 +86,15 @@ def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> 
 
 
 def clause_of(frame: Frame, grounder: Grounder, about: Order = ()) -> Clause:
-    """Grounds a frame. For a fragment, `about` is the order that "the blue one" takes its noun
-    from.
+    """Grounds the noun phrases of a frame.
+
+    For a fragment, `about` is the order that it builds on. After "fetch the red mug", that is where
+    "the blue one" gets its noun.
     """
     frame = repaired(frame)
     parts = tuple(
-        _bound(p, frame, grounder, about) if isinstance(p, Phrase) else p for p in frame.parts
+        _ground_phrase(p, frame, grounder, about) if isinstance(p, Phrase) else p
+        for p in frame.parts
     )
     said = [
         word
@@ -99,7 +110,12 @@ def clause_of(frame: Frame, grounder: Grounder, about: Order = ()) -> Clause:
 
 
 def forbids(prohibition: Clause, request: Clause) -> bool:
-    """Tells "don't wash it" from "don't drop it", after "wash the vase"."""
+    """Tells whether a prohibition rules out a request.
+
+    After "wash the vase", "don't wash it" does and "don't drop it" does not. The verbs must agree,
+    unless the prohibition's is a general one such as "do". Every object that the prohibition names
+    must be in the request.
+    """
     verbs = {lang.stem(word.lower) for word in prohibition.verb[:1]}
     general = not verbs or not verbs.isdisjoint(map(lang.stem, lang.word_class("general_verbs")))
     same_verb = not verbs.isdisjoint(lang.stem(word.lower) for word in request.verb)
@@ -110,7 +126,7 @@ def forbids(prohibition: Clause, request: Clause) -> bool:
 
 
 def _only_narrows(frame: Frame, between: Sequence[Word]) -> bool:
-    """In "fetch my coat, the green one", the last words are no second request."""
+    """Tells whether a frame only narrows the request before it: "fetch my coat, the green one"."""
     (first, *_), links = frame.parts or (None,), lang.word_class("links") - {",", ";"}
     return (
         frame.act is Act.REQUEST
@@ -122,7 +138,8 @@ def _only_narrows(frame: Frame, between: Sequence[Word]) -> bool:
     )
 
 
-def _bound(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Binding:
+def _ground_phrase(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Binding:
+    """Grounds one phrase. If it has no noun, it may borrow one from a phrase of `about`."""
     slots = [b for clause in reversed(requests_of(about)) for b in clause.bindings if b.referent]
     if not (slots and names.lacks_noun(phrase.core)) or phrase.role is Role.EXCLUDED:
         return grounder.bind(phrase, frame)
@@ -145,9 +162,11 @@ def _bound(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Bi
     )
     for slot in slots:
         noun = spoken(slot.referent).split()[-1]
-        kin = [name for name in grounder.discourse.index.names if spoken(name).split()[-1] == noun]
-        others = [name for name in kin if name != slot.referent]
-        if any(modifiers & set(spoken(name).split()) for name in kin):
+        same_noun = [
+            name for name in grounder.discourse.index.names if spoken(name).split()[-1] == noun
+        ]
+        others = [name for name in same_noun if name != slot.referent]
+        if any(modifiers & set(spoken(name).split()) for name in same_noun):
             return grounder.bind_like(phrase, frame, noun)
         if others and not modifiers and frame.act is not Act.ANSWER:
             return replace(
@@ -187,6 +206,11 @@ def _link(parse: Parse, last_end: int, frame: Frame) -> tuple[Word, ...]:
 
 
 def _with_clause(order: Order, clause: Clause, between: str, comes_first: bool) -> Order:
+    """Adds a clause to an order.
+
+    A request with no verb borrows the previous verb, and one marked "first" goes to the front. A
+    prohibition after a marker such as "actually" removes the requests that it forbids.
+    """
     if clause.act is Act.PROHIBITION:
         taken_back = lang.pattern("repair", "check").search(between)
         return (
@@ -205,6 +229,7 @@ def _with_clause(order: Order, clause: Clause, between: str, comes_first: bool) 
 
 
 def _with_fragment(order: Order, frame: Frame, grounder: Grounder, link: Sequence[Word]) -> Order:
+    """Applies a fragment to the requests that came before it in the same turn."""
     fragment = clause_of(frame, grounder, order)
     if frame.act is not Act.CORRECTION:
         joined = (
@@ -229,7 +254,7 @@ def _with_fragment(order: Order, frame: Frame, grounder: Grounder, link: Sequenc
 
 
 def _without_replaced(order: Order, new: Clause) -> Order:
-    """Drops the last request, and all others about the same thing, for one that replaces them."""
+    """Drops the last request with the same target as `new`, or else the last request of all."""
     requests = requests_of(order)
     targets = {binding.referents for binding in new.with_role(Role.TARGET)}
     same = [c for c in requests if any(b.referents in targets for b in c.with_role(Role.TARGET))]
@@ -238,7 +263,7 @@ def _without_replaced(order: Order, new: Clause) -> Order:
 
 
 def _without_cancelled(order: Order, frame: Frame, grounder: Grounder) -> Order:
-    """Takes back all of a turn's requests, or with "never mind the tea" those for one thing."""
+    """Drops all of a turn's requests, or only those about the tea for "never mind the tea"."""
     named = {grounder.discourse.named_by(phrase) for phrase in frame.phrases} - {""}
     left = tuple(c for c in order if not any(binding.referent in named for binding in c.bindings))
     simple = all(len(clause.with_role(Role.TARGET)) < 2 for clause in order)

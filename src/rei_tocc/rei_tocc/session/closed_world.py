@@ -1,8 +1,9 @@
-"""The likeliest household task of a turn that is known to ask for one, as a benchmark's turns do.
+"""Finds the likeliest household task of a turn that is known to ask for one, as in a benchmark.
 
-There every phrase means something in the scene, even if it names another thing, and whatever else
-the turn asks for does not count. So all of its phrases are evidence, and their roles are only
-hints. The kind of task still needs a word that says so, and no destination is invented.
+In this closed world every phrase means something in the scene, even if it names another object, and
+whatever else the turn asks for does not count. So all phrases are evidence, and the roles that the
+parser gave them are only hints. The task type still needs a word that says so, such as "heat" or
+"warm", and no destination is invented.
 """
 
 import math
@@ -23,8 +24,8 @@ from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 from rei_tocc.session.clauses import clause_of
-from rei_tocc.session.goal import Task, says, sense
-from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
+from rei_tocc.session.goal import Task, matches_verb_pattern, task_odds
+from rei_tocc.session.order import Clause, Order, bindings_of, rebind, requests_of
 from rei_tocc.session.task_words import asks_for_slices, task_types
 
 _FITS = {
@@ -39,25 +40,29 @@ _FITS = {
     "destination": {Role.DESTINATION: 1, Role.LANDMARK: 0.3, Role.TOOL: 0.2, Role.OTHER: 0.2},
     "lamp": {Role.TOOL: 1, Role.TARGET: 1, Role.DESTINATION: 1, Role.LANDMARK: 1, Role.OTHER: 0.5},
 }
-"""How well a phrase with a role in its clause can fill a role of the task."""
+"""For each role of a task, the weight of filling it with a phrase of each grammatical role."""
 _MISFIT = 0.02
-"""The weight of any other pairing, and of a thing that has never had its role in a task."""
+"""The weight of any other pairing, and of an object that the priors do not allow in its role."""
 _ELSEWHERE = 0.1
 """The weight of a phrase or a word outside of the sentence that has the task."""
 _UNEXPLAINED = 0.05
-"""The weight of a task that has no part for a thing which its sentence handles."""
+"""The weight of a task that has no role for an object which its sentence acts on."""
 _NAMED = 4.0
+"""The factor in favour of an object that a phrase calls by its exact name."""
 _IMPLIED_ROLES = {
     Role.TARGET: ("target",),
     Role.TOOL: ("lamp",),
     Role.DESTINATION: ("destination",),
 }
 _OPTIONS = 6
+"""How many candidates are tried for each role of a task."""
 _KEPT = 0.3
 
 
 @dataclass(frozen=True)
 class _Option:
+    """A candidate for one role of a task: a phrase, an object type for it, and a weight."""
+
     binding: Binding
     thing: str
     weight: float
@@ -66,8 +71,11 @@ class _Option:
 def guess_task(
     order: Order, parse: Parse, grounder: Grounder, priors: Priors, scene: Scene | None
 ) -> tuple[Order, Task | None]:
-    """Returns the order with its phrases bound as the task needs them, and the task if there is
-    one.
+    """Returns the order with its phrases grounded to suit the likeliest task, and that task.
+
+    Every task type that the words allow is tried with every combination of candidates for its
+    roles. A combination's weight is the product of how well the words, the phrases and the priors
+    support it. The task is None if no combination fills all roles.
     """
     focus = _focus(parse)
     frames = [f for f in parse.frames if parse.words[f.start].sentence == focus and f.phrases]
@@ -85,57 +93,57 @@ def guess_task(
     order = tuple(map(_with_contents, order))
     evidence = _evidence(order, focus)
     readings = []
-    for task_type, chance in task_types(parse, focus, evidence).items():
-        for cast in product(*(_options(role, evidence, priors) for role in task_type.roles)):
-            if len({option.binding.chain for option in cast}) == len(cast):
-                things = [option.thing for option in cast]
+    for task_type, probability in task_types(parse, focus, evidence).items():
+        for assignment in product(*(_options(role, evidence, priors) for role in task_type.roles)):
+            if len({option.binding.chain for option in assignment}) == len(assignment):
+                things = [option.thing for option in assignment]
                 weight = (
-                    chance
-                    * math.prod(option.weight for option in cast)
+                    probability
+                    * math.prod(option.weight for option in assignment)
                     * _explained(things, evidence)
                 )
                 readings.append(
                     (
                         weight
-                        * sense(
+                        * task_odds(
                             task_type,
                             list(zip(task_type.roles, things, strict=True)),
                             scene,
                             priors,
                         ),
                         task_type,
-                        cast,
+                        assignment,
                     )
                 )
     if not readings:
         return _as_said(order, set()), None
     totals: dict[tuple[TaskType, tuple[str, ...]], float] = defaultdict(float)
-    for weight, task_type, cast in readings:
-        totals[task_type, tuple(option.thing for option in cast)] += weight
+    for weight, task_type, assignment in readings:
+        totals[task_type, tuple(option.thing for option in assignment)] += weight
     best = max(totals, key=totals.__getitem__)
-    _, task_type, cast = max(
+    _, task_type, assignment = max(
         (r for r in readings if (r[1], tuple(o.thing for o in r[2])) == best), key=lambda r: r[0]
     )
     alike = {things: weight for (other, things), weight in totals.items() if other is task_type}
-    for place, option in enumerate(cast):
+    for place, option in enumerate(assignment):
         chances: dict[str, float] = defaultdict(float)
         for chosen, weight in alike.items():
             chances[chosen[place]] += weight / sum(alike.values())
         choose = partial(
             Binding.reranked, chances=chances, best=option.thing, confidence=chances[option.thing]
         )
-        order = rebound(order, option.binding.chain, choose)
-    roles = dict(zip(task_type.roles, (option.binding for option in cast), strict=True))
-    instances = scene.of_type(cast[0].thing) if scene else []
+        order = rebind(order, option.binding.chain, choose)
+    roles = dict(zip(task_type.roles, (option.binding for option in assignment), strict=True))
+    instances = scene.of_type(assignment[0].thing) if scene else []
     sliced = asks_for_slices(parse, focus, roles["target"]) and (
-        not known_types().get(canonical_type(cast[0].thing))
+        not known_types().get(canonical_type(assignment[0].thing))
         or any(thing.sliceable for thing in instances)
     )
     return _as_said(order, {b.chain for b in roles.values()}), Task(task_type, roles, sliced, True)
 
 
 def _with_contents(clause: Clause) -> Clause:
-    """In "put a pan with a spatula in the sink", the spatula is in the pan, and is no tool."""
+    """Relabels a tool as contents in a clause like "put a pan with a spatula in the sink"."""
     parts = list(clause.parts)
     for place, (holder, link, held) in enumerate(zip(parts, parts[1:], parts[2:], strict=False)):
         if (
@@ -152,7 +160,7 @@ def _with_contents(clause: Clause) -> Clause:
 
 
 def _focus(parse: Parse) -> int:
-    """Returns the sentence that is most like a whole task, and of equals the last."""
+    """Returns the number of the sentence that is most like a whole task. The last wins a tie."""
     scores: dict[int, list[float]] = defaultdict(lambda: [0.0] * 4)
     for frame in parse.frames:
         score, action = (
@@ -165,9 +173,9 @@ def _focus(parse: Parse) -> int:
             any(phrase.role is Role.DESTINATION for phrase in frame.phrases) or action == "discard"
         )
         lights = (
-            says("light", said)
+            matches_verb_pattern("light", said)
             or action == "switch_on"
-            or (says("examine", said[:2]) and len(frame.phrases) > 1)
+            or (matches_verb_pattern("examine", said[:2]) and len(frame.phrases) > 1)
         )
         moves = action in ("put", "discard") or any(
             action_of([word]) == "put" for word in said[:6] if not asks
@@ -185,8 +193,9 @@ def _focus(parse: Parse) -> int:
 def _implied(
     parse: Parse, frames: Sequence[Frame], words: Sequence[str], grounder: Grounder
 ) -> Clause:
-    """Returns phrases of no words for what a task's sentence implies: its target, its lamp or the
-    bin.
+    """Returns a clause of wordless phrases for what the task's sentence may leave unsaid.
+
+    These are its target, a lamp, and the bin if the sentence has a verb such as "discard".
     """
     frame, end = (frames or parse.frames)[-1], len(parse.words)
     turn, scene = parse.words[0].turn, grounder.discourse.index.names
@@ -205,8 +214,9 @@ def _implied(
 
 
 def _evidence(order: Order, focus: int) -> list[tuple[Binding, float]]:
-    """Weighs each phrase that may mean a thing. A pronoun counts as the phrase that it
-    stands for.
+    """Returns each phrase that may mean an object, with its weight as evidence for the task.
+
+    A pronoun gets the candidates of the phrase that it stands for.
     """
     first = {
         binding.chain: binding
@@ -230,33 +240,39 @@ def _evidence(order: Order, focus: int) -> list[tuple[Binding, float]]:
 
 
 def _options(role: str, evidence: Sequence[tuple[Binding, float]], priors: Priors) -> list[_Option]:
+    """Returns the best candidates for one role of a task, the likeliest first."""
     options = [
         _Option(
             binding,
             thing,
             weight
             * _FITS[role].get(binding.role, _MISFIT)
-            * chance
+            * probability
             * (1 if priors.allows(role, thing) else _MISFIT**2 if role == "lamp" else _MISFIT),
         )
         for binding, weight in evidence
-        for thing, chance in _tempered(binding, role)
+        for thing, probability in _tempered(binding, role)
         if binding.phrase.words or role in _IMPLIED_ROLES.get(binding.role, ())
     ]
     return sorted(options, key=lambda option: -option.weight)[:_OPTIONS]
 
 
 def _tempered(binding: Binding, role: str) -> list[tuple[str, float]]:
-    """The ranker did not know the task, so its second choices gain. So does a thing's very name."""
+    """Returns a phrase's candidates with their probabilities flattened.
+
+    The ranker did not know the task, so its second choices deserve more weight. An object that the
+    phrase calls by its exact name gains too.
+    """
     named = binding.naming.things if binding.naming and binding.naming.match is Match.NAME else ()
     power = 0.6 if role == "container" else 0.85
     return [
-        (thing, chance**power * (_NAMED if thing in named else 1))
-        for thing, chance in binding.chances[: 2 * _OPTIONS]
+        (thing, probability**power * (_NAMED if thing in named else 1))
+        for thing, probability in binding.chances[: 2 * _OPTIONS]
     ]
 
 
 def _explained(things: Sequence[str], evidence: Sequence[tuple[Binding, float]]) -> float:
+    """Returns a weight that is low if these objects leave out one that the sentence acts on."""
     handled = (
         b
         for b, weight in evidence
@@ -276,13 +292,14 @@ def _explained(things: Sequence[str], evidence: Sequence[tuple[Binding, float]])
 
 
 def _as_said(order: Order, chains: set[tuple[int, int]]) -> Order:
-    """Leaves the phrases that have no part in the task as they were said, unless they surely mean
-    one of its things.
+    """Restores the person's words for phrases that have no role in the task.
+
+    A phrase stays grounded if it names its referent, or very likely means an object of the task.
     """
     things = {binding.referent for binding in bindings_of(order) if binding.chain in chains}
     for binding in list(bindings_of(order)):
         named = binding.naming and binding.referent in binding.naming.things
         sure = binding.referent in things and binding.confidence > 1 - _KEPT
         if binding.chain not in chains and not (named or sure):
-            order = rebound(order, binding.chain, lambda other: Binding(other.phrase))
+            order = rebind(order, binding.chain, lambda other: Binding(other.phrase))
     return order

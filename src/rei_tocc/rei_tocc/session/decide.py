@@ -1,4 +1,4 @@
-"""The last steps for an order: word it, check it, and act on it or ask about it."""
+"""Takes the last steps for an order: words it, checks it, and then acts on it or asks about it."""
 
 import math
 from collections.abc import Sequence
@@ -14,12 +14,12 @@ from rei_tocc.ground.situation import Situation
 from rei_tocc.session import goal, questions, reasons, wording
 from rei_tocc.session.instance_binding import bind_instances
 from rei_tocc.session.order import bindings_of
-from rei_tocc.session.outcome import Draft, Outcome, nothing
+from rei_tocc.session.outcome import Draft, Outcome, no_request
 from rei_tocc.session.requests import requests_in
 
 MAX_QUESTIONS_PER_REQUEST = 2
-_FAULTY = 0.3
-"""The most confidence in an instruction that fails the check."""
+_FAULTY_CONFIDENCE = 0.3
+"""The highest confidence that an instruction can have if it fails the check."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class SessionSettings:
     """How a session decides. The bench and the robot differ only in these."""
 
     ask_below: float = ASK_BELOW
+    """The session asks a question when its confidence is below this."""
     closed_world: bool = False
-    """Every request is known to end in a household task about things in the scene."""
+    """Whether every request is known to end in a household task about objects in the scene."""
 
 
 def decide(
@@ -38,17 +39,25 @@ def decide(
     priors: Priors,
     settings: SessionSettings,
 ) -> Outcome:
-    """`turns` end with the one that is being decided."""
+    """Returns an instruction, a question, or no request if too many questions have been asked.
+
+    `turns` ends with the turn that is being decided. The confidence is that of the draft times the
+    certainty of each distinct referent. If it is too low, or the check finds a fault, the question
+    is about the least certain phrase where that is the weak point. Otherwise the instruction is
+    read back for a yes, or, if it is incomplete, the person is asked what to do.
+    """
     order, task = draft.order, draft.task
     if not settings.closed_world:
         if (task := goal.find_task(order)) and draft.faults is None:
-            order = goal.settle(order, task, situation.scene if situation else None, priors)
+            order = goal.choose_objects_jointly(
+                order, task, situation.scene if situation else None, priors
+            )
         order = bind_instances(order, situation, turns) if situation else order
         task = goal.find_task(order)
-    roles = {binding.chain: role for role, binding in task.cast.items()} if task else {}
+    roles = {binding.chain: role for role, binding in task.assignment.items()} if task else {}
     text, references = wording.instruction_text(order), wording.references_of(order, roles)
-    # In a closed world only the task's own things can be asked about, so a fault would lead
-    # nowhere.
+    # In a closed world the session can ask only about the task's own objects, so it could do
+    # nothing about a fault.
     faults = (
         [] if settings.closed_world else _faults(replace(draft, order=order), references, turns)
     )
@@ -62,8 +71,10 @@ def decide(
     speaker = situation.people.speaker(len(turns) - 1) if situation else None
     requests = () if settings.closed_world else requests_in(order, speaker)
     into_itself = any(set(one.target) & set(one.destination) for one in requests)
-    read = min(draft.confidence, _FAULTY) if faults or into_itself else draft.confidence
-    confidence = read * math.prod(binding.certainty for binding in chains.values())
+    reading_confidence = (
+        min(draft.confidence, _FAULTY_CONFIDENCE) if faults or into_itself else draft.confidence
+    )
+    confidence = reading_confidence * math.prod(binding.certainty for binding in chains.values())
     instruction = Instruction(
         text,
         references,
@@ -75,11 +86,11 @@ def decide(
     if confidence >= settings.ask_below and not faults:
         return Outcome(Status.RESOLVED, confidence, draft, instruction)
     if draft.questions >= MAX_QUESTIONS_PER_REQUEST:
-        return nothing(reasons.STILL_UNCLEAR)
+        return no_request(reasons.STILL_UNCLEAR)
     asking = Outcome(
         Status.CLARIFY, confidence, replace(draft, questions=draft.questions + 1), instruction
     )
-    if doubtful and doubtful.certainty < max(read, settings.ask_below):
+    if doubtful and doubtful.certainty < max(reading_confidence, settings.ask_below):
         question = questions.question_about(doubtful, wording.role_name(doubtful, roles), situation)
         return replace(asking, question=question, asked_about=doubtful)
     detail = str(faults[0]) if faults else ""
@@ -97,7 +108,11 @@ def decide(
 
 
 def _faults(draft: Draft, references: Sequence[Reference], turns: Sequence[Turn]) -> list[Fault]:
-    """Runs the check. The words that single an instance out come from the scene, and need none."""
+    """Runs the check on a draft.
+
+    Words that were added to single out an instance, such as "red" in "the red mug", come from the
+    scene and are left out of the check.
+    """
     first = draft.origin if draft.corrects is None else min(draft.origin, draft.corrects)
     text, carried = (
         wording.instruction_text(draft.order, singled_out=False),
@@ -106,5 +121,5 @@ def _faults(draft: Draft, references: Sequence[Reference], turns: Sequence[Turn]
     found = find_faults(turns[-1].text, text, references, carried)
     if draft.faults is None:
         return found
-    # A reply or a fragment has no request of its own to lose words of.
+    # A reply or a fragment is not a whole request, so only added words count against it.
     return [*draft.faults, *(fault for fault in found if fault.kind is FaultKind.ADDED)]

@@ -1,4 +1,8 @@
-"""Settling a doubtful phrase by something other than a question to the person."""
+"""Settles a doubtful phrase without asking the person, by consulting an adviser.
+
+The adviser is a language model's second opinion or, for an earlier turn, the object ids that its
+instruction was published with.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,18 +15,18 @@ from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import text_of
 from rei_tocc.session.decide import SessionSettings, decide
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Order, bindings_of, rebound
+from rei_tocc.session.order import Order, bindings_of, rebind
 from rei_tocc.session.outcome import Draft, Outcome
 from rei_tocc.session.questions import is_about_instance
 
 _MOST_PHRASES = 3
-"""An adviser is asked about at most so many phrases of a turn."""
+"""An adviser is asked about at most this many phrases of a turn."""
 _ROLES = {Role.TARGET: "target", Role.DESTINATION: "destination", Role.TOOL: "tool"}
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """A phrase of a request, and the things that it could mean."""
+    """What an adviser is asked: a phrase of a request, and the objects that it could mean."""
 
     turns: Sequence[Turn]
     scene: Scene
@@ -31,18 +35,20 @@ class Doubt:
     role: str
     options: Sequence[SceneObject]
     kinds_only: bool
-    """Only the kind of thing is wanted, so any instance of the right kind will do."""
+    """Whether only the object type is wanted, so that any instance of it will do."""
 
 
 Adviser = Callable[[Doubt], Sequence[SceneObject]]
-"""Gives the one instance that is meant, or all instances of the kind, or none if it cannot tell."""
+"""Returns the instance that is meant, or all instances of its type, or none if it cannot tell."""
 
 
 def decide_with(
     adviser: Adviser | None, draft: Draft, history: History, number: int, settings: SessionSettings
 ) -> Outcome:
-    """Decides on a turn's order. An adviser may settle its doubtful phrases, and it is then worded
-    and checked like any other. An earlier turn is settled by what it was published with.
+    """Decides on a turn's order, and lets an adviser settle the phrases that would be asked about.
+
+    The order is then worded and checked like any other. `adviser` is consulted only for the last
+    turn. An earlier turn is settled by the ids that it was published with, if there are any.
     """
     turns, situation = history.turns[: number + 1], history.situation(number)
     priors, kinds_only = history.knowledge.priors, settings.closed_world
@@ -69,9 +75,10 @@ def _advised(
     adviser: Adviser,
     kinds_only: bool,
 ) -> Order | None:
-    """Returns the order with a phrase bound to what the adviser chooses, if it chooses.
+    """Returns the order with a phrase bound to the adviser's choice, or None if it makes none.
 
-    The adviser only ever picks a thing. The verb, the other phrases and the wording stay ours.
+    The adviser only ever picks an object. It cannot change the verb, the other phrases or the
+    wording.
     """
     scene = situation.scene
     if not (options := _options(doubtful, scene, len(turns), kinds_only)):
@@ -93,11 +100,11 @@ def _advised(
     def settled(binding: Binding) -> Binding:
         return replace(binding.chosen(name), chances=(), choice=choice, in_scene=True)
 
-    return rebound(order, doubtful.chain, settled)
+    return rebind(order, doubtful.chain, settled)
 
 
 def _as_given(order: Order, ids: Sequence[str]) -> Adviser:
-    """Advises by the ids that an earlier turn's instruction was published with."""
+    """Returns an adviser that picks among the ids that an instruction was published with."""
     taken = {one for b in bindings_of(order) if b.certainty > 0.9 for one in b.ids}
 
     def adviser(doubt: Doubt) -> list[SceneObject]:
@@ -108,7 +115,11 @@ def _as_given(order: Order, ids: Sequence[str]) -> Adviser:
 
 
 def _options(binding: Binding, scene: Scene, turns: int, kinds_only: bool) -> list[SceneObject]:
-    """A thing that was called by name may never become another, whoever advises it."""
+    """Returns the objects that an adviser may choose from, or none if it must not be asked.
+
+    An object that was called by name may never become another, whatever the adviser says. People
+    and phrases for several objects are not put to an adviser.
+    """
     several = len(binding.referents) > 1 or len(binding.ids) > 1
     if (
         several

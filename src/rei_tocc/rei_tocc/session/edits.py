@@ -1,4 +1,8 @@
-"""Carrying an order's words over to a fragment that corrects it, adds to it or answers about it."""
+"""Edits an earlier order with a fragment that corrects it, adds to it or answers about it.
+
+In this module a slot is a noun phrase of the order that may be replaced. A phrase's lead is the
+words that lead into it, such as "on top of", and its tail is the words that belong after it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +16,7 @@ from rei_tocc.lang import things
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 from rei_tocc.session.amounts import with_word_changed
-from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
+from rei_tocc.session.order import Clause, Order, bindings_of, rebind, requests_of
 from rei_tocc.session.wording import own_word
 
 Part = Word | Binding
@@ -22,10 +26,11 @@ _PLACES = (Role.DESTINATION, Role.SOURCE, Role.TOOL, Role.LANDMARK)
 
 
 def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Order | None:
-    """Puts a fragment's words in the place of those that they correct, if that place can be told.
+    """Returns the order with a fragment's words in place of those that they correct.
 
-    "Put the mug in the sink" and "no, on the shelf" give "put the mug on the shelf".
-    `slot` is the phrase that the fragment is known to be about.
+    "Put the mug in the sink" and "no, on the shelf" give "put the mug on the shelf". `slot` is the
+    phrase that the fragment is known to be about, if any. Returns None if the fragment fits
+    nowhere.
     """
     pieces = _pieces(fragment)
     if not pieces:
@@ -48,7 +53,10 @@ def corrected(order: Order, fragment: Clause, slot: Binding | None = None) -> Or
 
 
 def is_place_for(slot: Binding, opening: Sequence[Word]) -> bool:
-    """Tells that a reply such as "on the shelf" says where a thing is or goes, and is not it."""
+    """Tells whether a reply gives the place of a target instead of naming the target.
+
+    If the question was what "it" means, "on the shelf" does not make the shelf the target.
+    """
     says_where = any(word.lower in lang.word_class("prepositions") for word in opening[:1])
     return says_where and slot.role is Role.TARGET
 
@@ -63,8 +71,12 @@ def _awaits_place(order: Order) -> bool:
     )
 
 
-def with_other_means(order: Order, request: Order) -> Order | None:
-    """Applies "no, use the pot" to the one tool or place of an order."""
+def with_other_tool(order: Order, request: Order) -> Order | None:
+    """Applies a request such as "no, use the pot" to an order's only tool or destination.
+
+    The destination is replaced only by an object that can hold things. Returns None if `request` is
+    of another form, or if there is no single phrase to replace.
+    """
     said = [binding for clause in request for binding in clause.bindings]
     if len(request) > 1 or len(said) != 1 or said[0].role is not Role.TOOL:
         return None
@@ -79,7 +91,7 @@ def with_other_means(order: Order, request: Order) -> Order | None:
 
 
 def limited(order: Order, fragment: Clause) -> Order:
-    """Leaves out the requests for other things, after "just the lamp"."""
+    """Keeps only the requests for the targets that a fragment such as "just the lamp" names."""
     named = {binding.referents for binding in fragment.bindings}
     kept = [
         c for c in requests_of(order) if any(b.referents in named for b in c.with_role(Role.TARGET))
@@ -91,7 +103,11 @@ def limited(order: Order, fragment: Clause) -> Order:
 
 
 def extended(order: Order, fragment: Clause) -> Order | None:
-    """Returns the order that an addition makes: the same as before, for its own things."""
+    """Returns the new order that an addition asks for, or None if the addition fits nowhere.
+
+    "Wash the pan" and "and the ladle too" give "wash the ladle". Conditions are carried over, and
+    requests that the addition does not touch are left out.
+    """
     changed = corrected(order, fragment)
     if changed is None:
         return None
@@ -106,7 +122,13 @@ def extended(order: Order, fragment: Clause) -> Order | None:
 def slot_for(
     order: Order, new: Binding, lead: Sequence[Word], excluded: Sequence[Binding]
 ) -> Binding | None:
-    """Finds the phrase of an order that another is meant to take the place of."""
+    """Returns the phrase of an order that `new` is meant to replace, or None.
+
+    A phrase that the speaker has `excluded` ("not the mug") comes first. Then a person replaces a
+    person, and a phrase after a preposition replaces a place. Next comes a phrase with a similar
+    spelling or the same head noun. Otherwise the kind of object decides: after "put the mug in the
+    sink", "no, the drawer" replaces the sink, and "no, the plate" replaces the mug.
+    """
     slots = [b for clause in reversed(requests_of(order)) for b in clause.bindings]
     refused = {name for binding in excluded for name in binding.referents}
     if named := [b for b in slots if b.referent in refused]:
@@ -118,15 +140,16 @@ def slot_for(
         return next(iter(people), None)
     if any(word.lower in lang.word_class("prepositions") for word in lead):
         return next((b for b in places if b.role in (new.role, Role.DESTINATION)), None)
-    # A word that named nothing here may have been a slip, which the new phrase mends.
+    # A name that is not in the scene may be a slip or a recognition error, which a new phrase of
+    # similar spelling corrects.
     spelling = " ".join(word.lower for word in new.phrase.core[-1:])
     unknown = [
         b
         for b in slots
         if not b.in_scene and SequenceMatcher(None, b.referent, spelling).ratio() > 0.6
     ]
-    if akin := unknown or [b for b in targets + places if _head(b) and _head(b) == _head(new)]:
-        return akin[0]
+    if similar := unknown or [b for b in targets + places if _head(b) and _head(b) == _head(new)]:
+        return similar[0]
     kind = things.kind_of(new.referent)
     # In "the same with the fern", the fern is a tool only if the order had one.
     fits = new.role is not Role.TOOL or any(b.role is Role.TOOL for b in places)
@@ -143,7 +166,7 @@ def slot_for(
             if is_place
             else targets[-1:]
             if len(targets) < 2
-            else _likest(targets, new)
+            else _most_similar(targets, new)
         ),
         next(iter(places), None),
     )
@@ -164,8 +187,8 @@ def completed(request: Clause, old: Order) -> Clause:
     return request
 
 
-def _likest(targets: Sequence[Binding], new: Binding) -> list[Binding]:
-    """Of several targets, takes the latest that is of the new thing's class, or else the latest."""
+def _most_similar(targets: Sequence[Binding], new: Binding) -> list[Binding]:
+    """Returns the latest target that shares a class with the new object, or else the latest."""
 
     def classes(binding: Binding) -> set[str]:
         entry = things.look_up(binding.referent)
@@ -180,14 +203,13 @@ def _likest(targets: Sequence[Binding], new: Binding) -> list[Binding]:
 
 
 def _head(binding: Binding) -> str:
+    """Returns the last word of a referent's usual name, in a form that can be compared."""
     entry = things.look_up(binding.referent)
     return things.name_key((entry.name if entry else binding.referent or "?").split()[-1])
 
 
 def _pieces(fragment: Clause) -> list[tuple[list[Word], Binding, list[Part]]]:
-    """Cuts a fragment into main phrases, each with the words that lead into it and that
-    follow it.
-    """
+    """Splits a fragment into its main noun phrases, each as a lead, the phrase and a tail."""
     parts = [p for p in fragment.parts if not (isinstance(p, Binding) and p.role is Role.EXCLUDED)]
     parts = [
         p
@@ -220,12 +242,16 @@ def _pieces(fragment: Clause) -> list[tuple[list[Word], Binding, list[Part]]]:
 def _replaced(
     order: Order, old: Binding, lead: Sequence[Word], new: Binding, tail: Sequence[Part]
 ) -> Order:
-    """Replaces the first phrase for a thing, with what located it, and repoints its pronouns."""
+    """Replaces an object's first phrase, with any landmarks, and updates the pronouns for it.
+
+    In "wash the mug next to the kettle and dry it", the new phrase replaces all of "the mug next to
+    the kettle", and "it" then means the new object.
+    """
     old = next(binding for binding in bindings_of(order) if binding.chain == old.chain)
     new = replace(new, phrase=replace(new.phrase, role=old.role), antecedent=None)
     if not lang.word_class("contrast").isdisjoint(word.lower for word in new.phrase.core):
         new = replace(new, hints=(Hint(refused=old.ids),))
-    # A thing that is said to be somewhere does not come from where the old one did.
+    # If the new object comes with its own location, the old object's source is dropped too.
     is_located = any(isinstance(part, Binding) and part.role is Role.LANDMARK for part in tail)
     clauses, locating = [], (*_LOCATING, Role.SOURCE) if is_located else _LOCATING
     for clause in order:
@@ -253,12 +279,12 @@ def _replaced(
         return replace(new, phrase=binding.phrase, naming=None, antecedent=new.chain)
 
     return (
-        rebound(tuple(clauses), old.chain, repointed) if old.chain != new.chain else tuple(clauses)
+        rebind(tuple(clauses), old.chain, repointed) if old.chain != new.chain else tuple(clauses)
     )
 
 
 def _takes_other_preposition(clause: Clause, place: int, new: Binding) -> bool:
-    """Tells that "no, the drawer" makes "on the shelf" into "in the drawer"."""
+    """Tells whether "in" and "on" must swap, as when "no, the drawer" corrects "on the shelf"."""
     old, before = clause.parts[place], clause.parts[_lead_start(clause, place) : place]
     said = [part.lower for part in before if isinstance(part, Word)]
     kinds = [things.kind_of(b.referent) for b in (old, new) if isinstance(b, Binding)]
@@ -266,7 +292,7 @@ def _takes_other_preposition(clause: Clause, place: int, new: Binding) -> bool:
 
 
 def _lead_start(clause: Clause, place: int) -> int:
-    """Returns where the words that lead into a phrase start, as "on top of" does."""
+    """Returns the index at which the lead of the phrase at `place` starts."""
     leading = lang.word_class("prepositions", "partitives", "articles")
     while (
         place
@@ -295,7 +321,11 @@ def from_the_persons_side(clause: Clause) -> Clause:
 
 
 def first_alternative(order: Order) -> Order:
-    """Cuts an offer off at its "or", so that an answer can take the place of what is left."""
+    """Cuts an offer off at its first "or".
+
+    "Bring the tea or the coffee" becomes "bring the tea". An answer such as "the coffee" can then
+    be applied as a correction.
+    """
     alternatives, kept = lang.word_class("alternatives"), []
     for clause in takewhile(lambda c: alternatives.isdisjoint(w.lower for w in c.link), order):
         parts = takewhile(

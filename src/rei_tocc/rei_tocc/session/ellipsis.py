@@ -1,7 +1,7 @@
-"""Turns that are only a phrase, whose act depends on the turn before.
+"""Helps the parser with turns that are only a phrase, whose act depends on the turn before.
 
 The network sees one turn at a time, so it may take "and the comb" for a question and "no the plate"
-for a statement. Such a turn is tagged as if it had been said in full.
+for a statement. Such a turn is tagged as if it had been said in a form that the network knows.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -15,9 +15,10 @@ _FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
 
 
 def in_usual_words(text: str, is_answer: bool, people: Collection[str]) -> str:
-    """Rewords forms that the network reads badly: "the cup can go in too" is "and the cup too".
+    """Rewords a few forms that the network reads badly.
 
-    `people` are the names of those who are present, in lower case.
+    For example, "the cup can go in too" becomes "and the cup too". `is_answer` says that the robot
+    has just asked something. `people` has the names of those who are present, in lower case.
     """
     usual, names = (
         lang.table("ellipsis")["usual"],
@@ -31,32 +32,40 @@ def in_usual_words(text: str, is_answer: bool, people: Collection[str]) -> str:
     return text
 
 
-def act_of_bare_phrase(said: Sequence[str], name_ends: Collection[int]) -> tuple[Act, int] | None:
-    """Returns what a turn does if it is only a phrase, and how many words lead up to that phrase.
+def act_of_bare_phrase(words: Sequence[str], name_ends: Collection[int]) -> tuple[Act, int] | None:
+    """Returns the act of a turn that is only a phrase, and the index where the phrase starts.
 
-    `name_ends` are the places at which the names of things end.
+    For "no the plate", that is a correction and 1. `name_ends` has the indexes at which the names
+    of objects end. Returns None for any other kind of turn.
     """
-    if not (lead := lang.pattern("lead", "ellipsis").match(" ".join(said))):
+    if not (lead := lang.pattern("lead", "ellipsis").match(" ".join(words))):
         return None
     start = len(lead[0].split())
-    end = len(said) - (said[-1] in lang.word_class("polite") or said[-1] in ".!")
-    ends = {*name_ends, *(n + 1 for n, w in enumerate(said) if w in lang.word_class("pro_forms"))}
+    end = len(words) - (words[-1] in lang.word_class("polite") or words[-1] in ".!")
+    phrase_ends = {
+        *name_ends,
+        *(n + 1 for n, w in enumerate(words) if w in lang.word_class("pro_forms")),
+    }
     # "And the bowl on the trolley" is two phrases with a preposition between.
-    inner = (n for n in ends if start < n < end and said[n] in lang.word_class("in", "on"))
+    inner = (n for n in phrase_ends if start < n < end and words[n] in lang.word_class("in", "on"))
     cut = min(inner, default=end) if lead["addition"] else end
-    if end not in ends or max(cut - start, end - cut) > _LONGEST_PHRASE:
+    if end not in phrase_ends or max(cut - start, end - cut) > _LONGEST_PHRASE:
         return None
     act = Act.CORRECTION if lead["correction"] else Act.ADDITION if lead["addition"] else Act.ANSWER
     return act, start
 
 
 def tags_as(
-    act: Act, said: Sequence[str], start: int, tag: Callable[[tuple[str, ...]], Tags]
+    act: Act, words: Sequence[str], start: int, tag: Callable[[tuple[str, ...]], Tags]
 ) -> Tags:
-    """Returns the tags of a bare phrase that starts at `start` and is known to have this act."""
-    tags = tag(tuple(said))
+    """Returns the tags of a bare phrase that starts at `start` and is known to have this act.
+
+    `tag` runs the network. If that does not find a fragment or a request by itself, the phrase is
+    tagged again after the usual opening of a correction, and the result is relabelled as `act`.
+    """
+    tags = tag(tuple(words))
     if tags.shows(*_FRAGMENTS, Act.REQUEST):
         return tags
     lead = lang.table("ellipsis")["usual"]["lead"].split()
-    tags = tag((*lead, *said[start:])).without_first(len(lead)).after_chat(start)
+    tags = tag((*lead, *words[start:])).without_first(len(lead)).after_chat(start)
     return tags.with_acts_swapped(Act.CORRECTION, act)

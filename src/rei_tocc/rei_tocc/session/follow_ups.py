@@ -1,4 +1,4 @@
-"""The order that comes of a turn which has no request of its own, but builds on an earlier one."""
+"""Builds the order for a turn that depends on an earlier request, offer or question."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from rei_tocc.session.outcome import UNSURE, Draft, Outcome
 from rei_tocc.session.wording import own_word
 
 _SHORT_ASIDE = 3
-"""A turn is a mere condition if each other clause of it has at most so many words."""
+"""The most words that a remark can have and still be ignored beside a condition or an addition."""
 
 
 def with_fragments(
@@ -33,10 +33,11 @@ def with_fragments(
     prompted: bool,
     scene: Scene | None,
 ) -> Draft | None:
-    """Applies a turn's corrections, additions and answers, or returns None if one has no place.
+    """Applies a turn's corrections, additions and answers to the draft `base`.
 
-    `slot` is the phrase that the session has asked about, and `prompted` that the robot has asked
-    anything.
+    `slot` is the phrase that the session has asked about, if any, and `prompted` says whether the
+    robot has just asked anything. A correction gives an order that replaces `base`, and an addition
+    gives one that stands beside it. Returns None if a fragment fits nowhere.
     """
     first, order, added = reading.fragments[0], base.order, list[Clause]()
     confidence = min(
@@ -62,18 +63,19 @@ def with_fragments(
         order, added, slot = (
             (order, [*added, *changed], None) if is_addition else (changed, added, None)
         )
-    # Unasked, "the plate" may correct or add. "In the sink", or a word said again rightly, only
-    # completes.
+    # If nothing was asked, a bare "the plate" could be a correction or an addition, so it gets a
+    # question. "In the sink", or a misheard word said again, only completes the order.
     lost = {b.referent for b in bindings_of(base.order) if b.in_scene} - {
         b.referent for b in bindings_of(order)
     }
     if first.act is Act.ANSWER and lost and not (prompted or isinstance(first.parts[0], Word)):
         confidence = min(confidence, UNSURE)
-    # A thing that neither the scene nor the lexicon has is more likely a remark that was misread.
+    # A target that is in neither the scene nor the lexicon is probably a misread remark.
     new = (b for b in bindings_of((*order, *added)) if b.phrase.turn == parse.words[0].turn)
     if any(b.role is Role.TARGET and not (b.in_scene or things.look_up(b.referent)) for b in new):
         confidence = min(confidence, UNSURE)
-    # "Lift your arm, and the other one" adds to its own first clause, which was not for the robot.
+    # In "lift your arm, and the other one", the addition belongs to the turn's own first clause,
+    # which was not meant for the robot.
     lead = [word for word in parse.words[: first.start] if not word.is_mark]
     if adds and len(lead) > _SHORT_ASIDE and is_verb(lead[0].lower):
         return None
@@ -87,21 +89,21 @@ def with_fragments(
 
 
 def _with_places(fragments: Sequence[Frame]) -> list[Frame]:
-    """Makes one fragment of "and the plate" and the "in the sink" that follows it at once."""
+    """Joins a fragment such as "and the plate" with an "in the sink" that directly follows it."""
     joined: list[Frame] = []
     for frame in fragments:
         lead = frame.parts[0]
         is_place = isinstance(lead, Word) and lead.lower in lang.word_class("prepositions")
         if is_place and joined and joined[-1].end == frame.start and joined[-1].phrases:
             last = joined.pop()
-            sure = min(last.confidence, frame.confidence)
-            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
+            lowest = min(last.confidence, frame.confidence)
+            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=lowest)
         joined.append(frame)
     return joined
 
 
 def _with_refusals(fragments: Sequence[Frame]) -> Iterator[Frame]:
-    """Makes one correction of "not the pink one" and "the blue one", whatever came between."""
+    """Joins "not the pink one" and "the blue one" into one correction, whatever came between."""
     refusals = [
         f for f in fragments if f.phrases and {p.role for p in f.phrases} == {Role.EXCLUDED}
     ]
@@ -115,10 +117,11 @@ def _with_refusals(fragments: Sequence[Frame]) -> Iterator[Frame]:
 
 
 def _with_own_place(fragment: Clause, order: Order, scene: Scene | None) -> tuple[Clause, bool]:
-    """Reads "and the milk in the fridge", after an order to put something somewhere.
+    """Interprets the place in "and the milk in the fridge", after an order with a destination.
 
-    The fridge is where the milk is now if the scene shows it there, and otherwise where it is to
-    go. It also returns whether the scene could tell.
+    If the scene shows the milk in the fridge, the fridge says which milk is meant. Otherwise it is
+    the milk's destination. Returns the fragment, and whether the reading is certain, which it is
+    not if the scene does not say where the milk is.
     """
     last = requests_of(order)[-1:]
     if len(fragment.parts) != 3 or not any(c.with_role(Role.DESTINATION) for c in last):
@@ -136,7 +139,11 @@ def _with_own_place(fragment: Clause, order: Order, scene: Scene | None) -> tupl
 
 
 def refuses_same(parse: Parse, before: Outcome, after: Outcome) -> bool:
-    """Tells that "no, no peanuts" forbids: it says no, and names only what was asked for."""
+    """Tells whether what looks like a correction in fact forbids the order.
+
+    After "bring the peanuts", "no, no peanuts" would be read as a correction to the same order. It
+    is a refusal, because a "no" stands directly before the noun and the referents have not changed.
+    """
 
     def meant(outcome: Outcome) -> list[tuple[str, str]]:
         references = outcome.instruction.references if outcome.instruction else ()
@@ -149,7 +156,10 @@ def refuses_same(parse: Parse, before: Outcome, after: Outcome) -> bool:
 
 
 def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None:
-    """Puts a turn such as "but only after lunch" in the place of an order's own condition."""
+    """Replaces an order's conditions with those of a turn such as "but only after lunch".
+
+    Returns None if the turn says much else.
+    """
     replies = (Act.CONDITION, Act.NO, Act.YES)
     alone = all(
         frame.act in replies or frame.end - frame.start <= _SHORT_ASIDE for frame in parse.frames
@@ -168,7 +178,10 @@ def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None
 
 
 def asks_about_another(history: History, number: int, order: Order) -> bool:
-    """Tells whether the robot has just asked "which book?", and the order is about no book."""
+    """Tells whether the robot has just asked about an object that is not in this order.
+
+    After "which book?", the answer must not be applied to an order about a mug.
+    """
     if not history.question_before(number):
         return False
     words = history.words[number - 1]
@@ -182,12 +195,13 @@ def asks_about_another(history: History, number: int, order: Order) -> bool:
     return bool(asked) and asked.isdisjoint(meant) and all(b.referents for b in bindings)
 
 
-def talk_has_moved_on(
+def topic_has_changed(
     history: History, number: int, order: Draft, outcome: Callable[[int], Outcome]
 ) -> bool:
-    """Tells whether someone has spoken of another thing since an order, in a turn that gave none.
+    """Tells whether a person has mentioned another object since an order, without requesting it.
 
-    A fragment such as "no, in the drawer" may then be about that thing.
+    After "put the mug away" and "I can't find my keys", the fragment "no, in the drawer" may be
+    about the keys.
     """
     meant = {name for binding in bindings_of(order.order) for name in binding.referents}
     return any(
@@ -208,7 +222,7 @@ def agrees_and_adds(order: Order, parse: Parse) -> bool:
 
 
 def after_offer(offer: Draft, order: Order, confidence: float) -> Draft:
-    """Keeps what was offered in front of the request in "yes, and shut the door"."""
+    """Puts the offer in front of the request that accepts it, as in "yes, and shut the door"."""
     first, *rest = (replace(clause, sentence=offer.order[-1].sentence) for clause in order)
     order = (*offer.order, replace(first, link=tuple(own_word("and"))), *rest)
     return replace(offer, order=order, confidence=min(offer.confidence, confidence), faults=None)
@@ -218,20 +232,26 @@ def agreement(parse: Parse, plain_yes: bool) -> float:
     """Returns the probability that a turn says yes, and no more than that."""
     if any(frame.act is Act.NO for frame in parse.frames) and not plain_yes:
         return 0.0
-    chance = 1.0 if plain_yes else parse.chance(Act.YES)
-    # What "yes, but" goes on to say has not been understood, or it would be a fragment.
+    probability = 1.0 if plain_yes else parse.chance(Act.YES)
+    # Whatever follows "yes, but" was not understood, or it would have been a fragment.
     reserved = any(word.lower in lang.word_class("reservations") for word in parse.words)
-    return min(chance, UNSURE) if reserved else chance
+    return min(probability, UNSURE) if reserved else probability
 
 
-def deed_as_request(history: History, number: int) -> tuple[int, Parse] | None:
-    """Finds the robot's latest report of a deed, and parses it with its verb in the plain form."""
+def reported_action_as_request(history: History, number: int) -> tuple[int, Parse] | None:
+    """Finds the robot's latest report of an action, and parses it as a request.
+
+    "I watered the plant" is parsed as "water the plant". Returns the turn's number and the parse,
+    or None if there is no such report.
+    """
     for turn in reversed(range(number)):
         words = history.words[turn]
         lead = lang.pattern("deed").match(" ".join(word.lower for word in words))
         if history.turns[turn].speaker is Speaker.ROBOT and lead:
             place = len(lead[0].split())
             if is_verb(verb := lang.plain_verb(words[place].lower)):
-                plain = replace(words[place], text=verb, lower=verb)
-                return turn, history.parse_as((*words[:place], plain, *words[place + 1 :]), place)
+                base_form = replace(words[place], text=verb, lower=verb)
+                return turn, history.parse_as(
+                    (*words[:place], base_form, *words[place + 1 :]), place
+                )
     return None

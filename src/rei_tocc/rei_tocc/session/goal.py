@@ -1,6 +1,6 @@
-"""The adapter from an order to one of ALFRED's household goals, for planners that need one.
+"""Maps an order to one of ALFRED's household goals, for planners that need one.
 
-The task comes from the person's words alone. Priors only help to choose among things.
+The task type comes from the person's words alone. Priors only help to choose among objects.
 """
 
 import math
@@ -16,91 +16,112 @@ from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.priors import Priors
 from rei_tocc.lang import things
 from rei_tocc.parse.tags import Act, Role
-from rei_tocc.session.order import Clause, Order, bindings_of, rebound, requests_of
+from rei_tocc.session.order import Clause, Order, bindings_of, rebind, requests_of
 
 TREATMENTS = {"heat": TaskType.HEAT, "cool": TaskType.COOL, "clean": TaskType.CLEAN}
+"""The actions that change an object's state before it is put somewhere, with their task types."""
 _STEPS = {"put", "bring", "pick_up", "go", "find", "cut", "discard", *TREATMENTS}
 """The actions that a task which ends in putting something somewhere can cover."""
 _PRIOR_WEIGHT = 0.6
-"""How much it counts that things go together in household tasks, beside what was said."""
+"""The weight of the priors, which say what goes together in tasks, relative to what was said."""
 _DONE_ALREADY_ODDS = 0.2
-"""People seldom ask for what is so already."""
+"""The factor against a task that is already done, since people seldom ask for one."""
 _BEAM = 6
+"""How many candidates are tried for each role of a task."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """A household task that an order asks for, and the phrase for each of its roles."""
+    """A household task that an order asks for."""
 
     task_type: TaskType
-    cast: dict[str, Binding]
+    assignment: dict[str, Binding]
+    """The phrase for each of the task's roles, such as `target` and `destination`."""
     sliced: bool
     whole: bool
-    """Reaching the goal does all that the order asks, and nothing that it does not."""
+    """Whether reaching the goal does everything that the order asks, and nothing else."""
 
 
 def find_task(order: Order) -> Task | None:
-    """Reads the task off the last requests of an order."""
+    """Returns the task of the last sentence of an order that has one, or None."""
     requests = requests_of(order)
     for last in reversed(requests):
         clauses = [c for c in order if c.sentence == last.sentence and c.act is not Act.PROHIBITION]
-        if task := _examining(requests_of(clauses), order) or _placing(clauses, order):
+        if task := _examine_task(requests_of(clauses), order) or _place_task(clauses, order):
             return task
     return None
 
 
-def settle(order: Order, task: Task, scene: Scene | None, priors: Priors) -> Order:
-    """Chooses the things for a task's roles together, by what makes sense as a whole."""
+def choose_objects_jointly(order: Order, task: Task, scene: Scene | None, priors: Priors) -> Order:
+    """Returns the order with the objects for a task's roles chosen together.
+
+    Each phrase was ranked alone. Here every combination of their candidates is weighted by the
+    priors, so that in "heat it and put it on the table" a potato gains on a book.
+    """
     roles = task.task_type.roles
-    beams = [task.cast[role].chances[:_BEAM] or [(task.cast[role].referent, 1.0)] for role in roles]
+    beams = [
+        task.assignment[role].chances[:_BEAM] or [(task.assignment[role].referent, 1.0)]
+        for role in roles
+    ]
     readings = []
     for choice in product(*beams):
-        cast = [(role, name) for role, (name, _) in zip(roles, choice, strict=True)]
-        weight = math.prod(chance for _, chance in choice) * sense(
-            task.task_type, cast, scene, priors
+        assignment = [(role, name) for role, (name, _) in zip(roles, choice, strict=True)]
+        weight = math.prod(probability for _, probability in choice) * task_odds(
+            task.task_type, assignment, scene, priors
         )
-        readings.append((weight, dict(cast)))
+        readings.append((weight, dict(assignment)))
     total, best = sum(weight for weight, _ in readings) or 1.0, max(readings, key=lambda r: r[0])[1]
     for role, beam in zip(roles, beams, strict=True):
-        binding, share = task.cast[role], sum(chance for _, chance in beam) / total
+        binding, share = task.assignment[role], sum(probability for _, probability in beam) / total
         if len(beam) < 2 or len(binding.referents) > 1:
             continue
         chances = {
-            name: share * sum(w for w, cast in readings if cast[role] == name) for name, _ in beam
+            name: share * sum(w for w, assignment in readings if assignment[role] == name)
+            for name, _ in beam
         }
-        # A confidence that was capped for a reason of its own stays so.
+        # A confidence that the grounder has capped for some other reason must not rise here.
         capped = binding.confidence < beam[0][1]
         confidence = min(chances[best[role]], binding.confidence) if capped else chances[best[role]]
         choose = partial(Binding.reranked, chances=chances, best=best[role], confidence=confidence)
-        order = rebound(order, binding.chain, choose)
+        order = rebind(order, binding.chain, choose)
     return order
 
 
-def sense(
-    task: TaskType, cast: Sequence[tuple[str, str]], scene: Scene | None, priors: Priors
+def task_odds(
+    task: TaskType, assignment: Sequence[tuple[str, str]], scene: Scene | None, priors: Priors
 ) -> float:
-    """Returns the odds that a task with these roles and things is what someone would ask for."""
-    if len({name for _, name in cast}) < len(cast):
+    """Returns the odds that someone would ask for a task with these pairs of role and object.
+
+    The odds are almost zero if one object type fills two roles.
+    """
+    if len({name for _, name in assignment}) < len(assignment):
         return 1e-9
-    lift = sum(priors.with_task(task, *part) for part in cast)
-    lift += sum(priors.together(task, *pair) for pair in combinations(cast, 2))
-    done = scene and task is TaskType.PLACE and _holds_already(cast[0][1], cast[1][1], scene)
+    lift = sum(priors.with_task(task, *part) for part in assignment)
+    lift += sum(priors.together(task, *pair) for pair in combinations(assignment, 2))
+    done = (
+        scene
+        and task is TaskType.PLACE
+        and _holds_already(assignment[0][1], assignment[1][1], scene)
+    )
     return math.exp(_PRIOR_WEIGHT * lift) * (_DONE_ALREADY_ODDS if done else 1)
 
 
 def goal_of(task: Task, order: Order) -> Goal | None:
-    """Returns the goal with the referents that the order has now, if the scene has them all."""
+    """Returns a task's goal with the order's current referents.
+
+    Returns None unless each role has exactly one referent, and that is in the scene.
+    """
     now = {binding.chain: binding for binding in reversed(list(bindings_of(order)))}
-    cast = {role: now[binding.chain] for role, binding in task.cast.items()}
-    if not all(len(binding.referents) == 1 and binding.in_scene for binding in cast.values()):
+    assignment = {role: now[binding.chain] for role, binding in task.assignment.items()}
+    if not all(len(binding.referents) == 1 and binding.in_scene for binding in assignment.values()):
         return None
     return Goal(
-        task.task_type, sliced=task.sliced, **{role: b.referent for role, b in cast.items()}
+        task.task_type, sliced=task.sliced, **{role: b.referent for role, b in assignment.items()}
     )
 
 
-def says(kind: str, words: Sequence[str]) -> bool:
-    """Tells whether any word matches one of the patterns of verbs.toml."""
+def matches_verb_pattern(kind: str, words: Sequence[str]) -> bool:
+    """Tells whether any of the words matches the pattern called `kind` in verbs.toml."""
     return any(lang.pattern(kind, "verbs").search(word) for word in words)
 
 
@@ -111,17 +132,19 @@ def _portable(binding: Binding) -> bool:
 def _is_lamp(binding: Binding) -> bool:
     said = [word.lower for word in binding.phrase.core[-1:]]
     entry = things.look_up(binding.referent)
-    return says("light", [*said, *([entry.name.split()[-1]] if entry else [])])
+    return matches_verb_pattern("light", [*said, *([entry.name.split()[-1]] if entry else [])])
 
 
 def _first_of_chain(binding: Binding, order: Order) -> Binding:
     return next(other for other in bindings_of(order) if other.chain == binding.chain)
 
 
-def _examining(clauses: Sequence[Clause], order: Order) -> Task | None:
-    """Finds a thing that is to be looked at, or held, by a lamp."""
+def _examine_task(clauses: Sequence[Clause], order: Order) -> Task | None:
+    """Returns the task of looking at or holding an object by a lamp, if the clauses ask for it."""
     bindings = [binding for binding in bindings_of(clauses) if binding.referent]
-    looks = says("examine", [word.lower for clause in clauses for word in clause.words])
+    looks = matches_verb_pattern(
+        "examine", [word.lower for clause in clauses for word in clause.words]
+    )
     lamps = [b for b in bindings if _is_lamp(b) or (looks and b.role is Role.TOOL)]
     held = [b for b in bindings if b not in lamps and b.role not in (Role.DESTINATION, Role.SOURCE)]
     last = [b for b in held if b.role is Role.TARGET and _portable(b)][-1:] or [
@@ -139,19 +162,22 @@ def _examining(clauses: Sequence[Clause], order: Order) -> Task | None:
     ):
         return None
     lamp = max(lamps, key=lambda b: (things.kind_of(b.referent) == "fixed", b.confidence))
-    cast = {"target": _first_of_chain(last[0], order), "lamp": _first_of_chain(lamp, order)}
-    chains = {binding.chain for binding in cast.values()}
+    assignment = {"target": _first_of_chain(last[0], order), "lamp": _first_of_chain(lamp, order)}
+    chains = {binding.chain for binding in assignment.values()}
     whole = len(clauses) == len(order) and (
         looks or (switched and any(c.action == "pick_up" for c in clauses))
     )
     whole = whole and all(
         b.chain in chains or b in lamps for c in clauses for b in c.with_role(Role.TARGET)
     )
-    return Task(TaskType.EXAMINE, cast, False, whole)
+    return Task(TaskType.EXAMINE, assignment, False, whole)
 
 
-def _placing(clauses: Sequence[Clause], order: Order) -> Task | None:
-    """Finds a thing that is to be put somewhere, perhaps treated first or inside a container."""
+def _place_task(clauses: Sequence[Clause], order: Order) -> Task | None:
+    """Returns the task of putting an object somewhere, if the clauses ask for it.
+
+    The object may be heated, cooled or cleaned first, be one of two, or go inside a container.
+    """
     moves = [
         clause
         for clause in requests_of(clauses)
@@ -159,11 +185,11 @@ def _placing(clauses: Sequence[Clause], order: Order) -> Task | None:
     ]
     if not moves:
         return None
-    cast = _cast(moves, requests_of(clauses))
-    if not cast:
+    assignment = _assign_roles(moves, requests_of(clauses))
+    if not assignment:
         return None
-    cast = {role: _first_of_chain(binding, order) for role, binding in cast.items()}
-    target = cast["target"]
+    assignment = {role: _first_of_chain(binding, order) for role, binding in assignment.items()}
+    target = assignment["target"]
     about = [
         c
         for c in order
@@ -175,16 +201,18 @@ def _placing(clauses: Sequence[Clause], order: Order) -> Task | None:
         part.lower for clause in about for part in clause.parts if not isinstance(part, Binding)
     ]
     verbs = [clause.action for clause in about]
-    worded = [t for kind, t in TREATMENTS.items() if says(kind, said)]
-    worded = worded or [t for kind, t in TREATMENTS.items() if kind in verbs or says(kind, loose)]
+    worded = [t for kind, t in TREATMENTS.items() if matches_verb_pattern(kind, said)]
+    worded = worded or [
+        t for kind, t in TREATMENTS.items() if kind in verbs or matches_verb_pattern(kind, loose)
+    ]
     counts = {names.number_of(word.lower) or 1 for word in target.phrase.core[:2]} - {1}
-    if "container" in cast:
+    if "container" in assignment:
         task_type = TaskType.STACK
     elif counts == {2} and not worded:
         task_type = TaskType.PLACE_TWO
     else:
         task_type = worded[-1] if worded else TaskType.PLACE
-    covered = {name for binding in cast.values() for name in binding.referents}
+    covered = {name for binding in assignment.values() for name in binding.referents}
     whole = (
         all(
             clause.act is Act.REQUEST and (clause.action in _STEPS or clause in moves)
@@ -202,11 +230,17 @@ def _placing(clauses: Sequence[Clause], order: Order) -> Task | None:
         and (not counts or task_type is TaskType.PLACE_TWO)
         and (len(moves) == 1 or task_type is not TaskType.PLACE)
     )
-    return Task(task_type, cast, says("sliced", said + loose) or "cut" in verbs, whole)
+    return Task(
+        task_type, assignment, matches_verb_pattern("sliced", said + loose) or "cut" in verbs, whole
+    )
 
 
-def _cast(moves: Sequence[Clause], requests: Sequence[Clause]) -> dict[str, Binding]:
-    """Finds the target and the destination of the last move, and any container between them."""
+def _assign_roles(moves: Sequence[Clause], requests: Sequence[Clause]) -> dict[str, Binding]:
+    """Finds the target and the destination of the last move, and any container.
+
+    "Put the spoon in the bowl and put the bowl on the table" has the spoon as its target, the bowl
+    as its container and the table as its destination.
+    """
     move = moves[-1]
     destination = next(b for b in move.with_role(Role.DESTINATION) if b.referent)
     upto = requests[: requests.index(move) + 1]
@@ -237,7 +271,7 @@ def _cast(moves: Sequence[Clause], requests: Sequence[Clause]) -> dict[str, Bind
 
 
 def _holds_already(target: str, destination: str, scene: Scene) -> bool:
-    """Tells whether a thing of one type is in or on one of another."""
+    """Tells whether some object of type `target` is in or on one of type `destination`."""
     return any(
         scene.is_in(t, scene.of_type(destination)) for t in scene.of_type(target) if t.parent
     )

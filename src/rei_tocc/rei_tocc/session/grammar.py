@@ -1,4 +1,4 @@
-"""Mending the slips of the parser that plain grammar rules out."""
+"""Repairs mistakes of the parser that simple rules of grammar can detect."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -14,12 +14,16 @@ from rei_tocc.session.outcome import UNSURE
 
 
 def repaired(frame: Frame) -> Frame:
-    """Returns a frame whose phrases have ends and roles that its words allow."""
+    """Returns a frame with the boundaries and roles of its phrases, and its verb, repaired."""
     return _with_one_verb(_with_destination(_with_particle(_with_plain_phrases(frame))))
 
 
-def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
-    """Yields a turn's frames. One that ends in the middle of "for now" gets the rest of it."""
+def repaired_frames(parse: Parse) -> Iterator[Frame]:
+    """Yields a turn's frames with the boundaries between them repaired.
+
+    Frames are joined or split by the rules below. Lastly, a frame that ends in the middle of an
+    idiom such as "for now" gets the rest of it.
+    """
     frames = _with_whole_requests(list(_with_exclusions(parse.frames)))
     for frame in _with_times_apart(_with_pairs_apart(frames)):
         pair = parse.words[frame.end - 1 : frame.end + 1]
@@ -30,7 +34,7 @@ def with_whole_idioms(parse: Parse) -> Iterator[Frame]:
 
 
 def _with_exclusions(frames: Sequence[Frame]) -> Iterator[Frame]:
-    """Keeps the "not the red one" that the parser has left in the talk after a request."""
+    """Makes a correction of a "not the red one" after a request, if it was tagged as chat."""
     yield from frames[:1]
     for before, frame in pairwise(frames):
         follows = before.act is Act.REQUEST and frame.act is Act.STATEMENT
@@ -42,7 +46,7 @@ def _with_exclusions(frames: Sequence[Frame]) -> Iterator[Frame]:
 
 
 def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
-    """A bare "in the sink" straight after a request is the end of that request."""
+    """Joins a bare "in the sink" to the request before it, and rejoins a time that was split."""
     joined: list[Frame] = []
     for frame in frames:
         if (joined and _is_one_time(joined[-1], frame)) or (
@@ -57,8 +61,8 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
             and all(phrase.role is not Role.TARGET for phrase in frame.phrases)
         ):
             last = joined.pop()
-            sure = min(last.confidence, frame.confidence)
-            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=sure)
+            lowest = min(last.confidence, frame.confidence)
+            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=lowest)
         joined.append(frame)
     return joined
 
@@ -84,7 +88,7 @@ def _with_pairs_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def _with_times_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """Makes a condition of the "at nine" that the parser has left at the end of a request."""
+    """Splits a time such as "at nine" off the end of a request, and makes it a condition."""
     for frame in frames:
         loose = list(takewhile(lambda part: isinstance(part, Word), reversed(frame.parts)))[::-1]
         said = " ".join(word.lower for word in loose if isinstance(word, Word))
@@ -99,14 +103,14 @@ def _with_times_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
 
 
 def _is_one_time(first: Frame, second: Frame) -> bool:
-    """Tells that "in" and "about half an hour" are one condition."""
+    """Tells whether two conditions are halves of one, as "in" and "about half an hour" are."""
     both = first.act is second.act is Act.CONDITION
     end = first.parts[-1] if both else None
     return isinstance(end, Word) and end.lower in lang.word_class("prepositions")
 
 
 def _with_particle(frame: Frame) -> Frame:
-    """In "put on the fan", which names nothing to put there, the fan is what is switched on."""
+    """Reads "put on the fan" as switching the fan on, since it names nothing to put there."""
     parts = [part for part in frame.parts if isinstance(part, Word) or part.words]
     if (
         len(parts) < 3
@@ -125,7 +129,10 @@ def _with_particle(frame: Frame) -> Frame:
 
 
 def _with_plain_phrases(frame: Frame) -> Frame:
-    """No phrase ends in "over", and the thing after "from" is not a second one to act on."""
+    """Moves words such as "over" out of noun phrases, and relabels phrases that only locate.
+
+    In "take the lid from the pan", the pan is a landmark and not a second target.
+    """
     parts: list[Word | Phrase] = []
     for part in _with_thing_for_them(frame):
         if isinstance(part, Phrase) and text_of(part.words).lower() in lang.word_class(
@@ -157,7 +164,7 @@ def _with_plain_phrases(frame: Frame) -> Frame:
 
 
 def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:
-    """In "a pen for the crossword", the crossword receives nothing."""
+    """Tells whether a supposed receiver is a purpose, as in "a pen for the crossword"."""
     return (
         phrase.role is Role.PERSON
         and isinstance(before, Word)
@@ -168,7 +175,7 @@ def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:
 
 
 def _with_thing_for_them(frame: Frame) -> Iterator[Word | Phrase]:
-    """In "bring them here", which has nothing else to bring, "them" is not the receiver."""
+    """Makes "them" the target in "bring them here", which has nothing else to bring."""
     roles = {phrase.role for phrase in frame.phrases}
     for part in frame.parts:
         if (
@@ -184,7 +191,10 @@ def _with_thing_for_them(frame: Frame) -> Iterator[Word | Phrase]:
 
 
 def _with_one_verb(frame: Frame) -> Frame:
-    """In "open, close the drawer" the speaker has probably started again."""
+    """Keeps the second verb of "open, close the drawer", at a low confidence.
+
+    The speaker has probably started again.
+    """
     start = [part for part in frame.parts[:2] if isinstance(part, Word) and is_verb(part.lower)]
     actions = {action_of([word.lower]) for word in start} - {"other", "go"}
     if len(actions) < 2 or start[0] not in frame.verb:

@@ -1,6 +1,4 @@
-"""A conversation's turns, with each one's words, frames and mentions worked out when
-first needed.
-"""
+"""Stores a conversation's turns, and works out their frames and mentions when first needed."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -28,13 +26,17 @@ from rei_tocc.session.questions import spelt_out
 from rei_tocc.session.spoken_questions import as_written
 
 _REACH = 4
-"""A correction or an addition is about a request at most so many human turns back."""
+"""How many human turns back the session looks for the request that a follow-up is about."""
 _READABLE = 0.9
+"""A turn that is this likely to be a request is not taken for foreign because of rare words."""
 _LONGEST_PARSED_WORD = 30
 
 
 class History:
-    """Holds what was said and what is there, and no decisions. Turns are known by their numbers."""
+    """Holds the turns and the scene of one conversation, and makes no decisions.
+
+    A turn is identified by its number, which is its index in `turns` and in `words`.
+    """
 
     def __init__(
         self, model: Model, knowledge: Knowledge, scene: Scene | None, index: NameIndex
@@ -48,7 +50,11 @@ class History:
         self._mentions: dict[int, list[Mention]] = {}
 
     def add(self, turn: Turn) -> int:
-        """Adds a turn, and returns its number. An answer such as "the second" is spelt out."""
+        """Cleans a turn, stores it, and returns its number.
+
+        An answer such as "the second" is stored as the option that it picks, such as "the blue
+        mug".
+        """
         number, names = len(self.turns), self.index.punctuated
         is_human = turn.speaker is Speaker.HUMAN
         asked, said = is_human and self.question_before(number), as_written(turn.text)
@@ -63,7 +69,11 @@ class History:
         return number
 
     def parse(self, number: int, skipped: int = 0) -> Parse:
-        """Parses a turn, as if it did not have its first so many words."""
+        """Returns the frames of a turn, with its first `skipped` words treated as chat.
+
+        A listed object's name of several words is kept in one phrase. The name of someone present
+        is a person if it follows "to" or a verb.
+        """
         if (number, skipped) not in self._parses:
             words = self.words[number]
             tags = self._tags(number, skipped)
@@ -90,7 +100,11 @@ class History:
         return self._model.tags(tuple(said[skipped:])).after_chat(skipped)
 
     def _invites(self, act: Act, number: int) -> bool:
-        """After "where is my brush?", "and the comb" asks where that is, and adds nothing."""
+        """Tells whether the dialogue so far allows a bare phrase to have this act.
+
+        An addition needs a request before it: after "where is my brush?", "and the comb" asks where
+        the comb is. An answer needs a question. A correction is always allowed.
+        """
         if act is Act.ADDITION:
             before = self.human_before(number)[:1]
             asking = (Act.REQUEST, Act.REPLACEMENT, Act.CORRECTION, Act.ADDITION, Act.ANSWER)
@@ -102,7 +116,7 @@ class History:
         return act is Act.CORRECTION or bool(self.question_before(number))
 
     def parse_as(self, words: tuple[Word, ...], skipped: int) -> Parse:
-        """Parses words that nobody said in this form, as if the first so many were not there."""
+        """Parses a reworded turn, with its first `skipped` words treated as chat."""
         tags = self._model.tags(tuple(_as_parsed(words[skipped:])))
         return read_frames(words, tags.after_chat(skipped))
 
@@ -113,33 +127,36 @@ class History:
         return read_frames(self.words[number], tags.without_first(len(lead)))
 
     def mentions(self, number: int) -> list[Mention]:
+        """Returns the places where a turn names an object."""
         if number not in self._mentions:
             self._mentions[number] = self.index.find(self.words[number])
         return self._mentions[number]
 
     def is_foreign(self, number: int) -> bool:
+        """Tells whether a turn is in a language other than English."""
         named = {place for m in self.mentions(number) for place in range(m.start, m.end)}
         readable = self.parse(number).chance(Act.REQUEST) > _READABLE
         return is_foreign(self.words[number], named, self._model, readable)
 
     def opens_as_order(self, number: int) -> bool:
-        """Tells whether a turn starts with a verb and a listed thing, as "put the radio" does."""
+        """Tells whether a turn starts with a verb and a listed object, as "put the radio" does."""
         said = [word.lower for word in self.words[number][:2]]
         named = any(m.start == 2 and m.thing in self.index.listed for m in self.mentions(number))
         return named and is_verb(said[0]) and said[1] in lang.word_class("articles", "owners")
 
     def follows_robot(self, number: int) -> bool:
+        """Tells whether the turn before this one is the robot's, and has any words."""
         return bool(
             number and self.turns[number - 1].speaker is Speaker.ROBOT and self.words[number - 1]
         )
 
     def question_before(self, number: int) -> str:
-        """Returns the robot's turn before this one, if that asks something."""
+        """Returns the text of the robot's turn before this one if it asks something, or else ""."""
         text = text_of(self.words[number - 1]) if self.follows_robot(number) else ""
         return text if lang.pattern("asking").search(text) else ""
 
     def human_before(self, number: int) -> list[int]:
-        """Returns the latest human turns before this one, the latest first."""
+        """Returns the numbers of the last few human turns before this one, the latest first."""
         earlier = reversed(range(number))
         return [n for n in earlier if self.turns[n].speaker is Speaker.HUMAN and self.words[n]][
             :_REACH
@@ -151,6 +168,7 @@ class History:
         return any(map(lang.pattern("finished").search, reports))
 
     def situation(self, number: int) -> Situation | None:
+        """Returns the scene with the dialogue up to this turn, or None if the scene is empty."""
         if self.scene is None or not (self.scene.objects or self.scene.people):
             return None
         return Situation(self.scene, self.index, self.turns[: number + 1], self.words[: number + 1])
@@ -158,11 +176,12 @@ class History:
     def grounder(
         self, number: int, parse: Parse, settled: Mapping[int, Order], closed_world: bool
     ) -> Grounder:
-        """Returns a grounder for a turn. `settled` has the order that each recent answer
-        settled.
+        """Returns a grounder for a turn, which knows what the dialogue has mentioned so far.
+
+        `settled` maps each recent turn that answered a question to the order that it completed.
         """
         turns = self.words[: number + 1]
-        # The options of a question that has been answered are not what the talk is about.
+        # Once a question is answered, the options that it listed no longer count as mentions.
         topical = [n for n in range(number + 1) if n + 1 not in settled]
         short = (
             n for n in topical[:-1] if all(len(w.text) < _LONGEST_PARSED_WORD for w in turns[n])
@@ -186,7 +205,7 @@ class History:
         return Grounder(discourse, self._model, self.knowledge, closed_world, several)
 
     def _handled_unnamed(self, number: int) -> Iterator[str]:
-        """Yields the kinds of thing that a robot's turn gives ids of and does not name."""
+        """Yields the object types that a robot's turn lists by id but does not name in its text."""
         if self.scene and self.turns[number].objects and self.words[number]:
             handled = {
                 type_key(o.type) for o in map(self.scene.get, self.turns[number].objects) if o
@@ -196,6 +215,6 @@ class History:
 
 
 def _as_parsed(words: Iterable[Word]) -> list[str]:
-    """Returns what the parser reads, which knows only ordinary words."""
+    """Returns the network's input, with a plain noun in place of each name with punctuation."""
     noun = lang.table("words")["plain_noun"]
     return [noun if word.is_punctuated_name else word.lower for word in words]

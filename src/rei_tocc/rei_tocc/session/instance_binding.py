@@ -1,4 +1,7 @@
-"""Giving each phrase of an order the ids of the instances or people that it means."""
+"""Gives each phrase of an order the ids of the objects or people that it means.
+
+Grounding has already chosen an object type, such as mug. This step chooses which mug.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,30 +19,34 @@ from rei_tocc.lang import space, things
 from rei_tocc.parse.frames import Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added
-from rei_tocc.session.order import Clause, Order, bindings_of, rebound
+from rei_tocc.session.order import Clause, Order, bindings_of, rebind
 from rei_tocc.session.wording import own_word
 
 ACTED_ON = (Role.TARGET, Role.DESTINATION, Role.PERSON, Role.TOOL)
-"""For other roles, such as a landmark, it is not worth a question which instance is meant."""
+"""The roles for which it is worth asking which instance is meant, unlike that of a landmark."""
 _SURE = 0.7
 
 
 def bind_instances(order: Order, situation: Situation, turns: Sequence[Turn]) -> Order:
-    """Phrases that have their ids from an earlier turn keep them."""
+    """Returns the order with ids chosen for its phrases.
+
+    Phrases that have their ids from an earlier turn keep them. A request to put something back gets
+    the place that the robot took it from as its destination.
+    """
     order = tuple(_with_one_destination(clause, situation.scene) for clause in order)
     order, pointed = _with_exclusions(order), _pointed_at(order, turns)
     for number, clause in enumerate(order):
         for place in range(len(clause.parts)):
             binding = order[number].parts[place]
             if isinstance(binding, Binding) and not binding.choice:
-                found = _situated(
-                    _beside_earlier(binding, order),
+                found = _with_ids(
+                    _without_earlier_ids(binding, order),
                     order[number],
                     place,
                     situation,
                     pointed.get(binding.chain),
                 )
-                order = rebound(order, binding.chain, partial(_like, found))
+                order = rebind(order, binding.chain, partial(_with_same_referent, found))
     apart = (one for clause in order for one in _by_origin(clause, situation))
     return tuple(_with_origin(clause, situation) for clause in apart)
 
@@ -54,12 +61,16 @@ def _with_exclusions(order: Order) -> Order:
             is_alike = lacks_noun(refused.phrase.core) or refused.referents == targets[0].referents
             if refused.role is Role.EXCLUDED and is_alike:
                 hinted = partial(replace, hints=(Hint(tuple(clause.words)),))
-                order = rebound(order, targets[0].chain, hinted)
+                order = rebind(order, targets[0].chain, hinted)
     return order
 
 
 def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
-    """In "put the cup on the table in the sink", the table only locates a cup that is on it."""
+    """Makes the first of two destinations a landmark, if the scene shows the target there.
+
+    In "put the cup on the table in the sink", the table says which cup is meant if a cup is on it,
+    unless one of the two places is inside the other.
+    """
     targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION)
     if len(targets) != 1 or len(places) != 2 or places[0].referents == places[1].referents:
         return clause
@@ -77,9 +88,10 @@ def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
     return replace(clause, parts=tuple(landmark if p is places[0] else p for p in clause.parts))
 
 
-def _situated(
+def _with_ids(
     binding: Binding, clause: Clause, place: int, situation: Situation, ray: Ray | None
 ) -> Binding:
+    """Returns a phrase with its ids: those of a person, a place's contents, or some instances."""
     words, said = _describing(clause, place), {word.lower for word in binding.phrase.core}
     for earlier in clause.parts[:place]:
         if isinstance(earlier, Binding) and _restates(binding, earlier):
@@ -92,7 +104,11 @@ def _situated(
     if not at_place and (person := situation.people.meant_by(binding, ray)):
         return replace(binding.chosen(), choice=person)
     found = situation.instances(binding, words, ray)
-    if found.role is Role.TARGET and not found.naming and _cannot(found, clause, situation.scene):
+    if (
+        found.role is Role.TARGET
+        and not found.naming
+        and _has_no_switch(found, clause, situation.scene)
+    ):
         return replace(found, confidence=min(found.confidence, DOUBTFUL))
     if binding.role in ACTED_ON or not found.choice:
         return found
@@ -101,14 +117,17 @@ def _situated(
     return replace(found, choice=replace(found.choice, before="", after=""))
 
 
-def _cannot(target: Binding, clause: Clause, scene: Scene) -> bool:
-    """Tells that "it" in "turn it off" is a thing with no switch, where the scene marks those."""
+def _has_no_switch(target: Binding, clause: Clause, scene: Scene) -> bool:
+    """Tells whether a request would switch an object that has no switch.
+
+    This applies only if the scene marks some objects as `toggleable`.
+    """
     able = {thing.id for thing in scene.objects if thing.toggleable}
     return clause.action.startswith("switch") and bool(able) and able.isdisjoint(target.ids)
 
 
-def _beside_earlier(binding: Binding, order: Order) -> Binding:
-    """In "shut the left door and open the other one", the other is not the left."""
+def _without_earlier_ids(binding: Binding, order: Order) -> Binding:
+    """Keeps "the other one" off the left door in "shut the left door and open the other one"."""
     if binding.hints or lang.word_class("contrast").isdisjoint(
         word.lower for word in binding.phrase.core
     ):
@@ -124,8 +143,9 @@ def _beside_earlier(binding: Binding, order: Order) -> Binding:
 
 
 def _restates(later: Binding, earlier: Binding) -> bool:
-    """Tells whether a phrase only says more of the place before it: "on the stove, on the left
-    burner".
+    """Tells whether a phrase only says more about the destination before it.
+
+    An example is the second half of "on the stove, on the left burner".
     """
     return (
         earlier.role is Role.DESTINATION
@@ -135,7 +155,8 @@ def _restates(later: Binding, earlier: Binding) -> bool:
     )
 
 
-def _like(found: Binding, other: Binding) -> Binding:
+def _with_same_referent(found: Binding, other: Binding) -> Binding:
+    """Returns `other` with the referents and ids that were found for a phrase of its chain."""
     return replace(
         other,
         referents=found.referents,
@@ -172,8 +193,9 @@ def _describing(clause: Clause, place: int) -> list[Word]:
 
 
 def _pointed_at(order: Order, turns: Sequence[Turn]) -> dict[tuple[int, int], Ray]:
-    """Gives each turn's ray to the phrase that needs it most: "that" or "there" before
-    any other.
+    """Assigns each turn's pointing ray to one phrase, and returns the rays by chain.
+
+    A word such as "that" or "there" has first claim, and then a target that is not named.
     """
     found = {}
     for number in {binding.phrase.turn for binding in bindings_of(order)}:
@@ -216,7 +238,7 @@ def _is_return(clause: Clause) -> bool:
 
 
 def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
-    """Makes a request for each thing in "put the cup and the jug back", if their places differ."""
+    """Splits "put the cup and the jug back" into two requests, if they came from two places."""
     targets = clause.with_role(Role.TARGET) if _is_return(clause) else []
     if len({situation.deeds.origin_of(target, situation.scene) for target in targets}) < 2:
         return [clause]
@@ -232,7 +254,7 @@ def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
 
 
 def _with_origin(clause: Clause, situation: Situation) -> Clause:
-    """Makes "put it back" and "where it was" the place that the robot took the thing from."""
+    """Gives "put it back" the place that the robot took the object from as its destination."""
     targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION, Role.PERSON)
     origin = situation.deeds.origin_of(targets[0], situation.scene) if _is_return(clause) else None
     if not origin:

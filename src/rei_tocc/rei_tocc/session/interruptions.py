@@ -1,4 +1,4 @@
-"""Turns that interrupt the robot: calls for help, stops, pauses, and the end of a pause."""
+"""Handles turns that interrupt the robot: calls for help, stops, pauses and resumptions."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,9 +11,10 @@ from rei_tocc.session import reasons
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
 from rei_tocc.session.order import Order, bindings_of
-from rei_tocc.session.outcome import UNSURE, Draft, Outcome, nothing
+from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 
 STOP_ABOVE = 0.5
+"""A turn counts as a stop if the probability that it cancels something is above this."""
 _ALERT_ABOVE = 0.5
 _OWN_ORDERS = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION)
 _NEED_AN_ORDER = ("opening_pause", "giving_up", "warning", "objection")
@@ -21,25 +22,29 @@ _NEED_AN_ORDER = ("opening_pause", "giving_up", "warning", "objection")
 
 
 def urgent(history: History, number: int) -> Outcome | None:
-    """Deals with calls for help, plain stops and silence, which need no context."""
+    """Returns the outcome of a call for help, a plain stop or silence, or None for other turns.
+
+    These need no context. A plain call for help is recognised even if the turn is too long to
+    parse.
+    """
     text = history.turns[number].text
-    said = plain(text)
-    if said == "stop":
+    kind = plain(text)
+    if kind == "stop":
         return _stop(text, 1.0)
-    if said == "silence" or all(word.is_mark for word in history.words[number]):
-        return nothing(confidence=1.0)
-    if said == "go on":
+    if kind == "silence" or all(word.is_mark for word in history.words[number]):
+        return no_request(confidence=1.0)
+    if kind == "go on":
         return None
     try:
         parse = history.parse(number)
     except InputError:
-        if said == "alert":
+        if kind == "alert":
             return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
         raise
-    cries = said == "alert" or has_words("opening_cry", parse.words)
-    chance = 1.0 if cries else parse.chance(Act.HELP)
+    cries = kind == "alert" or has_words("opening_cry", parse.words)
+    probability = 1.0 if cries else parse.chance(Act.HELP)
     stops = has_stop(text) or parse.chance(Act.CANCEL) > STOP_ABOVE
-    return Outcome(Status.ALERT, chance, stop=stops) if chance > _ALERT_ABOVE else None
+    return Outcome(Status.ALERT, probability, stop=stops) if probability > _ALERT_ABOVE else None
 
 
 def may_be_urgent(history: History, number: int) -> bool:
@@ -57,7 +62,11 @@ def may_be_urgent(history: History, number: int) -> bool:
 
 
 def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
-    """Hears words that call something off only where an order is under way."""
+    """Returns a stop for words that call something off only while an order is unfinished.
+
+    "I won't need the book" withdraws the order for the book. "Hang on, the phone is ringing" pauses
+    the robot, unless it replies to a question.
+    """
     parse = history.parse(number)
     if given_up := earlier.given_up(parse):
         return withdrawal(given_up, 1.0)
@@ -68,13 +77,17 @@ def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Ou
 
 
 def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
-    """Hears "stop the floors wet" as a stop and its reason, while an order is under way."""
+    """Returns a stop for a warning that lacks its punctuation, while an order is unfinished.
+
+    A recogniser writes "stop, the floor's wet" as "stop the floors wet", which looks like a
+    request.
+    """
     warns = has_words("warning", history.words[number]) and earlier.latest(unfinished=True)
     return _stop(history.turns[number].text, 1.0) if warns else None
 
 
 def objection(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
-    """Calls off the order that a turn such as "no, he can't have that" comes straight after."""
+    """Withdraws the order just given, if this turn objects to it: "no, he can't have that"."""
     objects, denied = has_words("objection", history.words[number]), _denied(history, number)
     if history.question_before(number) or not (objects or denied):
         return None
@@ -96,9 +109,11 @@ def _denied(history: History, number: int) -> set[str]:
 def cancellation(
     text: str, parse: Parse, bans: Order, earlier: EarlierRequests, named: Callable[[Phrase], str]
 ) -> Outcome:
-    """Calls off the orders about what "never mind the tea" names, or else all orders.
+    """Returns a stop for the orders that a cancelling turn is about, or else for all orders.
 
-    `bans` are the turn's prohibitions, and `named` gives the thing that a phrase names.
+    "Never mind the tea" withdraws only the orders about the tea. A pause or a plain "stop" in the
+    turn stops everything. `bans` are the turn's prohibitions, and `named` returns the object that a
+    phrase names.
     """
     stop = _stop(text, max(parse.chance(Act.CANCEL), UNSURE))
     frames = [frame for frame in parse.frames if frame.act is Act.CANCEL]
@@ -116,9 +131,10 @@ def withdrawal(drafts: Iterable[Draft], confidence: float, detail: str = "") -> 
 
 
 def says_carry_on(history: History, number: int, earlier: EarlierRequests, offer: bool) -> bool:
-    """Tells "the cat has gone, carry on" from "carry on to the hall" and "go on, wash it".
+    """Tells whether a turn asks the robot to resume.
 
-    `offer` is whether the robot has just offered to do something.
+    "The cat has gone, carry on" does. "Carry on to the hall" and "go on, wash it" are requests of
+    their own. `offer` says whether the robot has just offered to do something.
     """
     parse = history.parse(number)
     if plain(history.turns[number].text) == "go on":

@@ -1,4 +1,4 @@
-"""A conversation's earlier requests, and which of them a correction or a prohibition is about."""
+"""Finds the earlier request that a correction, a prohibition or a cancellation is about."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -19,23 +19,30 @@ _CHANGES_OF_STATE = ("switch_on", "switch_off", "open", "close")
 
 
 class EarlierRequests:
-    """The requests that came before one turn. `outcome` tells what came of any earlier turn."""
+    """The requests that came before turn `number`.
+
+    `outcome` returns what came of an earlier turn. An order is unfinished until it is stopped,
+    withdrawn or reported done. A paused order is still unfinished.
+    """
 
     def __init__(self, history: History, number: int, outcome: Callable[[int], Outcome]) -> None:
         self._history, self._number, self._outcome = history, number, outcome
 
     def latest(self, unfinished: bool = False) -> Draft | None:
-        """Returns the latest order. Unless `unfinished`, it may be done or called off."""
+        """Returns the latest order. It may be done or called off, unless `unfinished` is set."""
         return next(self._drafts(unfinished), None)
 
     def just_given(self) -> list[Draft]:
-        """Returns the order of the human turn before this one, if that has one still unfinished."""
+        """Returns the unfinished order of the previous human turn, as a list of one or none."""
         latest, before = self.latest(unfinished=True), self._history.human_before(self._number)
         return [latest] if latest and [latest.decided] == before[:1] else []
 
     def corrected_by(self, parse: Parse, named: Callable[..., str]) -> Draft | None:
-        """Returns the order that a correction is about, which is the latest unless it names a thing
-        of another that is still open. `named` gives the thing that a phrase names.
+        """Returns the order that a correction is about, or None.
+
+        That is the latest order, unless the correction names an object of another unfinished one.
+        After "fetch the jug" and "open the door", "no, the blue jug" corrects the first. `named`
+        returns the object that a phrase names.
         """
         latest = self.latest()
         for role in (Role.EXCLUDED, Role.TARGET):
@@ -53,20 +60,27 @@ class EarlierRequests:
             for draft in (latest, *self._drafts(True)):
                 if _is_about(draft, things) or marks & _words_of(draft):
                     return draft
-            # "Not the letter, mind" only warns, where no order is about the letter.
+            # If no order is about the letter, "not the letter, mind" is only a warning.
             warns = things and len(phrases) == len(parse.phrases)
             if role is Role.EXCLUDED and (warns or self._spoken_of_before(things, latest.origin)):
                 return None
         return latest
 
     def of_the_same_kind(self, order: Sequence[Clause]) -> list[Draft]:
-        """Returns the latest unfinished order, if it too only carries a thing somewhere."""
+        """Returns the latest unfinished order, if both it and `order` only fetch something.
+
+        This is how "I'd rather have the juice" comes to replace "bring me the tea".
+        """
         latest = self.latest(unfinished=True)
         both = requests_of((*order, *latest.order)) if latest else []
         return [latest] if latest and all(c.action in _CARRYING for c in both) else []
 
     def given_up(self, parse: Parse) -> list[Draft]:
-        """Returns the unfinished orders that "I shan't want the book" or "leave it on" gives up."""
+        """Returns the unfinished orders that a turn gives up indirectly.
+
+        "I won't need the book" gives up those whose target is the book. "Leave it on" gives up the
+        latest one that switches, opens or closes something.
+        """
         said = " ".join(word.lower.replace("'", "") for word in parse.words)
         if not (found := lang.pattern("giving_up", "interruptions").search(said)):
             return []
@@ -97,8 +111,9 @@ class EarlierRequests:
         return (draft for draft in self._drafts(True) if _is_about(draft, things))
 
     def forbidden_by(self, order: Sequence[Clause]) -> list[Draft]:
-        """Returns the unfinished orders that an order's prohibitions forbid. One that names
-        nothing, as "don't wash it" does, forbids a single order at most.
+        """Returns the unfinished orders that the prohibitions in `order` rule out.
+
+        A prohibition that names no object, such as "don't wash it", rules out one order at most.
         """
         found: dict[int, Draft] = {}
         for ban in (clause for clause in order if clause.act is Act.PROHIBITION):
@@ -114,7 +129,10 @@ class EarlierRequests:
         return list(found.values())
 
     def last_given(self) -> Draft | None:
-        """Returns the latest order that was given to the robot, however long ago that is known."""
+        """Returns the latest order that was issued to the robot, unless an alert has come since.
+
+        Beyond the last few turns, it looks only at those whose progress is known.
+        """
         for turn in self._turns(Progress.OPEN, Progress.OVER):
             outcome = self._outcome(turn)
             if outcome.status is Status.ALERT:
@@ -124,7 +142,7 @@ class EarlierRequests:
         return None
 
     def paused(self) -> Draft | None:
-        """Returns the order that a "wait" stopped, if nothing but talk has come since."""
+        """Returns the order that a "wait" stopped, if only chat has come since."""
         for turn in self._turns():
             outcome = self._outcome(turn)
             if outcome.follow_up is FollowUp.PAUSE:
@@ -139,7 +157,8 @@ class EarlierRequests:
     def _drafts(self, unfinished: bool) -> Iterator[Draft]:
         """Yields the orders, the latest first, without those that later ones have replaced."""
         gone, stopped = set[int](), False
-        # Progress is as of the last turn. What is over now may have been open at an earlier one.
+        # A turn's progress is its state at the end of the dialogue. An order that is over now may
+        # still have been open at an earlier turn.
         is_last = self._number == len(self._history.turns) - 1
         for turn in self._turns(Progress.OPEN, *([] if is_last else [Progress.OVER])):
             outcome, progress = self._outcome(turn), self._history.turns[turn].progress
@@ -161,7 +180,7 @@ class EarlierRequests:
                 yield draft
 
     def _turns(self, *kinds: Progress) -> list[int]:
-        """Lists the latest few human turns, and all older ones that are of these kinds."""
+        """Returns the last few human turns and all with one of these states, the latest first."""
         turns = self._history.turns[: self._number]
         older = {number for number, turn in enumerate(turns) if turn.progress in kinds}
         return sorted({*self._history.human_before(self._number), *older}, reverse=True)

@@ -1,4 +1,4 @@
-"""An order as clauses of the person's own words, with each noun phrase bound to what it means."""
+"""Defines an order: clauses in the person's own words, with each noun phrase grounded."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,10 @@ from rei_tocc.parse.words import Word
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    """A request, a prohibition, a condition, or a fragment that is yet to be applied to
-    an order.
+    """A frame whose noun phrases have been grounded.
+
+    It is a request, a prohibition, a condition, or a fragment that is yet to be applied to an
+    order.
     """
 
     act: Act
@@ -25,10 +27,12 @@ class Clause:
 
     @property
     def action(self) -> str:
+        """The class of its verb, such as `put` or `clean`."""
         return action_of([word.lower for word in self.verb])
 
     @property
     def bindings(self) -> list[Binding]:
+        """Its grounded noun phrases, in order."""
         return [part for part in self.parts if isinstance(part, Binding)]
 
     @property
@@ -41,6 +45,7 @@ class Clause:
         ]
 
     def with_role(self, *roles: Role) -> list[Binding]:
+        """Returns its noun phrases that have one of these roles."""
         return [binding for binding in self.bindings if binding.role in roles]
 
 
@@ -48,15 +53,21 @@ Order = tuple[Clause, ...]
 
 
 def bindings_of(order: Sequence[Clause]) -> Iterator[Binding]:
+    """Yields the grounded noun phrases of all clauses, in order."""
     return (binding for clause in order for binding in clause.bindings)
 
 
 def requests_of(order: Sequence[Clause]) -> list[Clause]:
+    """Returns the clauses that are requests, without conditions and prohibitions."""
     return [clause for clause in order if clause.act is Act.REQUEST]
 
 
-def rebound(order: Order, chain: tuple[int, int], change: Callable[[Binding], Binding]) -> Order:
-    """Returns the order with a change made to every phrase for one thing."""
+def rebind(order: Order, chain: tuple[int, int], change: Callable[[Binding], Binding]) -> Order:
+    """Returns the order with `change` applied to every phrase of one chain.
+
+    A chain is all the phrases that mean one object, such as "the mug" and "it" in "wash the mug and
+    dry it".
+    """
 
     def changed(part: Word | Binding) -> Word | Binding:
         return change(part) if isinstance(part, Binding) and part.chain == chain else part

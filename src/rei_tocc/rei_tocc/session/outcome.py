@@ -1,4 +1,4 @@
-"""The session's record of what came of one human turn."""
+"""Defines the session's records: an order awaiting a decision, and what came of a turn."""
 
 import math
 from dataclasses import dataclass
@@ -10,24 +10,25 @@ from rei_tocc.session.goal import Task
 from rei_tocc.session.order import Order
 
 UNSURE = 0.5
-"""A confidence that leads to a question, unless the session is set to guess."""
+"""A confidence below the default threshold, so it leads to a question unless that is lowered."""
 
 
 @dataclass(frozen=True)
 class Draft:
-    """An order that is yet to be checked and decided on."""
+    """An order together with its history in the dialogue, which is what the session decides on."""
 
     order: Order
     origin: int
     """The turn in which it was requested or offered."""
     confidence: float
-    """That the turns have been read rightly, whatever their phrases mean."""
+    """The probability that the turns were read correctly, apart from what their phrases refer to.
+    """
     corrects: int | None = None
     """The turn whose instruction it takes the place of."""
     faults: tuple[Fault, ...] | None = None
-    """What the check found in earlier turns. None if the last turn has the whole request."""
+    """The faults found in earlier turns, or None if the current turn has the whole request."""
     questions: int = 0
-    """How many have been asked about it."""
+    """How many questions have been asked about it."""
     decided: int = 0
     """The turn at which it was last decided on."""
     task: Task | None = None
@@ -36,7 +37,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Outcome:
-    """An open request, an open question, or a turn that asks for nothing."""
+    """What came of one human turn: an instruction, a question, a stop, an alert or nothing."""
 
     status: Status
     confidence: float = math.nan
@@ -44,15 +45,16 @@ class Outcome:
     instruction: Instruction | None = None
     question: Question | None = None
     asked_about: Binding | None = None
-    """The phrase that the question is about. None where it asks for a yes to the instruction."""
+    """The phrase that the question is about, or None if it is not about one phrase."""
     detail: str = ""
     stop: bool = False
+    """Whether an alert also tells the robot to stop."""
     withdraws: tuple[int, ...] = ()
-    """The turns whose instructions a stop calls off, where it does not call off all."""
+    """The turns whose instructions a stop calls off. It is empty if the stop calls off all."""
     follow_up: FollowUp | None = None
 
     def resolution(self, turn: int) -> Resolution:
-        """Returns this as callers see it, given the number of its turn."""
+        """Returns the public form of this outcome, which counts turns backwards from `turn`."""
         draft = self.draft if self.instruction else None
         return Resolution(
             self.status,
@@ -68,5 +70,6 @@ class Outcome:
         )
 
 
-def nothing(detail: str = "", confidence: float = math.nan) -> Outcome:
+def no_request(detail: str = "", confidence: float = math.nan) -> Outcome:
+    """Returns the outcome of a turn that asks for nothing, with the reason in `detail`."""
     return Outcome(Status.NO_REQUEST, confidence, detail=detail)

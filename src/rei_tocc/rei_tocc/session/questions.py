@@ -1,4 +1,4 @@
-"""The questions that the session asks, and how an answer narrows one down."""
+"""Words the session's questions, and works out which option a reply picks."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +14,17 @@ from rei_tocc.parse.words import Word, text_of
 
 MAX_OPTIONS = 3
 _LEAST_OPTION = 0.03
+"""A candidate that is less likely than this is not offered as an option."""
 _LEAST_OFFER = 0.25
-"""Options that are together less likely than this are not offered."""
+"""If the options together are less likely than this, the question offers none."""
 
 
 def question_about(binding: Binding, role: str, situation: Situation | None) -> Question:
-    """Asks what a phrase means. With nothing to go by, it offers no options."""
+    """Returns a question about what a phrase means.
+
+    It offers up to three options, as in "Do you mean the mug or the cup?". If no candidate is
+    likely enough, it is an open question.
+    """
     said, choice = text_of(binding.phrase.words), binding.choice
     if situation and choice and is_about_instance(binding):
         return _about_instances(binding, choice, role, situation)
@@ -40,7 +45,7 @@ def question_about(binding: Binding, role: str, situation: Situation | None) -> 
 
 
 def is_about_instance(binding: Binding) -> bool:
-    """Tells whether the doubt is more about which one is meant than about what kind of thing."""
+    """Tells whether it is less certain which instance is meant than which object type."""
     return binding.choice is not None and binding.choice.confidence < binding.confidence
 
 
@@ -48,6 +53,7 @@ def spelt_out(reply: Sequence[Word], question: Sequence[Word]) -> str:
     """Returns the option that "the second" or a plain "yes" picks, in the question's own words.
 
     The answer then keeps its meaning even if the scene has changed since the question was asked.
+    Returns "" for any other reply.
     """
     ordinals, said = (
         lang.table("words")["ordinals"],
@@ -88,6 +94,7 @@ def _which(options: Sequence[str]) -> str:
 
 
 def _about_instances(binding: Binding, choice: Choice, role: str, situation: Situation) -> Question:
+    """Asks which instance or person is meant, with options if a few words tell them apart."""
     said, scene = text_of(binding.phrase.words), situation.scene
     if choice.person is not None:
         names = tuple(p.name for one in choice.rivals for p in scene.people if p.id == one)
@@ -110,7 +117,7 @@ def _about_instances(binding: Binding, choice: Choice, role: str, situation: Sit
 
 
 def things_named(mentions: Sequence[Mention]) -> list[str]:
-    """Returns the things that some mentions name, each run of words taken at its closest match."""
+    """Returns the objects that some mentions name, keeping the best matches for each span."""
     best = {m.place: max(o.match for o in mentions if o.place == m.place) for m in mentions}
     closest = (m for m in mentions if m.match == best[m.place] and m.match >= Match.HEAD)
     return list(dict.fromkeys(mention.thing for mention in closest))
@@ -121,7 +128,9 @@ def answered(
 ) -> Binding | None:
     """Applies a reply that only picks or refuses options: "the second", "not the blue one", "no".
 
-    It returns None for a reply that says more, which must then be parsed like any other.
+    Returns the phrase with its candidates narrowed down, or None if the reply says more and must be
+    parsed like any other turn. If a name is not in the scene and the person refuses all the options
+    for it, the name stays as it was said.
     """
     chosen, refused, negated = list[str](), list[str](), False
     ordinals, named = (

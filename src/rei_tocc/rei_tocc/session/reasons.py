@@ -1,4 +1,4 @@
-"""Why a request came to nothing, in the words of a resolution's `detail`."""
+"""Lists reasons why a turn gave no order, as they appear in a resolution's `detail`."""
 
 GONE = "what was asked about is no longer here"
 NO_ANSWER = "it does not answer the question"

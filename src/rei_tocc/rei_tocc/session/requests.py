@@ -1,4 +1,4 @@
-"""An order as structured requests, for an executive that reads no English."""
+"""Turns an order into structured requests, for a robot's executive that reads no English."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,10 +19,10 @@ _TREATMENTS = ("clean", "heat", "cool", "cut", "open", "close")
 
 
 def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ...]:
-    """Lists the requests in the order in which they are to be done.
+    """Returns an order's requests in the sequence in which they are to be done.
 
-    A condition holds for the requests of its sentence, and a prohibition is in the text of every
-    request.
+    Each has the conditions that apply to it, and its text ends with all of the order's
+    prohibitions. `speaker` receives what is to be brought if the request names nobody.
     """
     clauses = _in_sequence(order)
     forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION]
@@ -43,7 +43,10 @@ def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ..
 
 
 def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
-    """In "get the towel and put it in the basket", the towel is brought to nobody."""
+    """Tells whether an object is fetched only so that the next request can put it somewhere.
+
+    In "get the towel and put it in the basket", the towel is picked up and brought to nobody.
+    """
     taken = {one for target in clause.with_role(Role.TARGET) for one in target.ids}
     moved = {
         one
@@ -56,8 +59,12 @@ def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
 
 
 def _governs(condition: Clause, request: Clause, clauses: Sequence[Clause]) -> bool:
-    """A condition that opens a sentence holds for the rest of it, and any other for what precedes
-    it.
+    """Tells whether a condition applies to a request.
+
+    A condition that opens a sentence, or follows a link such as "and", applies to the rest of the
+    sentence. Any other applies to the requests before it. In "wash the cup, and if it is late, shut
+    the door", only the door depends on the time. A condition in a sentence with no request applies
+    to all requests.
     """
     place, other = (
         next(n for n, c in enumerate(clauses) if c is one) for one in (condition, request)
@@ -75,8 +82,10 @@ def _governs(condition: Clause, request: Clause, clauses: Sequence[Clause]) -> b
 
 
 def _in_sequence(order: Order) -> list[Clause]:
-    """Makes "after you've shut the door" a request that comes first, and "before you ..." one that
-    comes last.
+    """Turns conditions that are the robot's own steps into requests, in the right sequence.
+
+    "After you've shut the door" comes first in its sentence, and "before you shut the door" comes
+    last in the order.
     """
     clauses: list[Clause] = []
     later: list[Clause] = []
@@ -93,6 +102,7 @@ def _in_sequence(order: Order) -> list[Clause]:
 
 
 def _as_step(condition: Clause) -> Clause | None:
+    """Returns the request in a condition such as "after you've shut the door", or None."""
     lead = lang.pattern("own_step").match(" ".join(word.lower for word in condition.words))
     parts = condition.parts[len(lead[0].split()) :] if lead else ()
     bindings = [part for part in parts if isinstance(part, Binding)]
@@ -127,6 +137,12 @@ def _as_step(condition: Clause) -> Clause | None:
 
 
 def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
+    """Returns a clause's action and ids, without its condition and text.
+
+    The roles can overrule the verb: "bring the mug to the table" is `put`, since `bring` is only
+    for people.
+    """
+
     def ids(bindings: Sequence[Binding]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(one for binding in bindings for one in binding.ids))
 
@@ -188,9 +204,7 @@ def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
 
 
 def _action(clause: Clause) -> str:
-    """Returns the class of a clause's verb, or what the rest of the clause shows where the verb
-    does not.
-    """
+    """Returns a clause's action, which is its verb's class unless the other words show another."""
     verb = [word.lower for word in clause.verb]
     loose = [
         part.lower for part in clause.parts if isinstance(part, Word) and part not in clause.verb
@@ -220,7 +234,11 @@ def _action(clause: Clause) -> str:
 
 
 def _after_light_verb(clause: Clause) -> str:
-    """Returns the action of "give the cup a rinse" or "have the light off", which bring nothing."""
+    """Returns the action of a clause whose verb says little, or "" for any other clause.
+
+    "Give the cup a rinse" is `clean` and "have the light off" is `switch_off`. Neither brings
+    anything.
+    """
     light, targets = lang.word_class("light_verbs"), clause.with_role(Role.TARGET)
     if clause.with_role(Role.DESTINATION, Role.PERSON) or any(
         word.lower not in light for word in clause.verb[:1]
@@ -241,14 +259,17 @@ def _after_light_verb(clause: Clause) -> str:
         entry = things.look_up(targets[0].referent)
         worn = entry and not lang.word_class("worn").isdisjoint(entry.broader)
         return "other" if worn else switch
-    is_deed = clause.verb[0].lower in lang.word_class("giving") and after[0] in lang.word_class(
+    is_action = clause.verb[0].lower in lang.word_class("giving") and after[0] in lang.word_class(
         "one_deed"
     )
-    return "other" if is_deed else ""
+    return "other" if is_action else ""
 
 
 def _is_bin(place: Binding) -> bool:
-    """To chuck something in the hamper is only to put it there."""
+    """Tells whether a place is a bin or is not in the scene.
+
+    Throwing something into any other place, such as the hamper, is `put` and not `discard`.
+    """
     entry = things.look_up(place.referent)
     return (
         not place.ids
@@ -257,14 +278,17 @@ def _is_bin(place: Binding) -> bool:
 
 
 def _names_in(clause: Clause) -> set[str]:
-    """Returns the words of the phrases that mean things, where "clean" is an adjective."""
+    """Returns the words of phrases that have ids, so that "the clean cup" gives no verb "clean"."""
     return {
         word.lower for binding in clause.bindings if binding.ids for word in binding.phrase.words
     }
 
 
 def _receives(binding: Binding, clause: Clause) -> bool:
-    """Tells "bring it to me" and "bring it here" from "the cup next to me"."""
+    """Tells whether a phrase is the person who is to receive something.
+
+    It is in "bring it to me" and "bring it here", and is not in "the cup next to me".
+    """
     is_person = binding.role is Role.PERSON or any(
         w.lower in lang.word_class("here") for w in binding.phrase.core[-1:]
     )

@@ -1,4 +1,4 @@
-"""Wording a question so that its last words are no answer to it.
+"""Rewords a question for speech, so that its last words cannot be taken for an answer.
 
 A robot's microphone often picks up the end of what the robot has said. The end of "Do you mean the
 mug or the cup?" is "the cup", which nobody could tell from a person's answer. The end of "Is it the
@@ -11,7 +11,7 @@ from functools import cache
 from rei_tocc import lang
 
 _QUESTIONS = {"which": "options", "confirm": "instruction"}
-"""The sentences that have a spoken form, each with the name of its blank."""
+"""The sentence templates that have a spoken form, each with the name of its placeholder."""
 
 
 def aloud(question: str) -> str:
@@ -20,7 +20,7 @@ def aloud(question: str) -> str:
 
 
 def as_written(question: str) -> str:
-    """Undoes `aloud`."""
+    """Returns the written form of a question that `aloud` has reworded, and other text as it is."""
     return _recast(question, "_aloud", "")
 
 
@@ -38,5 +38,6 @@ def _recast(text: str, old: str, new: str) -> str:
 
 @cache
 def _form(name: str, blank: str) -> re.Pattern[str]:
+    """Returns a pattern that matches a sentence template and captures its placeholder."""
     before, after = lang.sentence(name, **{blank: "\0"}).split("\0")
     return re.compile(f"{re.escape(before)}(.+){re.escape(after)}")

@@ -1,4 +1,4 @@
-"""The clear instruction: the person's own words, with names in the place of vague phrases."""
+"""Writes the instruction: the person's own words, with names in place of vague phrases."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,8 +25,11 @@ def own_word(name: str) -> list[Word]:
 def instruction_text(
     order: Sequence[Clause], sentence: bool = True, singled_out: bool = True
 ) -> str:
-    """Words clauses, by default with a capital, a full stop, and the words that tell instances
-    apart.
+    """Returns the text of some clauses, with each phrase's referent named.
+
+    With `sentence`, the text starts with a capital and ends with a full stop. With `singled_out`,
+    it has people's names and the words that tell an instance from others of its type, such as "red"
+    in "the red mug".
     """
     words: list[Word] = []
     for clause in (clause for clause in order if clause.act is not Act.STATEMENT):
@@ -50,7 +53,7 @@ def instruction_text(
                 words.append(replace(part, text=lang.plain_verb(part.lower)))
             else:
                 words.append(part)
-    words = _with_articles_mended(words)
+    words = _with_articles_fixed(words)
     for place, word in enumerate(words):
         if sentence if place == 0 else (words[place - 1].text == "." and words[place - 1].turn < 0):
             words[place] = replace(word, text=word.text[:1].upper() + word.text[1:])
@@ -65,7 +68,10 @@ def instruction_text(
 
 
 def references_of(order: Order, roles: dict[tuple[int, int], str]) -> tuple[Reference, ...]:
-    """Lists what each phrase means. `roles` has the role in the household goal of some chains."""
+    """Returns a reference for each object or person that a phrase of the order means.
+
+    `roles` maps the chains that are part of the household task to their roles in it.
+    """
     found = []
     for one in bindings_of(order):
         said, role = text_of(one.phrase.words), role_name(one, roles)
@@ -86,19 +92,21 @@ def references_of(order: Order, roles: dict[tuple[int, int], str]) -> tuple[Refe
 
 
 def role_name(binding: Binding, roles: dict[tuple[int, int], str]) -> str:
+    """Returns a phrase's role in the household task or, if there is no task, in its clause."""
     return roles.get(binding.chain) or (
         "other" if roles else _ROLE_NAMES.get(binding.role, "other")
     )
 
 
 def _is_replaced_adverb(binding: Binding) -> bool:
+    """Tells whether a name will replace a word such as "there", so that "over" must go with it."""
     said = {word.lower for word in binding.phrase.core[:1]}
     replaced = binding.referents or (binding.choice and binding.choice.person)
     return bool(replaced) and not said.isdisjoint(lang.word_class("place_adverbs", "here"))
 
 
 def _singled_out(binding: Binding, before: Sequence[Word]) -> list[Word]:
-    """Adds the words that tell an instance from others of its kind, or puts in a person's name."""
+    """Words a phrase with what tells its instance from others, or with a person's name."""
     words, choice = _phrase(binding, before), binding.choice
     if (
         choice
@@ -128,6 +136,7 @@ def _singled_out(binding: Binding, before: Sequence[Word]) -> list[Word]:
 
 
 def _phrase(binding: Binding, before: Sequence[Word]) -> list[Word]:
+    """Returns a phrase's words, with the referent's name in place of a synonym or vague words."""
     words, naming = list(binding.phrase.words), binding.naming
     if not binding.referents:
         return words
@@ -144,12 +153,17 @@ def _phrase(binding: Binding, before: Sequence[Word]) -> list[Word]:
 
 
 def _is_plural_only(words: Sequence[Word]) -> bool:
-    """Tells whether the lexicon has these words as a name for one thing, as it has "keys"."""
+    """Tells whether the lexicon lists these words as the name of one object, as it does "keys"."""
     entry, said = things.look_up(text_of(words)), text_of(words).lower()
     return bool(entry and said in (entry.name, *entry.synonyms))
 
 
 def _in_place_of_vague(binding: Binding, before: Sequence[Word]) -> list[Word]:
+    """Returns the words that replace a vague phrase.
+
+    They are the name, with the article, number and preposition that it needs. So "it" may become
+    "the mug", and "there" may become "on the shelf".
+    """
     core = binding.phrase.core
     part, whole = names.split_at_of(core)
     lead: list[Word] = []
@@ -202,8 +216,9 @@ def _in_place_of_vague(binding: Binding, before: Sequence[Word]) -> list[Word]:
 
 
 def _kept_modifiers(binding: Binding, core: Sequence[Word], name: str) -> Iterator[Word]:
-    """Keeps what the name does not say: "two chilled" of "two chilled items", "blue" of "the blue
-    one".
+    """Yields the words of a vague phrase that say something which the name does not.
+
+    These are "two chilled" in "two chilled items", and "the blue" in "the blue one".
     """
     pro_form = names.lacks_noun(core)
     gone = (
@@ -225,7 +240,7 @@ def _kept_modifiers(binding: Binding, core: Sequence[Word], name: str) -> Iterat
             yield word
 
 
-def _with_articles_mended(words: Sequence[Word]) -> list[Word]:
+def _with_articles_fixed(words: Sequence[Word]) -> list[Word]:
     """Chooses between "a" and "an" before each name that was put in."""
     mended, forms = list(words), (own_word("indefinite")[0], own_word("before_vowel")[0])
     for place, word in enumerate(words[:-1]):
