@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections import defaultdict
+from itertools import chain
 from xml.etree import ElementTree
 
 import pytest
@@ -23,25 +25,87 @@ NOT_ON_A_ROBOT = (
     "rei_bench rei_data rei_planner rei_sim rei_training "
     "torch transformers safetensors llguidance msgspec up_fast_downward"
 ).split()
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+ROS_PACKAGE = re.compile(r"rei_\w+|rcl\w+|\w+_msgs|\w+_srvs|\w+_interfaces|ament_\w+|launch\w*")
+
+# These are imported directly, but pip installs them as dependencies of the library on the right.
+BROUGHT_BY = {
+    "dask": "distributed",
+    "httpx2": "openai",
+    "huggingface_hub": "transformers",
+    "jinja2": "torch",
+    "lz4": "mcap",
+    "zstandard": "mcap",
+}
+
+ON_A_ROBOT = {"rei_interfaces", "rei_core", "rei_lm", "rei_tocc", "rei_bridges"}
+ROBOT_LIBRARIES = {"mcap", "numpy", "onnxruntime", "rosbags", "tokenizers", "yaml"}
+# A robot needs these only if it uses a language model, and only rei_lm may import them.
+MODEL_LIBRARIES = {"llguidance", "openai", "torch", "transformers"}
 
 
-@pytest.mark.parametrize("package", PACKAGES, ids=lambda path: path.name)
-def test_package_xml_is_true(package):
-    manifest = ElementTree.parse(package / "package.xml").getroot()
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert manifest.findtext("version") == version
+def imports_of(package):
+    """Returns the top-level modules that a package imports, other than itself and Python's own."""
     imported = set()
-    for path in package.rglob("*.py"):
+    for path in set(package.rglob("*.py")) - {package / "setup.py"}:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.ImportFrom):
                 imported.add(node.module.partition(".")[0])
             elif isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
-    ros = re.compile(r"rei_\w+|rcl\w+|\w+_msgs|\w+_interfaces|ament_\w+|launch\w*")
-    declared = {element.text for element in manifest.iter("exec_depend")} - {package.name}
-    assert set(filter(ros.fullmatch, imported)) - {package.name} <= set(
-        filter(ros.fullmatch, declared)
-    )
+    return imported - sys.stdlib_module_names - {package.name}
+
+
+def libraries_of(package):
+    """Returns the third-party Python libraries that a package imports."""
+    names = imports_of(package)
+    return {BROUGHT_BY.get(name, name) for name in names if not ROS_PACKAGE.fullmatch(name)}
+
+
+def dependencies_of(package):
+    return {one.text for one in ElementTree.parse(package / "package.xml").iter("exec_depend")}
+
+
+def apt_libraries_of(package):
+    keys = dependencies_of(package)
+    return {key.removeprefix("python3-") for key in keys if key.startswith("python3-")}
+
+
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda path: path.name)
+def test_package_xml_is_true(package):
+    assert ElementTree.parse(package / "package.xml").findtext("version") == PROJECT["version"]
+    assert set(filter(ROS_PACKAGE.fullmatch, imports_of(package))) <= dependencies_of(package)
+
+
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda path: path.name)
+def test_package_xml_names_each_library_as_a_rosdep_key_or_in_a_comment_on_pip(package):
+    comments = re.findall(r"<!--(.*?)-->", (package / "package.xml").read_text(), re.S)
+    from_pip = {word for text in comments if "pip" in text for word in re.findall(r"\w+", text)}
+    assert libraries_of(package) - apt_libraries_of(package) - from_pip == set()
+    assert apt_libraries_of(package) - libraries_of(package) == set()
+
+
+def test_pyproject_names_each_library():
+    lines = chain(PROJECT["dependencies"], *PROJECT["optional-dependencies"].values())
+    declared = {re.match(r"[\w-]+", line)[0].replace("pyyaml", "yaml") for line in lines}
+    assert set().union(*map(libraries_of, PACKAGES)) - declared == set()
+
+
+@pytest.mark.parametrize("name", sorted(ON_A_ROBOT))
+def test_a_robots_packages_keep_to_a_short_list_of_libraries(name):
+    package = ROOT / "src" / name
+    allowed = ROBOT_LIBRARIES | (MODEL_LIBRARIES if name == "rei_lm" else set())
+    assert libraries_of(package) - allowed == set()
+    assert apt_libraries_of(package) <= ROBOT_LIBRARIES
+    assert {key for key in dependencies_of(package) if key.startswith("rei_")} <= ON_A_ROBOT
+
+
+def test_the_bench_has_at_most_a_quarter_of_the_sources_python_lines():
+    lines = {
+        package.name: sum(len(path.read_text().splitlines()) for path in package.rglob("*.py"))
+        for package in PACKAGES
+    }
+    assert 0 < lines["rei_bench"] <= sum(lines.values()) / 4
 
 
 def entry_points_of(package):
@@ -51,16 +115,16 @@ def entry_points_of(package):
     return {}
 
 
-@pytest.mark.parametrize("group", ["rei.commands", "rei.checks"])
-def test_pip_and_colcon_install_the_same_entry_points(group):
-    found = {}
-    for package in PACKAGES:
-        if (package / "setup.py").exists():
-            own = dict(line.split(" = ") for line in entry_points_of(package).get(group, ()))
+def test_pip_and_colcon_install_the_same_entry_points():
+    found = defaultdict(dict)
+    for package in (package for package in PACKAGES if (package / "setup.py").exists()):
+        for group, lines in entry_points_of(package).items():
+            own = dict(line.split(" = ") for line in lines)
             assert all(value.startswith(f"{package.name}.") for value in own.values())
-            found |= own
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert found == project["entry-points"][group]
+            found[group] |= own
+    # Only colcon needs a script for each node. A pip install starts the nodes as modules.
+    assert PROJECT["scripts"].keys() <= found.pop("console_scripts").keys()
+    assert found == PROJECT["entry-points"]
 
 
 def make_unimportable(names, folder, monkeypatch):
