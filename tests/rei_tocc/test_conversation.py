@@ -1,4 +1,4 @@
-"""The live assistant's policy over whole conversations, with no ROS."""
+"""Tests the live assistant's dialogue policy over whole conversations, without ROS."""
 
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ def talk(grounded):
 
 @pytest.fixture
 def busy(talk):
-    """Two instructions are open."""
+    """Returns a conversation in which two instructions are open."""
     assert [talk.say(text).order for text in (MUG, TOWEL)] == [MUG, TOWEL]
     return talk
 
@@ -135,7 +135,7 @@ def test_a_pause_lapses(grounded):
     assert talk.say("Carry on.", after=21) == Published(reply="too_late")
 
 
-def test_again_repeats_the_last_deed_however_much_talk_has_come_since(talk):
+def test_again_repeats_the_last_action_however_much_talk_has_come_since(talk):
     talk.say("Water the plant.")
     talk.finish()
     for remark in ("Lovely weather.", "It's cold.", "My son is coming.", "He is a nurse.", "Ah."):
@@ -504,9 +504,9 @@ def test_stopping_an_appliance_is_still_an_order(busy):
     "words", ["No, she's to stay dry for the nurse.", "oh no no it belongs to next door", "no need"]
 )
 def test_a_no_straight_after_an_order_calls_that_one_off_whoever_says_it(busy, words):
-    heard = busy.say(words, "carer")
-    assert (heard.cancelled, heard.order) == ((TOWEL,), "")
-    assert heard.reply or heard.question
+    published = busy.say(words, "carer")
+    assert (published.cancelled, published.order) == ((TOWEL,), "")
+    assert published.reply or published.question
 
 
 def test_other_turns_that_open_with_no_call_nothing_off(busy):
@@ -518,8 +518,8 @@ def test_other_turns_that_open_with_no_call_nothing_off(busy):
 def test_a_correction_is_confirmed_once_the_talk_has_moved_to_another_thing(talk):
     talk.say(MUG)
     talk.say("That letter has been lying about all week.")
-    heard = talk.say("no, in the drawer")
-    assert (heard.order, bool(heard.question)) == ("", True)
+    published = talk.say("no, in the drawer")
+    assert (published.order, bool(published.question)) == ("", True)
 
 
 def test_a_place_is_no_answer_to_which_thing(talk):
@@ -633,5 +633,5 @@ def test_a_retort_or_a_past_intention_is_no_order(talk, words):
 
 
 def test_a_request_after_no_wait_takes_the_place_of_the_last_order(busy):
-    heard = busy.say("no wait i'm still using that bring the blanket")
-    assert (heard.order, heard.cancelled) == ("Bring the blanket.", (TOWEL,))
+    published = busy.say("no wait i'm still using that bring the blanket")
+    assert (published.order, published.cancelled) == ("Bring the blanket.", (TOWEL,))

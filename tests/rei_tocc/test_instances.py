@@ -1,6 +1,4 @@
-"""Which one is meant: instances, people, places and pointing, through the format of `rei
-resolve`.
-"""
+"""Tests which object, person or place is chosen, through the format of `rei resolve`."""
 
 import copy
 import io
@@ -164,7 +162,7 @@ def test_what_is_said_to_someone_else_is_no_order(ask):
 
 
 def moved(record, rng):
-    """The same record in another frame, with other ids and in another order."""
+    """Returns the same record in another coordinate frame, with other ids and in another order."""
     record, angle = copy.deepcopy(record), rng.uniform(0, math.tau)
     shift = [rng.uniform(-20, 20) for _ in range(3)]
     ids = {one["id"]: f"n{rng.random()}" for one in (*record["objects"], *record["people"])}

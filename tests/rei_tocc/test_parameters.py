@@ -1,4 +1,4 @@
-"""The assistant's parameters and their file, checked before any node starts."""
+"""Tests that the assistant's parameters and their file are checked before any node starts."""
 
 import re
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""A thing's name comes back from the resolver as the scene spells it."""
+"""Tests that the resolver returns an object's name as the scene spells it."""
 
 import pytest
 

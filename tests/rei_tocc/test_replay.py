@@ -1,4 +1,4 @@
-"""`rei replay` on bags as recorders leave them, written by rosbags and mcap."""
+"""Tests `rei replay` on bags as recorders leave them, written with rosbags and mcap."""
 
 import json
 import shutil
@@ -28,7 +28,7 @@ def scene(*names, namespace="", revision=0):
 
 
 def turn(said, key, namespace="", then="resolved", **fields):
-    """The two messages of a turn whose instruction was its own words."""
+    """Returns the two messages of a turn whose instruction repeated the turn's words."""
     utterance = msg.Utterance(id=key, speaker="human", text=said, **fields)
     instruction = [msg.ResolvedInstruction(text=said)] * (then == "resolved")
     report = msg.Resolution(turn_id=key, status=then, instruction=instruction)
@@ -67,7 +67,7 @@ def write_bag(folder, messages, storage=StoragePlugin.MCAP, compression=Compress
 
 
 def write_unfinished(path, messages, schema=None):
-    """An MCAP with a chunk for each message and no end. `schema` is an encoding and a text."""
+    """Writes an unfinished MCAP file, one chunk a message. `schema` is an encoding and a text."""
     with path.open("wb") as file:
         writer, channels = McapWriter(file), {}
         writer.start()
@@ -161,7 +161,7 @@ def test_a_database_from_before_bags_had_definitions(replay, tmp_path):
     assert instructions(replay(bag)) == [MUG, PLATE]
 
 
-def test_assistants_in_one_bag_share_no_scene_turn_or_manners(grounded, tmp_path):
+def test_assistants_in_one_bag_share_no_scene_turn_or_policy(grounded, tmp_path):
     said = "Put the cup in the sink."
     first, second = turn(said, "1", "/a"), turn(said, "1", "/lab/b", "no_request")
     bench = [*turn(MUG, "1", "/run"), ("/run/episode_outcome", msg.EpisodeOutcome())]
@@ -172,11 +172,11 @@ def test_assistants_in_one_bag_share_no_scene_turn_or_manners(grounded, tmp_path
     bag = write_bag(tmp_path / "day", [*rooms, first[0], second[0], second[1], first[1], *bench])
     made = []
 
-    def new_manners():
+    def new_policy():
         made.append(DialoguePolicy(grounded, ()))
         return made[-1]
 
-    found = Recording(bag).replay(new_manners, ROOM)
+    found = Recording(bag).replay(new_policy, ROOM)
     assert [(turn.namespace, turn.then.status, turn.now.text) for turn in found] == [
         ("/a", "resolved", "Put the tea cup in the sink."),
         ("/lab/b", "no_request", "Put the egg cup in the sink."),

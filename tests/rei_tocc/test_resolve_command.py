@@ -1,3 +1,5 @@
+"""Tests the input and output of `rei resolve`."""
+
 import io
 import json
 import os

@@ -1,4 +1,4 @@
-"""A large model's second opinion: what it is asked, what it can change, and what never waits."""
+"""Tests what the second opinion is asked, what it can change, and what never waits for it."""
 
 import json
 import threading

@@ -1,3 +1,5 @@
+"""Tests the dialogue memory and the paper's rewriting resolver."""
+
 import pytest
 
 from rei_core import Dialogue, NoAnswerError, Speaker, Turn

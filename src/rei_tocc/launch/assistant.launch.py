@@ -1,4 +1,4 @@
-"""Runs the assistant. The arguments are the options of `rei serve`, and so are the nodes."""
+"""Launches the live assistant, with the same options and the same nodes as `rei serve`."""
 
 from launch import LaunchDescription
 from rei_core.ros.launching import describe_launch

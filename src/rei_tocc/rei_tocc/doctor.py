@@ -1,4 +1,4 @@
-"""Independent checks of an installation, each with the way to mend it."""
+"""The checks that `rei doctor` makes of an installation, each with advice on how to fix it."""
 
 import os
 import subprocess
@@ -33,7 +33,7 @@ print(rclpy.get_rmw_implementation_identifier(), "on domain", os.getenv("ROS_DOM
 
 
 def examine(model: str, dataset: str, encoder: str) -> Iterator[Finding]:
-    """`model` and `dataset` may be empty."""
+    """Runs every check and yields its finding. `model` and `dataset` may be empty."""
     yield run_check(
         "ROS",
         _ros,
@@ -78,6 +78,7 @@ def _checks_of_other_packages(dataset: str) -> Iterator[Finding]:
 
 
 def _ros() -> str:
+    """Checks in a subprocess, which may safely crash, that rclpy can serialise rei's messages."""
     result = subprocess.run(
         [sys.executable, "-P", "-c", _ROS], capture_output=True, text=True, timeout=60
     )
@@ -87,6 +88,7 @@ def _ros() -> str:
 
 
 def _dds() -> str:
+    """Checks that two nodes in separate processes can find each other."""
     _ros()
     memory = NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node", {"live": False})
     probe = NodeSpec("probe", "rei_tocc", "rei_tocc.ros.probe_node")
@@ -99,10 +101,10 @@ def _dds() -> str:
 
 
 def _resolver(encoder: str) -> str:
-    talk = Dialogue(
+    dialogue = Dialogue(
         (Turn(Speaker.ROBOT, "I found the mug."),), Turn(Speaker.HUMAN, "Put it in the sink.")
     )
-    found = load_grounded(0, encoder).resolve(talk, Scene.of_names(["mug", "sink", "towel"]))
+    found = load_grounded(0, encoder).resolve(dialogue, Scene.of_names(["mug", "sink", "towel"]))
     if not (found.instruction and "mug" in found.instruction.text):
         raise ReiError("the model loads, but misreads a simple request")
     return "the model is loaded and resolves a request"

@@ -1,4 +1,4 @@
-"""The parts of the grounded resolver that `rei_training` needs in order to fit its model.
+"""The parts of the grounded resolver that `rei_training` needs in order to train its model.
 
 They change with the model, so they are not covered by the promise of compatibility.
 """

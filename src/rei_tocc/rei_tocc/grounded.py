@@ -1,4 +1,4 @@
-"""The grounded resolver: from a dialogue and the things in the room to a clear instruction."""
+"""The entry point of the grounded resolver. docs/grounded.md explains its method."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -28,7 +28,10 @@ from rei_tocc.session.session import Session
 
 
 class GroundedResolver:
-    """Gives each dialogue a session of its own. Only the model's caches last between calls."""
+    """Loads the model once, and resolves each dialogue in a new `Session`.
+
+    Nothing but the model's caches is kept between calls.
+    """
 
     def __init__(self, encoder: str = ENCODER) -> None:
         folder = _model_folder(encoder)
@@ -39,9 +42,10 @@ class GroundedResolver:
             raise InputError(f"cannot load the encoder in {folder}: {describe(error)}") from error
 
     def resolve(self, dialogue: Dialogue, scene: Scene | None, settings: Settings) -> Resolution:
-        """With no scene, the things on offer are those that the dialogue names.
+        """Resolves the dialogue's pending turn.
 
-        The parts of a scene or a turn that cannot be right, such as a missing parent, are left out.
+        With no scene, the candidates are the things that the dialogue names. Invalid parts of a
+        scene or a turn, such as a parent that does not exist, are ignored.
         """
         dialogue.check()
         scene = sanitize_scene(scene)[0] if scene else None
@@ -49,19 +53,21 @@ class GroundedResolver:
         history = History(self._model, self._knowledge, scene, index)
         *_, last = (history.add(sanitize_turn(turn, scene)[0]) for turn in dialogue.turns)
         adviser = SecondOpinion(settings.second_opinion) if settings.second_opinion else None
-        own = SessionSettings(settings.ask_below, settings.closed_world)
-        session = Session(history, own, adviser)
+        session_settings = SessionSettings(settings.ask_below, settings.closed_world)
+        session = Session(history, session_settings, adviser)
         return session.outcome(last).resolution(last)
 
     def may_be_urgent(self, turn: Turn) -> bool:
-        """Tells cheaply, from a turn alone, whether it may be a stop or a call for help."""
+        """Returns, from the turn alone, whether it may be a stop or a call for help."""
         history = History(self._model, self._knowledge, None, _index(()))
         return may_be_urgent(history, history.add(turn))
 
 
 def _model_folder(encoder: str) -> Path:
-    """The shipped model has the pretrained encoder inside it, so a local copy of that selects it
-    too.
+    """Returns the model folder that the `encoder` setting selects.
+
+    The shipped model contains the pretrained encoder, so a local copy of that encoder selects the
+    shipped model too.
     """
     folder = Path(encoder).expanduser()
     if (folder / "parser.onnx").is_file():

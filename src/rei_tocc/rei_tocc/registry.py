@@ -1,4 +1,4 @@
-"""Resolvers by name: ours, and those that other packages offer as `rei.resolvers` entry points."""
+"""Finds resolvers by name: the built-in ones, and plug-ins in the group `rei.resolvers`."""
 
 from rei_core import Dialogue, InputError, Resolution, Scene, Turn
 from rei_core.runtime import find_class, names_in
@@ -11,7 +11,7 @@ _GROUP = "rei.resolvers"
 
 
 class _Grounded(Resolver):
-    """The grounded resolver, without importing ONNX Runtime until there is an instance."""
+    """Wraps the grounded resolver, so that ONNX Runtime is imported only when one is created."""
 
     yields_goal = True
 
@@ -38,10 +38,15 @@ _BUILT_IN: dict[str, type[Resolver]] = {"tocc": RewriteResolver, "grounded": _Gr
 
 
 def resolver_names() -> list[str]:
+    """Returns the names of the built-in resolvers and of the installed plug-ins."""
     return names_in(_GROUP, _BUILT_IN)
 
 
 def resolver_class(name: str) -> type[Resolver]:
+    """Returns the resolver class that has this name, such as "grounded" or "tocc".
+
+    Raises `InputError` if the name is unknown or its plug-in cannot be loaded.
+    """
     return find_class(name, _GROUP, _BUILT_IN, Resolver)
 
 
@@ -50,14 +55,21 @@ def load_grounded(
     encoder: str = ENCODER,
     second_opinion: LanguageModel | None = None,
 ) -> Resolver:
-    """It asks when its confidence is below `ask_below`: first `second_opinion`, if that is given,
-    and then the person. `encoder` may be another model's folder.
+    """Loads the grounded resolver.
+
+    When its confidence is below `ask_below`, it asks the language model `second_opinion`, if one is
+    given, and then the person. `encoder` may be a folder that `make train` wrote.
+
+    Raises `InputError` if `ask_below` is not from 0 to 1, or if the model cannot be loaded.
     """
     return _Grounded(Settings(None, ask_below, encoder, second_opinion=second_opinion))
 
 
 def check_second_opinion(method: str, second_opinion: str) -> None:
-    """Raises if a second opinion is given to a method that would ignore it."""
+    """Raises `InputError` if `second_opinion` is a bad URL, or if `method` would ignore it.
+
+    Only the method "grounded" uses a second opinion. An empty `second_opinion` always passes.
+    """
     server_url(second_opinion)
     if second_opinion and method != "grounded":
         raise InputError(f"second_opinion is for the grounded method, not {method}")

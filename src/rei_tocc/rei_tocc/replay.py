@@ -1,4 +1,4 @@
-"""Resolving the turns of a live assistant's bag again. It has no ROS, so it can publish nothing."""
+"""Resolves the turns in a live assistant's bag again. It uses no ROS, so it publishes nothing."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
@@ -19,43 +19,47 @@ _TYPES = {
     "resolution": "rei_interfaces/msg/Resolution",
     "scene": "rei_interfaces/msg/Scene",
 }
-"""A topic is ours only if it has both the name and the type."""
+"""The topics to read, each with its type. A topic must match both the name and the type."""
 _WHAT_TO_RECORD = "record pending_turn, resolution, scene and people"
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of a turn: the status of its resolution, and the text that was published."""
+
     status: str
     text: str
-    """The instruction or the question."""
+    """The text of the instruction or of the question."""
 
 
 @dataclass(frozen=True)
 class ReplayedTurn:
+    """One turn, with its recorded outcome (`then`) and its new one (`now`)."""
+
     turn_id: str
     said: str
     then: Outcome
     now: Outcome
     reply: str
-    """What the assistant would now say, where it gives neither an instruction nor a question."""
+    """What the assistant would now say, if it gives neither an instruction nor a question."""
     namespace: str
 
 
 class _Assistant:
-    """One namespace of a bag, with what its assistant knew at the place that has been read."""
+    """Simulates the assistant of one namespace, as of the last message read from the bag."""
 
     def __init__(self, policy: DialoguePolicy, room: Scene) -> None:
         self._policy, self._room = policy, room
         self._scene: Any = None
         self._people: Any = None
-        self._whereabouts = LocationHistory()
+        self._locations = LocationHistory()
         self.waiting: deque[Any] = deque()
 
-    def hear(self, topic: str, message: Any) -> Iterator[Any]:
-        """Takes the bag's next message, and yields the turns that can now be answered.
+    def receive(self, topic: str, message: Any) -> Iterator[Any]:
+        """Takes the bag's next message, and yields the turns that can now be resolved.
 
-        Topics have no order between them, so the scene that a turn names may follow it. The turn
-        then waits for that scene, or for its own resolution.
+        ROS does not order messages across topics, so the scene revision that a turn names may come
+        after the turn. The turn then waits for that scene, or for its own recorded resolution.
         """
         if topic == "pending_turn":
             self.waiting.append(message)
@@ -63,7 +67,7 @@ class _Assistant:
             self._people = message
         elif topic == "scene":
             self._scene = message
-            self._whereabouts.update((thing.id, thing.parent) for thing in message.objects)
+            self._locations.update((thing.id, thing.parent) for thing in message.objects)
         revision = self._scene.revision if self._scene else 0
         while self.waiting:
             turn = self.waiting[0].turn
@@ -77,7 +81,7 @@ class _Assistant:
         try:
             scene = scene_for(pending.conversation, self._scene, self._people, self._room)
             if scene:
-                scene = replace(scene, origins=self._whereabouts.origins)
+                scene = replace(scene, origins=self._locations.origins)
             incoming = IncomingTurn.from_msg(
                 pending, pending.open_question, pending.open_instructions
             )
@@ -91,7 +95,10 @@ class _Assistant:
 
 
 class Recording:
-    """The turns that live assistants resolved. A bag may hold several, each in its namespace."""
+    """The turns in a bag of one or more live assistants, each in its own namespace.
+
+    The constructor raises `InputError` if the bag is from a bench run or has no resolutions.
+    """
 
     def __init__(self, bag: Path) -> None:
         self._bag, self._codec = bag, Codec()
@@ -115,13 +122,13 @@ class Recording:
             raise InputError(f"{bag} has no resolution; {_WHAT_TO_RECORD}")
 
     def replay(
-        self, new_manners: Callable[[], DialoguePolicy], room: Scene
+        self, new_policy: Callable[[], DialoguePolicy], room: Scene
     ) -> Iterator[ReplayedTurn]:
-        """Resolves each turn in the context that it had, with one policy for each assistant.
+        """Resolves each turn again in its recorded context, except those that were dropped.
 
-        `room` stands in where the bag has no scene.
+        `new_policy` is called once for each assistant. `room` is used if the bag has no scene.
         """
-        assistants = {name: _Assistant(new_manners(), room) for name in self.namespaces}
+        assistants = {name: _Assistant(new_policy(), room) for name in self.namespaces}
         unmatched = {key: deque(outcomes) for key, outcomes in self._outcomes.items()}
         for namespace, pending in self._turns(assistants):
             turn = pending.turn
@@ -131,12 +138,12 @@ class Recording:
                 yield ReplayedTurn(turn.id, turn.text, then, now, reply, namespace)
 
     def _turns(self, assistants: Mapping[str, _Assistant]) -> Iterator[tuple[str, Any]]:
-        """Yields each PendingTurn once its assistant has heard all that the live one had."""
+        """Yields each PendingTurn once its assistant has all the messages that the live one had."""
         found_turns = False
         for namespace, name, stored in self._read("scene", "people", "pending_turn", "resolution"):
             if assistant := assistants.get(namespace):
                 found_turns |= name == "pending_turn"
-                for pending in assistant.hear(name, self._decode(stored)):
+                for pending in assistant.receive(name, self._decode(stored)):
                     yield namespace, pending
         if not found_turns:
             raise InputError(f"{self._bag} has no pending_turn; {_WHAT_TO_RECORD}")

@@ -1,4 +1,4 @@
-"""The paper's TOCC: a language model rewrites the request as a clear instruction."""
+"""The paper's TOCC method, in which a language model rewrites the request as an instruction."""
 
 from importlib.resources import files
 
@@ -10,7 +10,7 @@ MAX_TOKENS = 96
 
 
 class RewriteResolver(Resolver):
-    """As in the paper, it reads the dialogue alone and never the scene."""
+    """The resolver `tocc`. As in the paper, it reads only the dialogue and never the scene."""
 
     uses_model = True
     uses_scene = False

@@ -1,4 +1,4 @@
-"""Asking a language model which thing a doubtful phrase means."""
+"""Asks a language model which object a doubtful noun phrase refers to."""
 
 from importlib.resources import files
 
@@ -9,12 +9,16 @@ from rei_tocc.session.disambiguation import Doubt
 
 MAX_TOKENS = 48
 MAX_OPTIONS = 300
-"""Among more things than this, the model is not asked."""
+"""The model is not asked if there are more candidates than this."""
 _UNKNOWN = "unknown"
 
 
 class SecondOpinion:
-    """An adviser to the session. Anything but the label of one listed thing is no answer."""
+    """The session's adviser, which is called with a doubt and returns the objects meant.
+
+    It returns an empty list if the model fails, or if its reply is anything but the label of one
+    listed candidate.
+    """
 
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
@@ -26,7 +30,8 @@ class SecondOpinion:
             return []
         question = Message("user", _question(doubt, listed))
         try:
-            # It gets no grammar, which would turn a confused model's nonsense into a choice.
+            # The reply is not constrained by a grammar, which would turn a confused model's
+            # nonsense into a valid choice.
             reply = self._model.generate(
                 Prompt((*self._system, question), "Answer:", "second opinion"), MAX_TOKENS, ["\n"]
             )
@@ -58,7 +63,7 @@ def _question(doubt: Doubt, listed: list[str]) -> str:
 
 
 def _chosen(reply: str, doubt: Doubt) -> list[SceneObject]:
-    """Takes an id for its instance, and a kind's name for all of that kind."""
+    """Reads the model's reply: an id selects that object, and a type selects all of that type."""
     label = reply.strip(" \t\"'`*.\u201c\u201d")
     if label.lower() == _UNKNOWN:
         return []

@@ -1,1 +1,4 @@
-"""The commands that a robot has. They only parse and print, and import what is heavy late."""
+"""The `rei` commands that a robot has: doctor, replay, resolve and serve.
+
+They only parse arguments and print results. Heavy libraries are imported when a command runs.
+"""

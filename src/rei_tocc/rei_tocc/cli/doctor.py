@@ -1,4 +1,4 @@
-"""`rei doctor`."""
+"""The command `rei doctor`, which checks the installation."""
 
 from rei_core.cli import Parser, say
 from rei_core.runtime import EXIT_FAILED
@@ -7,6 +7,7 @@ from rei_tocc.doctor import examine
 
 
 def add_command(parser: Parser) -> None:
+    """Adds `rei doctor` to the command line."""
     command = parser.command("doctor", _doctor, "Check the installation, and say how to mend it.")
     command.add_argument("--model", default="", metavar="HUB_ID|FOLDER|URL", help="Load this too.")
     command.add_argument("--dataset", default="", metavar="PATH", help="Read this too.")

@@ -1,4 +1,4 @@
-"""`rei replay`."""
+"""The command `rei replay`, which resolves a recorded conversation again and shows the changes."""
 
 import json
 from dataclasses import asdict
@@ -12,6 +12,7 @@ from rei_tocc.cli.flags import add_ask_below, add_encoder
 
 
 def add_command(parser: Parser) -> None:
+    """Adds `rei replay` to the command line."""
     text = "Resolve a live assistant's bag again, and show changes."
     command = parser.command("replay", _replay, text)
     add = command.add_argument
@@ -33,20 +34,20 @@ def _replay(
     from rei_tocc.assistant.vocabulary import read_vocabulary
     from rei_tocc.replay import Recording
 
-    # The node's own table reads the lists, so that they mean here what they mean there.
+    # The node's parameter class parses the lists, so that they mean the same as on a robot.
     given: dict[str, Any] = {name: (text,) for name, text in lists.items() if text is not None}
     settings = ToccParameters(vocabulary=vocabulary, **given)
-    own_words = read_vocabulary(vocabulary)
+    household = read_vocabulary(vocabulary)
     recording = Recording(Path(bag).expanduser())
-    listener = load_grounded(ask_below, encoder)
+    resolver = load_grounded(ask_below, encoder)
 
-    def new_manners() -> DialoguePolicy:
+    def new_policy() -> DialoguePolicy:
         return DialoguePolicy(
-            listener, settings.hazards, actions=settings.actions, vocabulary=own_words
+            resolver, settings.hazards, actions=settings.actions, vocabulary=household
         )
 
     turns = changed = 0
-    for turn in recording.replay(new_manners, Scene.of_names(settings.objects)):
+    for turn in recording.replay(new_policy, Scene.of_names(settings.objects)):
         turns, changed = turns + 1, changed + (turn.then != turn.now)
         if as_json:
             print(json.dumps(asdict(turn) | {"changed": turn.then != turn.now}))

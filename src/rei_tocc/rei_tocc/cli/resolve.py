@@ -1,4 +1,4 @@
-"""`rei resolve`."""
+"""The command `rei resolve`, which resolves dialogues from a JSON Lines file."""
 
 import json
 import math
@@ -16,6 +16,7 @@ _SECONDS = 20.0
 
 
 def add_command(parser: Parser) -> None:
+    """Adds `rei resolve` to the command line."""
     text = "Resolve dialogues given as JSON Lines, one a line."
     command = parser.command("resolve", _resolve, text)
     command.add_argument("file", metavar="FILE", help="A file, or - for standard input.")

@@ -1,4 +1,4 @@
-"""`rei serve`."""
+"""The command `rei serve`, which runs the live assistant."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
 
 
 def add_command(parser: Parser) -> None:
+    """Adds `rei serve` to the command line."""
     command = parser.command("serve", _serve, "Run the assistant, for a robot to subscribe to.")
     command.add_options(AssistantOptions)
     command.add_argument("--record", default="", metavar="DIR", help="Keep a bag, speech included.")
@@ -20,7 +21,7 @@ def _serve(record: str, **given: object) -> int:
     if record:
         graph = replace(graph, nodes=(*graph.nodes, _recorder(Path(record).expanduser())))
     code = run_graph(graph)
-    # A signal is how a service is meant to end.
+    # A service is normally ended by a signal, so that is no failure.
     return 0 if code == EXIT_INTERRUPTED else code
 
 

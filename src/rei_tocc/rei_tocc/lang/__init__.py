@@ -1,4 +1,8 @@
-"""All that the resolver knows of a language, read from the data files in a folder beside this."""
+"""Gives access to the resolver's language data, which is in the folder named by `LANGUAGE`.
+
+This module has word lists, patterns, sentences and stemming. `things` has the lexicon of household
+objects, `verbs` has the action classes, and `space` has spatial words and attributes.
+"""
 
 import re
 import tomllib
@@ -11,7 +15,7 @@ LANGUAGE = "en"
 
 @cache
 def table(name: str) -> dict[str, Any]:
-    """Returns the contents of the language's TOML file with this name."""
+    """Returns the contents of the language's TOML file with this name, such as "words"."""
     return tomllib.loads((files(__name__) / LANGUAGE / f"{name}.toml").read_text("utf-8"))
 
 
@@ -23,7 +27,7 @@ def lines(name: str) -> list[str]:
 
 @cache
 def word_class(*names: str) -> frozenset[str]:
-    """Returns the words in any of these lists of words.toml."""
+    """Returns the union of the word lists with these names in words.toml."""
     return frozenset(word for name in names for word in table("words")[name].split())
 
 
@@ -34,19 +38,19 @@ def pattern(name: str, file: str = "words") -> re.Pattern[str]:
 
 
 def sentence(name: str, /, **values: str) -> str:
-    """Returns one of the things that the robot says, with its blanks filled in."""
+    """Returns one of the robot's sentences from sentences.toml, with its blanks filled in."""
     return str(table("sentences")[name]).format(**values)
 
 
 @lru_cache(maxsize=32768)
 def has_content(word: str) -> bool:
-    """Tells whether a word in lower case is more than grammar or punctuation."""
+    """Returns whether a lower-case word is a content word: no function word, number or mark."""
     return word[0].isalpha() and word not in _function_words()
 
 
 @lru_cache(maxsize=65536)
 def noun_stem(word: str) -> str:
-    """Returns what a noun's singular, plural and possessive share, which need not be a word."""
+    """Returns the stem of a noun's singular, plural and possessive. It need not be a word."""
     return _rewritten(word, "noun_stem")
 
 
@@ -57,12 +61,12 @@ def stem(word: str) -> str:
 
 
 def is_negation(word: str) -> bool:
-    """Tells whether a word in lower case is "not", "haven't" or the like."""
+    """Returns whether a lower-case word is a negation, such as "not" or "haven't"."""
     return word in word_class("negations") or pattern("contracted_not").search(word) is not None
 
 
 def plain_verb(word: str) -> str:
-    """Returns the plain form of one of the verbs in verbs.toml: "closed" gives "close"."""
+    """Returns the base form of a verb in verbs.toml: "closed" gives "close". Others stay."""
     listed = (
         verb.split()[0] for verbs in table("verbs")["actions"].values() for verb in verbs.split(",")
     )
@@ -75,7 +79,7 @@ def plural(name: str) -> str:
 
 
 def is_plural(word: str) -> bool:
-    """Tells whether a noun looks like a plural."""
+    """Returns whether a noun looks like a plural."""
     return pattern("plural").search(word) is not None
 
 

@@ -1,4 +1,4 @@
-"""The language's words for relations, positions and attributes, from space.toml."""
+"""Gives the language's words for spatial relations, positions and attributes, from space.toml."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -8,7 +8,7 @@ from rei_tocc import lang
 
 @cache
 def meanings(section: str) -> Mapping[str, str]:
-    """Returns the key under which a section lists each of its words or phrases."""
+    """Maps each word or phrase of a section to its key, as "next to" maps to "near"."""
     return {
         phrase: key
         for key, text in lang.table("space")[section].items()
@@ -31,7 +31,7 @@ def attribute(word: str) -> tuple[str, str]:
 
 
 def say(name: str, **values: str) -> str:
-    """Returns the words with which the robot describes a place or a position."""
+    """Returns the robot's words for a place or a position, with their blanks filled in."""
     return str(lang.table("space")["say"][name]).format(**values)
 
 

@@ -1,4 +1,4 @@
-"""The class of action that a verb belongs to."""
+"""Maps verbs to classes of action, as listed in the language's verbs.toml."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -12,7 +12,7 @@ ACTIONS = (
 
 
 def action_of(verb: Sequence[str]) -> str:
-    """Returns one of `ACTIONS` for a verb and its particle, such as "turned", "off"."""
+    """Returns the one of `ACTIONS` for a verb's words: ["turned", "off"] gives "switch_off"."""
     stems = [lang.stem(word) for word in verb]
     options = (" ".join(stems), " ".join(stems[-2:]), *stems)
     return next((_actions()[key] for key in options if key in _actions()), "other")
@@ -20,7 +20,7 @@ def action_of(verb: Sequence[str]) -> str:
 
 @cache
 def is_verb(word: str) -> bool:
-    """Tells whether a word is the plain form of a verb that requests often start with."""
+    """Returns whether a word is the base form of a verb that requests often start with."""
     listed = (
         verb for verbs in lang.table("verbs")["actions"].values() for verb in verbs.split(",")
     )

@@ -1,4 +1,4 @@
-"""The JSON Lines that `rei resolve` reads and writes."""
+"""Reads and writes the JSON Lines format of `rei resolve`, which docs/resolve.md describes."""
 
 from rei_tocc.lines.answers import answer_lines
 

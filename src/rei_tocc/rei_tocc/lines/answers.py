@@ -1,4 +1,4 @@
-"""Dialogues in and answers out, as JSON Lines. docs/resolve.md describes both."""
+"""Resolves each input record of `rei resolve`, and builds the JSON answer to it."""
 
 import math
 from collections.abc import Iterator
@@ -30,7 +30,12 @@ _BLANK: dict[str, Any] = {
 
 
 def answer_lines(source: BinaryIO, resolver: Resolver) -> Iterator[dict[str, Any]]:
-    """An answer for each record, as soon as that record has been read."""
+    """Yields an answer for each JSON record in `source`, as soon as that record has been read.
+
+    Each answer is a dictionary that is ready for `json.dumps`. A record that is malformed, or on
+    which `resolver` raises one of rei's errors, gets the status "error" and an `error` message with
+    its line number. The records after it are still answered.
+    """
     for line, value, fault in read_records(source):
         record: dict[str, Any] = {}
         try:

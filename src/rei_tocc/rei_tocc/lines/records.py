@@ -1,4 +1,4 @@
-"""One JSON record of `rei resolve` as a dialogue and a scene. docs/resolve.md describes it."""
+"""Converts one JSON record of `rei resolve` to a dialogue and a scene."""
 
 import math
 import re
@@ -25,10 +25,11 @@ from rei_core import (
 )
 
 NOT_TEXT = re.compile("[\ud800-\udfff]")
+"""Matches a lone surrogate, which is what a byte that is not UTF-8 is decoded to."""
 
 
 def read_request(record: dict[str, Any]) -> tuple[Dialogue, Scene | None]:
-    """Raises `InputError` with the first fault of the record."""
+    """Returns a record's dialogue and scene, or raises `InputError` for its first fault."""
     if not (isinstance(record.get("turns"), list) and record["turns"]):
         raise InputError("`turns` must be a list of at least one turn")
     turns = [_turn(raw, f"turn {number}") for number, raw in enumerate(record["turns"], start=1)]
@@ -58,7 +59,7 @@ def _text(value: Any, what: str) -> str:
 
 
 def _name(value: Any, what: str) -> str:
-    """Reads a name or an id. A tracker's whole number is an id too."""
+    """Reads a name or an id. An integer is accepted too, since object trackers use them as ids."""
     name = str(value) if type(value) is int else _text(value, what)
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(f"{what} is longer than the limit of {MAX_NAME_LENGTH}")

@@ -1,6 +1,7 @@
-"""Cutting a stream into JSON records as it arrives, be they one to a line, indented or in an array.
+"""Splits a stream into JSON records as it arrives.
 
-A fault spoils only the record that it is in.
+Records may be one to a line, indented over several lines, or inside an array. A syntax error
+affects only the record that it is in.
 """
 
 import codecs
@@ -20,41 +21,46 @@ from rei_tocc.lines.records import NOT_TEXT
 MAX_RECORD_LENGTH = 1_000_000
 _CHUNK_BYTES = 1 << 16
 _PATIENCE_SECONDS = 0.2
-"""How long a pipe has to go on with a line that is either cut short or a record's first."""
+"""How long to wait on a pipe for the line after an incomplete one.
+
+That next line shows whether the record is broken or continues.
+"""
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.?)*+"?|[\[\]{}]|[^\s,"\[\]{}]+')
 _BRACKETS_ALONE = re.compile(r"\s*(\[|\{|\[\s*\{)\s*")
 _DEPTH = {"{": 1, "[": 1, "}": -1, "]": -1}
 
 
 class Record(NamedTuple):
+    """One record: its parsed `value`, or else a `fault` that says why it cannot be parsed."""
+
     line: int
-    """Where it starts, or where its fault is."""
+    """The line on which the record starts, or on which its fault is."""
     value: Any = None
     fault: str = ""
 
 
 def read_records(source: BinaryIO) -> Iterator[Record]:
     """Yields each record as soon as its last line has been read."""
-    lines, spread = _Lines(source), _Spread()
+    lines, multiline = _Lines(source), _MultilineRecord()
     while (line := lines.take()) is not None:
         if not line.strip():
             continue
         whole = _parsed(line, lines.number)
-        if spread.is_broken_by(line, whole):
-            yield from spread.cut_short()
-        if spread.in_progress or (whole.fault and _opens_a_record(line, lines)):
-            yield from spread.feed(line, lines.number)
+        if multiline.is_broken_by(line, whole):
+            yield from multiline.cut_short()
+        if multiline.in_progress or (whole.fault and _opens_a_record(line, lines)):
+            yield from multiline.feed(line, lines.number)
         elif isinstance(whole.value, list) and any(isinstance(one, dict) for one in whole.value):
             yield from (Record(whole.line, one) for one in whole.value)
         else:
             yield whole
-    yield from spread.cut_short()
-    if spread.array_line:
-        yield Record(spread.array_line, fault="bad JSON: the array that starts here has no end")
+    yield from multiline.cut_short()
+    if multiline.array_line:
+        yield Record(multiline.array_line, fault="bad JSON: the array that starts here has no end")
 
 
 class _Lines:
-    """A line past the limit is cut just past it, so that it never fills the memory."""
+    """Reads decoded lines. An overlong line is cut just past the limit, to save memory."""
 
     def __init__(self, source: BinaryIO) -> None:
         self.number = 0
@@ -65,6 +71,7 @@ class _Lines:
         self._partial, self._ended = "", False
 
     def take(self) -> str | None:
+        """Returns the next line, or None at the end of the stream."""
         while not (self._complete or self._ended):
             self._fill()
         self.number += 1
@@ -100,8 +107,8 @@ class _Lines:
 
 
 @dataclass
-class _Spread:
-    """The record that is spread over several lines, and the array that it may be in."""
+class _MultilineRecord:
+    """Collects a record that spans several lines, and tracks the array that it may be in."""
 
     array_line: int = 0
     _parts: list[str] = field(default_factory=list)
@@ -120,17 +127,18 @@ class _Spread:
         return bool(self._depth or self.array_line)
 
     def is_broken_by(self, line: str, whole: Record) -> bool:
-        """Tells whether a line cannot be the next of the record in progress."""
+        """Returns whether a line cannot continue the record in progress."""
         if not self._depth:
             return False
         if isinstance(whole.value, dict) and "turns" in (k.strip().lower() for k in whole.value):
             return True
         if _indent(line) > self._indent or line.lstrip().startswith(("}", "]", '"', ",")):
             return False
-        # What is not indented at all may start a line with any item of a list.
+        # In a record with no indentation at all, any item of a list may start a line.
         return self._is_indented or self._last_mark not in "[,:"
 
     def feed(self, line: str, number: int) -> Iterator[Record]:
+        """Takes the next line, and yields the records that it completes."""
         if len(line) > MAX_RECORD_LENGTH and not self._depth:
             yield _parsed(line, number)
             return
@@ -160,6 +168,7 @@ class _Spread:
             self._last_mark = line.rstrip()[-1]
 
     def cut_short(self) -> Iterator[Record]:
+        """Ends the record in progress, if any, and yields it with its fault."""
         if self._depth:
             yield self._finish()
 
@@ -181,7 +190,7 @@ class _Spread:
 
 
 def _opens_a_record(line: str, lines: _Lines) -> bool:
-    """Tells the first line of an indented record from a line of JSON Lines that is broken."""
+    """Returns whether an incomplete line starts a multi-line record, and is not just broken."""
     if _BRACKETS_ALONE.fullmatch(line):
         return True
     if len(line) > MAX_RECORD_LENGTH or not line.lstrip().startswith(("{", "[")):
@@ -220,5 +229,5 @@ def _parsed(text: str, line: int) -> Record:
 
 
 def _number(text: str) -> float | str:
-    """A number such as 1e999 stays text, since JSON has no way to write infinity back."""
+    """Parses a float, but keeps one such as 1e999 as text, since JSON cannot write infinity."""
     return number if math.isfinite(number := float(text)) else text

@@ -1,4 +1,4 @@
-"""The fitted model, which ONNX Runtime runs. README.md beside this is its model card."""
+"""Runs the trained model with ONNX Runtime. README.md in this folder is its model card."""
 
 import json
 from collections.abc import Sequence
@@ -13,15 +13,16 @@ from rei_core import InputError
 from rei_tocc.parse.tags import Array, Tags
 
 MAX_PIECES = 500
-"""The most word pieces in a turn that is parsed."""
+"""The most word pieces, which are the tokenizer's tokens, that a parsed turn may have."""
 MAX_PHRASE_PIECES = 32
-"""A longer phrase's meaning is that of its start."""
+"""A phrase with more word pieces than this is embedded by its start alone."""
 
 
 class Model:
-    """The three networks and their tables, in a folder as `make train` writes it.
+    """The three networks and their tables, from a folder that `make train` wrote.
 
-    It remembers the turns and phrases that it has met, so that nothing is read twice.
+    The parser tags the words of a turn (`tags`), the encoder embeds phrases (`embed`), and the
+    ranker scores candidates (`rank`). Recent results of the first two are cached.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -38,7 +39,7 @@ class Model:
         self._encode = lru_cache(maxsize=8192)(self._encoded)
 
     def pieces(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
-        """Returns the ids of the words' pieces, and the place of each word's first piece."""
+        """Returns the ids of the words' pieces, and the index of each word's first piece."""
         ids, starts = [self._tokenizer.token_to_id("[CLS]")], []
         for word in words:
             starts.append(len(ids))
@@ -46,13 +47,13 @@ class Model:
         return [*ids, self._tokenizer.token_to_id("[SEP]")], starts
 
     def embeddings(self, ids: Sequence[int]) -> Array:
-        """Returns the pretrained vectors of word pieces, which parser and encoder share."""
+        """Returns the pretrained vectors of word pieces, which the parser and the encoder share."""
         rows = self._embeddings[list(ids)]
         result: Array = rows["values"] * rows["scale"][:, None]
         return result
 
     def embed(self, phrases: Sequence[str]) -> Array:
-        """Returns a unit vector for the meaning of each phrase. Common ones come from a table."""
+        """Returns a unit vector for each phrase. Those of common phrases come from a table."""
         rows = [self._rows.get(phrase, -1) for phrase in phrases]
         vectors: Array = self._vectors[rows].astype(np.float32)
         for place in (place for place, row in enumerate(rows) if row < 0):
@@ -61,7 +62,7 @@ class Model:
         return vectors
 
     def rank(self, cues: Array) -> Array:
-        """Turns a row of cues for each thing into the probability of each, and last of none."""
+        """Returns a probability for each row of cues, and a last one for no candidate at all."""
         chances: Array = self._ranker.run(None, {"cues": cues})[0]
         return chances
 
@@ -81,7 +82,8 @@ class Model:
         return Tags(acts[0, starts], roles[0, starts], flags[0, starts], turn[0])
 
     def _encoded(self, phrase: str) -> Array:
-        # One phrase a call, since quantisation would make a vector depend on the rest of a batch.
+        # Encode one phrase at a time, because quantisation would otherwise make a vector depend on
+        # the rest of its batch.
         ids = self.pieces([phrase])[0][:MAX_PHRASE_PIECES]
         vector: Array = self._encoder.run(None, {"pieces": self.embeddings(ids)[None]})[0][0]
         return vector

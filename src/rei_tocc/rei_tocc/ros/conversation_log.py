@@ -1,4 +1,4 @@
-"""The memory node's record of each conversation: its turns, open questions and open orders."""
+"""Stores each conversation's turns, open questions and open instructions for the memory node."""
 
 from collections import deque
 from typing import Any
@@ -20,7 +20,11 @@ _OPEN_QUESTIONS = 4
 
 
 class ConversationLog:
-    """Holds messages as they came. Topics have no order between them, so any order will do here."""
+    """Holds the ROS messages of each conversation as they arrived.
+
+    ROS does not order messages across topics, so the methods work in any order. For example, a
+    Cancel may arrive before the instruction that it cancels.
+    """
 
     def __init__(self, max_turns: int, max_conversations: int, max_age: float) -> None:
         self.turns: Memory[Any] = Memory(max_turns, max_conversations, max_age)
@@ -35,34 +39,38 @@ class ConversationLog:
         return self.turns.expire()
 
     def replace(self, conversation: str, turns: list[Any]) -> None:
+        """Replaces a conversation's turns, and forgets its questions."""
         self.turns.load(conversation, turns)
         self._questions.load(conversation, [])
-        # What is under way can still be stopped, but its words are gone too.
+        # Keep only the ids of the open instructions. They can still be cancelled, but their words
+        # are forgotten too.
         self._orders.load(conversation, [type(o)(id=o.id) for o in self.orders(conversation)])
 
     def orders(self, conversation: str) -> tuple[Any, ...]:
+        """Returns the conversation's open ResolvedInstruction messages, the oldest first."""
         return self._orders.turns(conversation)
 
     def open_order(self, order: Any) -> None:
+        """Records a ResolvedInstruction as open, unless its id has been seen before."""
         if order.id not in self._known_orders:
             self._known_orders.append(order.id)
             self._orders.add(order.conversation, order)
 
     def close_order(self, message: Any) -> None:
-        """Takes a Cancel or a PlanResult."""
+        """Closes the instruction that a Cancel or a PlanResult names."""
         if message.instruction_id:
             self._known_orders.append(message.instruction_id)
         self._orders.remove(message.conversation, lambda order: order.id == message.instruction_id)
 
-    def ask(self, question: Any, now: float) -> bool:
-        """Takes a Clarification, and tells whether it is open."""
+    def add_question(self, question: Any, now: float) -> bool:
+        """Records a Clarification, and returns whether its conversation has an open question."""
         self._questions.add(question.conversation, question)
         found = self.open_question(question.conversation, now)
         self.turns.revision += bool(found)
         return bool(found)
 
     def open_question(self, conversation: str, now: float, speaker: str = "") -> list[Any]:
-        """Returns the open question that matters most to a speaker, as a list of one or none."""
+        """Returns the open question for a speaker, in a list that is empty if there is none."""
         asked = {q.turn_id: q for q in self._questions.turns(conversation) if is_open(q, now)}
         if not asked:
             return []
@@ -70,16 +78,19 @@ class ConversationLog:
         found = open_question(context, speaker, list(map(open_question_from_msg, asked.values())))
         return [asked[found[0].turn_id]] if found else []
 
-    def note_as_said(self, question: Any) -> None:
-        """Makes a question a turn if the robot has not reported it, as an answer needs it."""
+    def add_question_as_turn(self, question: Any) -> None:
+        """Adds a question as a robot turn, unless the robot has reported saying it.
+
+        An answer can be resolved only if its question is in the dialogue.
+        """
         turns = self.turns.turns(question.conversation)
         if turns[-1].text != question.question and all(turn.id != question.id for turn in turns):
             envelope = {name: getattr(question, name) for name in ("stamp", "id", "conversation")}
-            said = convert.turn_to_msg(Turn(Speaker.ROBOT, question.question), **envelope)
-            self.turns.add(question.conversation, said)
+            utterance = convert.turn_to_msg(Turn(Speaker.ROBOT, question.question), **envelope)
+            self.turns.add(question.conversation, utterance)
 
-    def note(self, resolution: Any) -> bool:
-        """Marks turns with what a Resolution says came of them, and tells whether any is here."""
+    def add_resolution(self, resolution: Any) -> bool:
+        """Marks turns with the outcome in a Resolution, and returns whether any was found."""
         conversation, turn_ids = resolution.conversation, {resolution.turn_id}
         marks = convert.extras(STATE_KEY, messages.extras(resolution, STATE_KEY))
         if resolution.status == Status.RESOLVED:

@@ -1,4 +1,4 @@
-"""The memory node: keeps what was said and done, and hands each human turn on with its context."""
+"""The memory node, which stores the dialogue and passes on each human turn with its context."""
 
 import time
 import uuid
@@ -29,62 +29,75 @@ from rei_tocc.ros.reply_publisher import ReplyPublisher
 
 
 class MemoryNode(ManagedNode):
+    """Receives utterances, and publishes a PendingTurn for each human one.
+
+    On a live robot it also takes plain speech, drops echoes, attaches pointing rays to turns, turns
+    skill results into robot turns, and tracks the open instructions.
+    """
+
     settings: MemoryParameters
 
     def __init__(self) -> None:
         super().__init__("memory", MemoryParameters)
-        own = self.settings
-        self._ledger = ConversationLog(own.max_turns, own.max_conversations, own.max_age)
-        self._spoken: Memory[tuple[str, float]] = Memory(8, 1, own.echo_seconds or 1e-9)
-        self._rays: Memory[Any] = Memory(8, own.max_conversations, own.pointing_seconds or 1e-9)
+        settings = self.settings
+        self._log = ConversationLog(
+            settings.max_turns, settings.max_conversations, settings.max_age
+        )
+        self._spoken: Memory[tuple[str, float]] = Memory(8, 1, settings.echo_seconds or 1e-9)
+        self._rays: Memory[Any] = Memory(
+            8, settings.max_conversations, settings.pointing_seconds or 1e-9
+        )
         self._ids: deque[str] = deque(maxlen=1024)
         self._slots: dict[int, str] = {}
         self._narrator = Narrator()
         self._pending = self.send(topics.for_bursts(topics.PENDING_TURN))
-        self._replier = ReplyPublisher(self) if self.live else None
-        # Messages that arrive together are taken in this order: a question before its answer.
-        self.hear(topics.CLARIFICATION, self._note_question)
+        self._replies = ReplyPublisher(self) if self.live else None
+        # Messages that arrive together are handled in the order of these subscriptions, so a
+        # question is handled before its answer.
+        self.hear(topics.CLARIFICATION, self._on_question)
         if self.live:
-            self._wire_for_a_robot()
+            self._connect_live_topics()
         else:
             self._contexts = self.send(topics.DIALOGUE_CONTEXT)
-        self.hear_dated(topics.for_bursts(topics.UTTERANCE), self._hear)
+        self.hear_dated(topics.for_bursts(topics.UTTERANCE), self._on_utterance)
         self.create_service(LoadDialogue, "load_dialogue", self._load, qos_profile=self.service_qos)
 
-    def _wire_for_a_robot(self) -> None:
+    def _connect_live_topics(self) -> None:
+        """Creates the topics and the service that only a live assistant has."""
         # With a longer history, a late joiner would still be sent what has been forgotten.
         latest = QoSProfile(
             depth=1, reliability=topics.STATE.reliability, durability=topics.STATE.durability
         )
         self._contexts = self.send(replace(topics.DIALOGUE_CONTEXT, qos=latest))
-        self.hear(topics.RESOLVED_INSTRUCTION, self._ledger.open_order)
-        self.hear(topics.for_bursts(topics.RESOLUTION), self._note_resolution)
-        self.hear(topics.CANCEL, self._ledger.close_order)
-        self.hear(topics.PLAN_RESULT, self._ledger.close_order)
-        self.hear(topics.REPLY, lambda said: self._note_spoken(said.text))
+        self.hear(topics.RESOLVED_INSTRUCTION, self._log.open_order)
+        self.hear(topics.for_bursts(topics.RESOLUTION), self._on_resolution)
+        self.hear(topics.CANCEL, self._log.close_order)
+        self.hear(topics.PLAN_RESULT, self._log.close_order)
+        self.hear(topics.REPLY, lambda notice: self._note_spoken(notice.text))
         self.hear(topics.SKILL_RESULT, self._narrate)
         self.hear(topics.POINTING, lambda ray: self._rays.add(ray.conversation, ray))
-        self.hear_dated(topics.ROBOT_SPEECH, partial(self._hear_text, Speaker.ROBOT))
-        self.hear_dated(topics.for_bursts(topics.SPEECH), partial(self._hear_text, Speaker.HUMAN))
+        self.hear_dated(topics.ROBOT_SPEECH, partial(self._on_speech, Speaker.ROBOT))
+        self.hear_dated(topics.for_bursts(topics.SPEECH), partial(self._on_speech, Speaker.HUMAN))
         self.create_service(Trigger, "forget", self._forget_all)
 
     def clean_up(self) -> None:
         self._narrator = Narrator()
         self._spoken.load("", [])
-        for conversation in dict.fromkeys([*self._ledger.turns.conversations, ""]):
+        for conversation in dict.fromkeys([*self._log.turns.conversations, ""]):
             self._replace(conversation, [])
 
     def tick(self) -> None:
         super().tick()
         self._spoken.expire()
         self._rays.expire()
-        for conversation in self._ledger.expire():
+        for conversation in self._log.expire():
             self._publish(conversation)
 
-    def _hear_text(self, speaker: Speaker, text: Any, sent_at: float) -> None:
-        self._hear(convert.turn_to_msg(Turn(speaker, text.data)), sent_at)
+    def _on_speech(self, speaker: Speaker, text: Any, sent_at: float) -> None:
+        self._on_utterance(convert.turn_to_msg(Turn(speaker, text.data)), sent_at)
 
-    def _hear(self, utterance: Any, sent_at: float) -> None:
+    def _on_utterance(self, utterance: Any, sent_at: float) -> None:
+        """Checks an utterance, stores it, and passes it on if a person spoke it."""
         stamped = age_of(messages.seconds(utterance.stamp), messages.seconds(self.now()))
         age = max(stamped, age_of(sent_at, time.time()))
         try:
@@ -99,29 +112,33 @@ class MemoryNode(ManagedNode):
             self.get_logger().info(f"{utterance.speaker}: {utterance.text!r}")
         if utterance.speaker == Speaker.ROBOT:
             self._note_spoken(utterance.text)
-            self._ledger.turns.add(utterance.conversation, utterance)
+            self._log.turns.add(utterance.conversation, utterance)
         elif self.live and plain(utterance.text) == "forget":
-            self._ledger.replace(utterance.conversation, [])
+            self._log.replace(utterance.conversation, [])
         else:
-            self._hand_on(utterance, age, echo)
+            self._publish_pending(utterance, age, echo)
         self._publish(utterance.conversation)
 
     def _take_slot(self, utterance: Any) -> None:
-        """Forgets the slot's last episode, so that finished ones never crowd out a slow one."""
+        """Forgets the previous episode of this utterance's slot in a concurrent bench run.
+
+        Otherwise finished episodes could push a slow one out of the memory.
+        """
         slot, conversation = slot_of(utterance, self.concurrency), utterance.conversation
         if (last := self._slots.get(slot, conversation)) != conversation:
-            self._ledger.replace(last, [])
+            self._log.replace(last, [])
         self._slots[slot] = conversation
 
-    def _hand_on(self, utterance: Any, age: float, echo: Echo) -> None:
+    def _publish_pending(self, utterance: Any, age: float, echo: Echo) -> None:
+        """Stores a human turn and publishes its PendingTurn. `age` is in seconds."""
         conversation = utterance.conversation
         self._add_pointing(utterance)
         person = messages.turn_from_msg(utterance).person
-        question = self._ledger.open_question(conversation, messages.seconds(self.now()), person)
+        question = self._log.open_question(conversation, messages.seconds(self.now()), person)
         if question:
-            self._ledger.note_as_said(question[0])
-        context = self._ledger.turns.turns(conversation)
-        self._ledger.turns.add(conversation, utterance)
+            self._log.add_question_as_turn(question[0])
+        context = self._log.turns.turns(conversation)
+        self._log.turns.add(conversation, utterance)
         extras = convert.extras(SAID_AT, [repr(time.time() - age)] if self.live else [])
         self._pending.publish(
             PendingTurn(
@@ -129,24 +146,28 @@ class MemoryNode(ManagedNode):
                 conversation=conversation,
                 turn=utterance,
                 context=context,
-                context_revision=self._ledger.turns.revision,
+                context_revision=self._log.turns.revision,
                 open_question=question,
-                open_instructions=self._ledger.orders(conversation),
+                open_instructions=self._log.orders(conversation),
                 extras=extras + convert.extras(POSSIBLE_ECHO, ["true"] if echo else []),
             )
         )
 
     def _add_pointing(self, utterance: Any) -> None:
-        """Gives a turn its speaker's latest ray, unless it has its own. A ray serves one turn."""
+        """Gives a turn its speaker's latest ray, unless it has one. Each ray is used once."""
         turn, rays = messages.turn_from_msg(utterance), self._rays.turns(utterance.conversation)
-        own = [ray for ray in rays if "" in (ray.person, turn.person) or ray.person == turn.person]
-        if own and not turn.pointing:
-            ends = (Point(end.x, end.y, end.z) for end in (own[-1].origin, own[-1].toward))
-            utterance.extras = [*utterance.extras, convert.ray_to_extra(Ray(*ends))]
-        self._rays.remove(utterance.conversation, lambda ray: ray in own)
+        matching = [
+            ray for ray in rays if "" in (ray.person, turn.person) or ray.person == turn.person
+        ]
+        if matching and not turn.pointing:
+            points = (
+                Point(end.x, end.y, end.z) for end in (matching[-1].origin, matching[-1].toward)
+            )
+            utterance.extras = [*utterance.extras, convert.ray_to_extra(Ray(*points))]
+        self._rays.remove(utterance.conversation, lambda ray: ray in matching)
 
     def _admit(self, utterance: Any) -> Echo:
-        """Raises if a turn is to go no further. It returns whether the turn may be an echo."""
+        """Returns whether a turn may be an echo, or raises `InputError` if it must be dropped."""
         utterance.text = shortened(utterance.text) if self.live else utterance.text
         try:
             self._normalise(utterance)
@@ -168,7 +189,7 @@ class MemoryNode(ManagedNode):
         return echo
 
     def _normalise(self, utterance: Any) -> None:
-        """Stamps it, and gives it an id and a speaker if it has none. Raises if it is unfit."""
+        """Validates an utterance, stamps it, and fills in a missing id or speaker."""
         if not utterance.text.strip():
             raise InputError("its text is empty")
         if len(utterance.text) > MAX_TURN_LENGTH:
@@ -179,29 +200,30 @@ class MemoryNode(ManagedNode):
             raise InputError("its speaker is neither human nor robot") from None
         utterance.id, utterance.stamp = utterance.id or uuid.uuid4().hex, self.now()
 
-    def _reply(self, said: Reply | None, utterance: Any) -> None:
-        if said and self._replier and utterance.speaker.strip().lower() != Speaker.ROBOT:
-            self._replier.say(said, utterance)
+    def _reply(self, notice: Reply | None, utterance: Any) -> None:
+        if notice and self._replies and utterance.speaker.strip().lower() != Speaker.ROBOT:
+            self._replies.say(notice, utterance)
 
     def _narrate(self, result: Any) -> None:
         known = self.active and result.skill.action in set(Action)
-        if known and (told := self._narrator.tell(messages.result_from_msg(result))):
-            turn = Turn(Speaker.ROBOT, told[:MAX_TURN_LENGTH], objects=self._narrator.handled)
+        if known and (sentence := self._narrator.tell(messages.result_from_msg(result))):
+            turn = Turn(Speaker.ROBOT, sentence[:MAX_TURN_LENGTH], objects=self._narrator.handled)
             utterance = convert.turn_to_msg(turn, conversation=result.conversation)
             self._normalise(utterance)
-            self._ledger.turns.add(result.conversation, utterance)
+            self._log.turns.add(result.conversation, utterance)
             self._publish(result.conversation)
 
     def _note_spoken(self, text: str) -> None:
+        """Remembers a text that the robot says, in order to detect its echo."""
         self._spoken.add("", (text, time.monotonic()))
 
-    def _note_question(self, question: Any) -> None:
+    def _on_question(self, question: Any) -> None:
         self._note_spoken(question.question)
-        if self._ledger.ask(question, messages.seconds(self.now())):
+        if self._log.add_question(question, messages.seconds(self.now())):
             self._publish(question.conversation)
 
-    def _note_resolution(self, resolution: Any) -> None:
-        if self._ledger.note(resolution):
+    def _on_resolution(self, resolution: Any) -> None:
+        if self._log.add_resolution(resolution):
             self._publish(resolution.conversation)
 
     def _load(self, request: Any, response: Any) -> Any:
@@ -216,7 +238,7 @@ class MemoryNode(ManagedNode):
             response.error_msg = str(error)
             return response
         self._replace(request.conversation, request.turns)
-        response.revision = self._ledger.turns.revision
+        response.revision = self._log.turns.revision
         return response
 
     def _forget_all(self, _: Any, response: Any) -> Any:
@@ -225,7 +247,7 @@ class MemoryNode(ManagedNode):
         return response
 
     def _replace(self, conversation: str, turns: list[Any]) -> None:
-        self._ledger.replace(conversation, turns)
+        self._log.replace(conversation, turns)
         self._publish(conversation)
 
     def _publish(self, conversation: str) -> None:
@@ -234,15 +256,16 @@ class MemoryNode(ManagedNode):
             DialogueContext(
                 stamp=now,
                 conversation=conversation,
-                revision=self._ledger.turns.revision,
-                turns=self._ledger.turns.turns(conversation),
-                open_question=self._ledger.open_question(conversation, messages.seconds(now)),
-                open_instructions=self._ledger.orders(conversation),
+                revision=self._log.turns.revision,
+                turns=self._log.turns.turns(conversation),
+                open_question=self._log.open_question(conversation, messages.seconds(now)),
+                open_instructions=self._log.orders(conversation),
             )
         )
 
 
 def main() -> None:
+    """Runs the node until it is stopped."""
     run_node(MemoryNode)
 
 

@@ -1,4 +1,4 @@
-"""A node that ends well if it can talk to a memory node in another process."""
+"""A node for `rei doctor`, which checks that two processes can find each other over DDS."""
 
 from rei_core import InfrastructureError
 from rei_core.ros import ReiNode, await_graph, run_node
@@ -9,6 +9,8 @@ _SECONDS = 20.0
 
 
 class ProbeNode(ReiNode):
+    """Exits with code 0 if it finds a memory node in time, and with a failure otherwise."""
+
     def __init__(self) -> None:
         super().__init__("probe")
         self.exit_code = EXIT_FAILED

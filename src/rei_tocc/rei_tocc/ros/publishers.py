@@ -1,4 +1,4 @@
-"""All that the TOCC node publishes."""
+"""Publishes the TOCC node's decisions as ROS messages."""
 
 import uuid
 from collections import deque
@@ -26,16 +26,20 @@ from rei_tocc.ros.reply_publisher import ReplyPublisher
 from rei_tocc.session.spoken_questions import is_read_back
 
 _LAG_SECONDS = 2.0
-"""How long the memory may take to hear of what is published here."""
+"""The longest that the memory node is expected to take to receive a message from here."""
 _KEPT_SECONDS = 30.0
-"""How long a turn may wait after the memory has handed it on."""
+"""The longest that a turn is expected to wait after the memory node has passed it on."""
 
 
 class DecisionPublisher:
-    """Not thread-safe. It remembers only what the memory may not have heard yet."""
+    """Publishes instructions, questions, cancellations, alerts, replies and Resolutions.
+
+    It also remembers for a short time what it has published, because the next turn may have left
+    the memory node before those messages arrived there. It is not thread-safe.
+    """
 
     def __init__(self, node: ManagedNode, method: str, question_seconds: float) -> None:
-        self._node, self._method, self._patience = node, method, question_seconds
+        self._node, self._method, self._question_seconds = node, method, question_seconds
         typed = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
         self._typed = {topic: node.send(topics.for_bursts(topic)) for topic in typed}
         self._plain = {
@@ -44,38 +48,44 @@ class DecisionPublisher:
             if node.live
         }
         self._requests = node.send(topics.REQUESTS) if node.live else None
-        self._replier = ReplyPublisher(node) if node.live else None
+        self._replies = ReplyPublisher(node) if node.live else None
         self._reports = node.send(topics.for_bursts(topics.RESOLUTION))
         self._orders: Memory[Any] = Memory(8, max_age=_KEPT_SECONDS)
         self._questions: Memory[Any] = Memory(4, max_age=_LAG_SECONDS)
         self._cancelled: deque[str] = deque(maxlen=256)
 
     def incoming(self, pending: Any) -> IncomingTurn:
-        """The turn, with what the memory and this node between them know to be open."""
-        conversation, said = pending.conversation, messages.seconds(pending.turn.stamp)
+        """Converts a PendingTurn, and adds what was published too recently to be in it."""
+        conversation, turn_time = pending.conversation, messages.seconds(pending.turn.stamp)
         # A turn cannot answer a question that was asked after it.
-        own = [q for q in self._questions.turns(conversation) if messages.seconds(q.stamp) <= said]
+        recent_questions = [
+            q for q in self._questions.turns(conversation) if messages.seconds(q.stamp) <= turn_time
+        ]
         noted = {
             turn.id
             for turn in pending.context
             if InstructionState.GIVEN in messages.extras(turn, STATE_KEY)
         }
-        news = (
+        recent = (
             order
             for order in self._orders.turns(conversation)
-            if order.turn_id not in noted and messages.seconds(order.stamp) > said - _LAG_SECONDS
+            if order.turn_id not in noted
+            and messages.seconds(order.stamp) > turn_time - _LAG_SECONDS
         )
-        orders = {order.id: order for order in (*pending.open_instructions, *news)}
+        orders = {order.id: order for order in (*pending.open_instructions, *recent)}
         left = [order for order in orders.values() if order.id not in self._cancelled]
-        return IncomingTurn.from_msg(pending, [*pending.open_question, *own], left)
+        return IncomingTurn.from_msg(pending, [*pending.open_question, *recent_questions], left)
 
     def expire(self) -> None:
-        """Erases the words that are no longer needed."""
+        """Erases the remembered messages that are no longer needed, since they hold speech."""
         self._orders.expire()
         self._questions.expire()
 
-    def announce(self, decision: Decision, pending: Any, report: Any) -> None:
-        """Publishes what the decision calls for, and then the report, with all of that noted."""
+    def publish(self, decision: Decision, pending: Any, report: Any) -> None:
+        """Publishes all that a decision calls for, and then `report`.
+
+        `report` is the turn's Resolution message, which this method fills in.
+        """
         resolution, conversation = decision.resolution, pending.conversation
         report.status = decision.refusal.status if decision.refusal else resolution.status.value
         report.detail = resolution.detail
@@ -99,7 +109,7 @@ class DecisionPublisher:
             question.proposal = report.instruction if decision.confirming or doubts else []
             question.extras += convert.extras(IN_DOUBT, ["true"] if doubts else [])
             if self._node.live:
-                expires = self._node.current_time() + Duration(seconds=self._patience)
+                expires = self._node.current_time() + Duration(seconds=self._question_seconds)
                 question.expires = expires.to_msg()
             report.question = [question]
             self._questions.add(conversation, question)
@@ -109,9 +119,9 @@ class DecisionPublisher:
             self._send(topics.RESOLVED_INSTRUCTION, order, order.text)
             if self._requests and resolution.instruction and resolution.instruction.requests:
                 self._requests.publish(convert.requests_to_msg(resolution.instruction, order))
-        if self._replier:
+        if self._replies:
             report.extras = convert.extras(STATE_KEY, [decision.state.value])
-            if decision.reply and self._replier.say(decision.reply, pending.turn):
+            if decision.reply and self._replies.say(decision.reply, pending.turn):
                 report.extras += convert.extras("reply", [decision.reply.text])
         report.stamp = self._node.now()
         self._reports.publish(report)
@@ -132,7 +142,8 @@ class DecisionPublisher:
         return {"stamp": self._node.now(), "id": uuid.uuid4().hex, **ids}
 
     def _cancel(self, orders: Sequence[OpenInstruction], conversation: str, reason: str) -> None:
-        # The newest first, or a robot with a queue would start it on losing the one before.
+        # Cancel the newest first. Otherwise a robot with a queue would start it as soon as the one
+        # before it was cancelled.
         for order in reversed(orders):
             self._cancelled.append(order.id)
             fields = {"conversation": conversation, "instruction_id": order.id, "reason": reason}

@@ -1,4 +1,4 @@
-"""A node that records a live assistant, for machines that have no `ros2 bag`."""
+"""A node that records a live assistant's topics, for machines that have no `ros2 bag`."""
 
 from pathlib import Path
 
@@ -21,6 +21,8 @@ _RECORDED = (
 
 
 class RecordNode(ReiNode):
+    """Writes a bag under the folder given by the parameter `out`, and flushes it every second."""
+
     def __init__(self) -> None:
         super().__init__("record")
         out = Path(self.parameter("out", "", "A new folder for the bag."))
@@ -40,12 +42,13 @@ class RecordNode(ReiNode):
         try:
             self._recorder.flush()
         except InfrastructureError as error:
-            # A full disk is no reason for the robot to stop listening.
+            # A full disk ends the recording, but must not stop the assistant.
             self.get_logger().error(f"{error}; the recording has ended")
             self._timer.cancel()
 
 
 def main() -> None:
+    """Runs the node until it is stopped."""
     run_node(RecordNode)
 
 

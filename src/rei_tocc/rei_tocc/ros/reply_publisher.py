@@ -1,4 +1,4 @@
-"""Publishing replies, which both of the assistant's nodes do."""
+"""Publishes replies, for both the memory node and the TOCC node."""
 
 import time
 import uuid
@@ -13,13 +13,15 @@ from rei_tocc.assistant.replies import Reply, ReplyLimit
 
 
 class ReplyPublisher:
+    """Publishes each reply on `reply` and, as a plain string, on `reply/text`."""
+
     def __init__(self, node: ReiNode) -> None:
         self._node, self._limit = node, ReplyLimit()
         self._typed = node.send(topics.REPLY)
         self._plain = node.send(topics.text_twin(topics.REPLY))
 
     def say(self, reply: Reply, utterance: Any) -> bool:
-        """Replies to an Utterance. It returns False where the same apology has just been made."""
+        """Replies to an Utterance, or returns False if the same apology has just been made."""
         if not self._limit.allows(reply, time.monotonic()):
             return False
         self._typed.publish(

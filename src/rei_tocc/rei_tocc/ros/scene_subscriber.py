@@ -1,4 +1,4 @@
-"""Following the `scene` and `people` topics for the TOCC node."""
+"""Subscribes to the `scene` and `people` topics for the TOCC node."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,10 +10,10 @@ from rei_tocc.assistant.location_history import LocationHistory
 
 
 class SceneSubscriber(SceneWatch):
-    """On a `live` robot, it also knows who is there and where things were before they moved."""
+    """Keeps the latest scene. If `live`, it also keeps the people and objects' earlier places."""
 
     def __init__(self, node: ReiNode, live: bool) -> None:
-        self._whereabouts = LocationHistory() if live else None
+        self._locations = LocationHistory() if live else None
         self._origins: tuple[tuple[str, str], ...] = ()
         self._people: Any = None
         super().__init__(node)
@@ -21,13 +21,16 @@ class SceneSubscriber(SceneWatch):
             node.hear(topics.PEOPLE, lambda people: setattr(self, "_people", people))
 
     def _keep(self, message: Any) -> None:
-        if self._whereabouts:
-            self._whereabouts.update((thing.id, thing.parent) for thing in message.objects)
-            self._origins = self._whereabouts.origins
+        if self._locations:
+            self._locations.update((thing.id, thing.parent) for thing in message.objects)
+            self._origins = self._locations.origins
         super()._keep(message)
 
     def scene(self, conversation: str, revision: int, timeout: float, room: Scene) -> Scene | None:
-        """Waits for a revision, unless it is 0. `room` stands in where there is no scene."""
+        """Returns the scene, after waiting up to `timeout` seconds for `revision` unless it is 0.
+
+        `room` is used if no scene has been published.
+        """
         message = self.current(revision, timeout, conversation)
         scene = scene_for(conversation, message, self._people, room)
         return replace(scene, origins=self._origins) if scene and self._origins else scene
