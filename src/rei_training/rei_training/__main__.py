@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from rei_core import InputError, ReiError, describe
+from rei_core.files import read_text
 from rei_core.runtime import EXIT_BAD_INPUT
 from rei_data.sources import Checkout
 from rei_tocc.fitting import SHIPPED
@@ -14,6 +15,7 @@ from rei_training.download import fetch_corpora, pinned_files
 
 
 def main() -> int:
+    """Runs the command line, and returns the exit code."""
     parser = argparse.ArgumentParser(prog="make train", description=__doc__)
     parser.add_argument("data", type=Path, help="A REI-Bench checkout with ALFRED's trials.")
     parser.add_argument(
@@ -43,7 +45,7 @@ def _run(data: Path, corpora: Path, exclude: Path | None, out: Path, scale: floa
         raise InputError(f"--out must be a folder inside one that exists, and {out} is not")
     if not 0.02 <= scale <= 100:
         raise InputError(f"--scale must be from 0.02 to 100, not {scale}")
-    tasks = read_tasks(Checkout(data), exclude.read_text("utf-8-sig").split() if exclude else ())
+    tasks = read_tasks(Checkout(data), read_text(exclude).split() if exclude else ())
     fetch_corpora(corpora, pinned_files())
     corpus = Corpus.read(corpora, tasks)
     counts = ", ".join(f"{name} {len(turns)}" for name, turns in corpus.turns().items())

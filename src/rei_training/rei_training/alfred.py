@@ -1,4 +1,4 @@
-"""What people wrote for ALFRED's training trials, without any task that the benchmark uses."""
+"""Reads people's instructions for ALFRED's training trials, except for the benchmark's tasks."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ from rei_data.sources import Checkout, Trial, benchmark_trials, read_trial
 
 @dataclass(frozen=True)
 class Step:
-    """One step as a person worded it, with what the expert did."""
+    """One step of a trial as a person worded it, with the action in ALFRED's expert plan."""
 
     text: str
     action: str
     thing: str
-    """The type that was picked up, or that something was put on."""
+    """The object type that was picked up or that something was put on. Empty for other actions."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """One trial's goal and room, and all that was written for it."""
+    """One trial's goal, the object types in its room, and all the text that people wrote for it."""
 
     folder: str
     goal: Goal
@@ -31,12 +31,14 @@ class Task:
 
 
 def read_tasks(checkout: Checkout, excluded: Collection[str] = ()) -> list[Task]:
-    """Reads the train split. All trials in a folder share a goal and a room, so a folder with one
-    of the benchmark's trials, or with one of `excluded`, is left out whole.
+    """Reads the trials of ALFRED's train split that may be trained on.
+
+    All trials in a folder share a goal and a room. A folder is therefore left out entirely if it
+    has one of the benchmark's trials, or a trial named in `excluded`.
     """
     checkout.check()
-    barred = benchmark_trials(checkout).union(excluded)
-    folders = {_folder(path) for name, path in checkout.trials.items() if name in barred}
+    held_back = benchmark_trials(checkout).union(excluded)
+    folders = {_folder(path) for name, path in checkout.trials.items() if name in held_back}
     tasks = [
         _task(checkout, path)
         for path in checkout.trials.values()

@@ -1,4 +1,4 @@
-"""Variants of labelled turns, so that no label goes with a turn's length, case or punctuation."""
+"""Data augmentation, so that no label correlates with a turn's length, case or punctuation."""
 
 import random
 import tomllib
@@ -19,7 +19,7 @@ _MAX_JOINED_WORDS = 30
 
 
 class Augmenter:
-    """Varies a turn at random. `turns` are those that may be joined to it."""
+    """Makes random variants of labelled turns. `turns` supply the text that it joins to them."""
 
     def __init__(self, turns: Sequence[LabelledTurn], rng: random.Random) -> None:
         self._rng = rng
@@ -29,10 +29,14 @@ class Augmenter:
         for entry in things.entries():
             self._names[entry.kind] += [entry.name, *entry.synonyms[:2]]
         known = [turn.words for turn in turns if turn.phrases_known and turn.human]
-        self._orders = [core for words in known if (core := _imperative(words))]
+        self._requests = [core for words in known if (core := _imperative(words))]
         self._remarks = [words for words in known if _is_remark(words)]
 
     def vary(self, turn: LabelledTurn) -> LabelledTurn:
+        """Returns a variant of a turn, with labels to match.
+
+        It may change the act, add a remark, swap nouns and add recogniser noise.
+        """
         words, draw = [copy(word) for word in turn.words], self._rng.random
         if turn.phrases_known and turn.human:
             if draw() < 0.4 and (core := _imperative(words)):
@@ -41,10 +45,10 @@ class Augmenter:
                 words = self._with_remark(words)
         if not any(word.act == "help" for word in words):
             words = self._with_other_nouns(words, 0.35 if _acts(words) & _WITH_ROLES else 0.1)
-        return replace(turn, words=self.as_heard(words))
+        return replace(turn, words=self.with_noise(words))
 
-    def as_heard(self, words: Words) -> Words:
-        """Returns the words as a recogniser or a hasty typist might give them."""
+    def with_noise(self, words: Words) -> Words:
+        """Returns the words with the errors of a speech recogniser or a hasty typist."""
         draw = self._rng.random
         if draw() < 0.45:
             words = _without(words, [word.text in _MARKS for word in words])
@@ -66,8 +70,11 @@ class Augmenter:
         return words
 
     def _minimal_pair(self, core: Words) -> Words:
-        """Makes the same request polite, forbidden, reported, conditional, repaired or
-        one of two.
+        """Returns a small change of a request, which often changes its label.
+
+        The request becomes polite, forbidden, reported, a question, conditional, one of two,
+        retracted or self-corrected. For example, "open the window" may become "don't open the
+        window".
         """
         kind = self._rng.choices(
             (
@@ -98,7 +105,7 @@ class Augmenter:
                 return [*condition, LabelledWord(","), *lead, *core]
             return [*lead, *core, *condition]
         if kind == "link":
-            other = [copy(word) for word in self._rng.choice(self._orders)]
+            other = [copy(word) for word in self._rng.choice(self._requests)]
             if self._rng.random() < 0.15:
                 other = [*self._pick("forbid", "not"), *_recast(other, "not")]
             return [*lead, *core, *self._pick(kind), *other]
@@ -112,15 +119,16 @@ class Augmenter:
         return [*lead, *self._with_false_start(core)]
 
     def _with_false_start(self, core: Words) -> Words:
+        """Puts a wrong target and a phrase of self-correction before the real target."""
         spans = [(a, b) for a, b in phrase_spans(core) if b < len(core) and core[a].role == "t"]
         if not spans:
             return core
         start = self._rng.choice(spans)[0]
-        said = ["the", *words_of(self._rng.choice(self._names["item"]))]
-        said += [word.text for word in self._pick("repair")]
+        texts = ["the", *words_of(self._rng.choice(self._names["item"]))]
+        texts += [word.text for word in self._pick("repair")]
         return [
             *core[:start],
-            *(LabelledWord(t, "do", retracted=True) for t in said),
+            *(LabelledWord(t, "do", retracted=True) for t in texts),
             *core[start:],
         ]
 
@@ -140,18 +148,21 @@ class Augmenter:
             head = next((n for n, key in keys.items() if key in things.by_key()), None)
             if head is None:
                 continue
-            said = [word.text for word in words[start:head]]
-            if said == ["the"] and self._rng.random() < 0.35:
+            texts = [word.text for word in words[start:head]]
+            if texts == ["the"] and self._rng.random() < 0.35:
                 owned = self._rng.random() < 0.4
-                said = said[owned:] + [w.text for w in self._pick("owner" if owned else "modifier")]
-            said += words_of(self._rng.choice(self._names[things.by_key()[keys[head]].kind]))
+                texts = texts[owned:] + [
+                    w.text for w in self._pick("owner" if owned else "modifier")
+                ]
+            texts += words_of(self._rng.choice(self._names[things.by_key()[keys[head]].kind]))
             inner = replace(first, opens_clause=False, opens_phrase=False, verb=False, gap=False)
-            words[start:end] = [replace(inner if n else first, text=t) for n, t in enumerate(said)]
+            words[start:end] = [replace(inner if n else first, text=t) for n, t in enumerate(texts)]
         return words
 
     def _pick(self, wrapper: str, act: str = "") -> Words:
-        said = words_of(self._rng.choice(self._wrappers[wrapper]))
-        return [LabelledWord(text, act, bool(act) and n == 0) for n, text in enumerate(said)]
+        """Returns a random phrase from a list in wrappers.toml, labelled with this act."""
+        texts = words_of(self._rng.choice(self._wrappers[wrapper]))
+        return [LabelledWord(text, act, bool(act) and n == 0) for n, text in enumerate(texts)]
 
 
 def _acts(words: Words) -> set[str]:
@@ -159,22 +170,23 @@ def _acts(words: Words) -> set[str]:
 
 
 def _imperative(words: Words) -> Words:
-    """Returns the turn's only clause, if that is a request which starts with its plain verb."""
+    """Returns the turn's only clause, if that is a request that starts with its plain verb."""
     core = [word for word in words if word.act]
     single = _acts(words) == {"do"} and sum(word.opens_clause for word in core) == 1
     return core if single and core[0].verb and not core[0].text.endswith("ing") else []
 
 
 def _is_remark(words: Words) -> bool:
-    """Tells whether these words are a whole statement or question that leaves any neighbour as it
-    is.
+    """Returns whether the words are a full statement or question about some thing.
+
+    Such a remark can be joined to another turn without changing that turn's labels.
     """
     about_a_thing = any(word.role for word in words) and words[-1].text in (".", "?", "!")
     return _acts(words) <= {"ask"} and 3 < len(words) < 16 and about_a_thing
 
 
 def _recast(core: Words, act: str) -> Words:
-    """Makes a request the rest of a clause with another act."""
+    """Relabels a request's words as the rest of a clause that has another act."""
     if act in _WITH_ROLES:
         return [replace(word, act=act, opens_clause=False) for word in core]
     named = [
@@ -187,7 +199,7 @@ def _recast(core: Words, act: str) -> Words:
 
 
 def _without(words: Words, dropped: Sequence[bool]) -> Words:
-    """Drops words, and hands what they open on to the next."""
+    """Drops words. If one began a clause or a phrase, the next word that is kept begins it."""
     kept: Words = []
     clause = phrase = False
     for word, drop in zip(words, dropped, strict=True):

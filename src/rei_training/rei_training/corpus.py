@@ -1,4 +1,4 @@
-"""All labelled text, split into what is fitted on and what is held out."""
+"""Gathers all labelled text, and splits it into a training part and a held-out part."""
 
 import random
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from rei_training.tasks import History, Seed, TaskWriter, read_histories, seeds_
 
 _BY_INTENT = "intents"
 _WEIGHTS = {_BY_INTENT: 0.3, "teach": 1.2}
-"""How often a turn from this source is drawn, beside one from any other."""
+"""The sampling weights of turns from these sources. Any other source has the weight 1."""
 _ROBOT_WEIGHT = 0.4
 _TASK_SHARE = 0.06
 _CHATTER_SHARE = 0.01
@@ -29,7 +29,7 @@ _CHATTER_SHARE = 0.01
 
 @dataclass(frozen=True)
 class Corpus:
-    """Labelled dialogues by source, and the pieces from which task dialogues are written."""
+    """Labelled dialogues by source, and the material from which task dialogues are generated."""
 
     sources: dict[str, list[LabelledDialogue]]
     tasks: Sequence[Task]
@@ -38,6 +38,7 @@ class Corpus:
 
     @classmethod
     def read(cls, corpora: Path, tasks: Sequence[Task]) -> Self:
+        """Reads the public corpora in a folder, and the text that comes with this package."""
         sources = people.labelled(corpora, tasks)
         seeds = seeds_of([dialogue.turns[0] for dialogue in sources["alfred-tasks"]], tasks)
         sources[_BY_INTENT] = [LabelledDialogue([turn]) for turn in people.by_intent(corpora)]
@@ -55,7 +56,7 @@ class Corpus:
         return replace(self, sources=sources, seeds=seeds)
 
     def turns(self) -> dict[str, list[LabelledTurn]]:
-        """Returns each source's turns, with each wording once."""
+        """Returns each source's turns, without duplicates of the same text."""
         return {
             name: list({t.text.lower(): t for dialogue in found for t in dialogue.turns}.values())
             for name, found in self.sources.items()
@@ -63,7 +64,7 @@ class Corpus:
 
 
 class TurnSampler:
-    """Draws varied turns from a corpus, for the parser."""
+    """Samples augmented turns from a corpus, as training examples for the parser."""
 
     def __init__(self, corpus: Corpus, rng: random.Random) -> None:
         weighted = [
@@ -79,5 +80,5 @@ class TurnSampler:
         long = [self._writer.write().turns[-1] for _ in range(round(count * _TASK_SHARE))]
         long += [self._writer.chatter() for _ in range(round(count * _CHATTER_SHARE))]
         drawn = self._rng.choices(self._turns, self._weights, k=count - len(long))
-        heard = [replace(t, words=self._augmenter.as_heard(t.words)) for t in long[::3]]
-        return [*map(self._augmenter.vary, drawn), *heard, *long[1::3], *long[2::3]]
+        noisy = [replace(t, words=self._augmenter.with_noise(t.words)) for t in long[::3]]
+        return [*map(self._augmenter.vary, drawn), *noisy, *long[1::3], *long[2::3]]

@@ -1,4 +1,4 @@
-"""Writing the networks and tables into a model folder, in eight bits."""
+"""Exports the networks and tables to a model folder, with the large ones quantised to 8 bits."""
 
 import json
 import logging
@@ -17,11 +17,14 @@ from rei_tocc.fitting import Model
 from rei_training.networks import Encoder, pretrained
 
 TABLE_ROWS = 10_000
-"""How many phrases' vectors are stored, so that the encoder seldom has to run."""
+"""The number of phrase vectors that are precomputed, so that the encoder seldom has to run."""
 
 
 def export_pretrained(folder: Path, phrases: Iterable[str]) -> Model:
-    """Writes all that is not fitted. `phrases` are those to store, the most needed first."""
+    """Writes the parts that need no training: vocabulary, vectors and encoder.
+
+    `phrases` are those whose vectors to precompute, the most important first.
+    """
     bert, vocabulary = pretrained()
     (folder / "vocab.txt").write_text(
         "".join(f"{p}\n" for p in sorted(vocabulary, key=vocabulary.__getitem__)), "utf-8"
@@ -59,7 +62,7 @@ def export_pretrained(folder: Path, phrases: Iterable[str]) -> Model:
 
 
 def export_transformer(network: nn.Module, path: Path) -> None:
-    """Writes the parser or the encoder."""
+    """Writes the parser or the encoder as a quantised ONNX file."""
     with tempfile.TemporaryDirectory() as scratch:
         exact = Path(scratch) / path.name
         export_network(network, torch.zeros(1, 7, 384), "pieces", 1, exact)
@@ -77,7 +80,7 @@ def export_transformer(network: nn.Module, path: Path) -> None:
 
 
 def export_network(network: nn.Module, example: Tensor, name: str, axis: int, path: Path) -> None:
-    """Writes a network whose one input may have any length along one axis."""
+    """Writes a network as ONNX. Its one input, `name`, may have any length along `axis`."""
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),

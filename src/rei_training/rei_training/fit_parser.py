@@ -1,4 +1,4 @@
-"""Fitting and calibrating the parser, and measuring it on turns that it has not seen."""
+"""Trains and calibrates the parser, and evaluates it on held-out turns."""
 
 import random
 import time
@@ -27,10 +27,11 @@ from rei_training.networks import MASKED, Parser
 
 _BATCH_PIECES = 480
 _POOL = 2000
-"""So many turns are drawn at a time and sorted by length, so that batches need little padding."""
+"""This many turns are sampled at a time and sorted by length, so batches need little padding."""
 _LEARNING_RATE = 2.4e-4
 _LAYER_DECAY = 0.8
 _UNKNOWN = -100
+"""The target of a position that has no label, which the losses ignore."""
 
 
 def gold_tags(turn: LabelledTurn) -> Tags:
@@ -73,7 +74,7 @@ class _Batch:
 def fit_parser(
     draw: Callable[[int], list[LabelledTurn]], model: Model, steps: int, rng: random.Random
 ) -> Parser:
-    """Fits on so many batches. `draw` gives fresh variants of a number of training turns."""
+    """Trains a parser for `steps` batches. `draw(n)` must return n newly augmented turns."""
     parser = Parser().train()
     layers = list(parser.body.layers)
     for frozen in (parser.body.norm, layers.pop(0)):
@@ -120,7 +121,7 @@ def calibrate_parser(parser: Parser, turns: Sequence[LabelledTurn], model: Model
 
 
 def report_parser(sources: Mapping[str, Sequence[LabelledTurn]], model: Model) -> list[str]:
-    """Returns a Markdown table of how often the exported parser reads held-out turns rightly."""
+    """Returns the rows of a Markdown table of the exported parser's accuracy on each source."""
     rows = [
         "| held-out turns | count | acts right | phrases right too | false order |",
         "| --- " * 5 + "|",

@@ -1,4 +1,4 @@
-"""Fitting and calibrating the ranker, and counting the tables that its cues come from."""
+"""Trains and calibrates the ranker, and counts the statistics that its cues are computed from."""
 
 import multiprocessing
 import os
@@ -52,9 +52,11 @@ _STEP_NOUN = {
 
 
 class Example(NamedTuple):
+    """One noun phrase to learn from, with a row of cues for each candidate."""
+
     cues: Array
     wanted: Array
-    """The share of each candidate in the right answer, and last that of none."""
+    """The target probability of each candidate, and last that of no candidate."""
 
 
 def count_knowledge(
@@ -63,7 +65,7 @@ def count_knowledge(
     descriptions: Mapping[str, Sequence[str]],
     model: Model,
 ) -> Knowledge:
-    """Counts what goes with what in ALFRED's goals and steps, and in the model-written talk."""
+    """Counts co-occurrences in ALFRED's goals and steps, and in the model-written text."""
     names, described, topics = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
     for step in (step for task in tasks for step in task.steps if step.thing):
         if found := _STEP_NOUN[step.action].search(step.text.lower()):
@@ -94,7 +96,10 @@ def count_knowledge(
 def draw_examples(
     corpus: Corpus, folder: Path, task_dialogues: int, rounds: int
 ) -> tuple[list[Example], list[Example]]:
-    """Returns examples from so many task dialogues, and from so many rounds of labelled ones."""
+    """Returns two lists of examples: from generated task dialogues, and from labelled ones.
+
+    `task_dialogues` is how many to generate. Each labelled dialogue is used `rounds` times.
+    """
     with ProcessPoolExecutor(
         min(os.cpu_count() or 1, 4), multiprocessing.get_context("spawn")
     ) as pool:
@@ -107,10 +112,10 @@ def draw_examples(
 
 
 def _task_examples(corpus: Corpus, folder: Path, fold: int, count: int) -> list[Example]:
-    """Writes task dialogues round one fold of the histories.
+    """Generates task dialogues from one fold of the histories, and returns their examples.
 
-    They are ranked with tables that have not seen that fold, and that lack some of the
-    descriptions, or the ranker would learn to trust the tables too much.
+    The cues come from tables that were counted without that fold and without some of the
+    descriptions. Otherwise the ranker would learn to trust the tables too much.
     """
     rng, model = random.Random(fold), Model(folder)
     unseen = [h for h in corpus.histories if zlib.crc32(h.turns[0].encode()) % _FOLDS == fold]
@@ -128,7 +133,7 @@ def _task_examples(corpus: Corpus, folder: Path, fold: int, count: int) -> list[
 
 
 def _dialogue_examples(corpus: Corpus, folder: Path, seed: int) -> list[Example]:
-    """Takes each labelled dialogue once: among other things, and often after other talk."""
+    """Uses each labelled dialogue once, with distractor objects and often other turns first."""
     rng, model, knowledge = random.Random(seed), Model(folder), Knowledge.load(folder)
     sources = corpus.sources.items()
     written = [d for name, found in sources if name.startswith("dialogues") for d in found]
@@ -163,7 +168,7 @@ def _dialogue_examples(corpus: Corpus, folder: Path, seed: int) -> list[Example]
 
 
 def fit_ranker(examples: Sequence[Example], held_out: Sequence[Example]) -> Ranker:
-    """Fits on `examples`, and sets the temperature that best predicts `held_out`."""
+    """Trains a ranker on `examples`, and sets the temperature that best predicts `held_out`."""
     ranker = Ranker(examples[0].cues.shape[1]).train()
     batches = list(_batches(examples))
     optimiser = torch.optim.AdamW(ranker.parameters(), weight_decay=0.1)
@@ -187,7 +192,7 @@ def fit_ranker(examples: Sequence[Example], held_out: Sequence[Example]) -> Rank
 
 
 def report_ranker(sources: Mapping[str, Sequence[Example]], model: Model) -> list[str]:
-    """Returns a Markdown table of how often the exported ranker's first choice is right."""
+    """Returns the rows of a Markdown table of how often the ranker's first choice is right."""
     rows = [
         "| held-out phrases | count | first choice right | sure (0.7 or more) | right when sure |",
         "| --- " * 5 + "|",
@@ -214,8 +219,10 @@ def _examples(
     closed: bool = False,
     skipped: int = 0,
 ) -> Iterator[Example]:
-    """Yields one for each phrase with a referent, as the resolver would meet it if it
-    made no slip.
+    """Yields an example for each phrase that has a labelled referent.
+
+    The cues are those that the resolver would compute if it had parsed and grounded everything
+    before correctly. The first `skipped` turns are only context.
     """
     index = NameIndex(sorted(set(dialogue.things)))
     parses = [gold_parse(turn, number) for number, turn in enumerate(dialogue.turns)]
@@ -248,7 +255,7 @@ def _examples(
 
 
 def _batches(examples: Iterable[Example]) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """Yields padded cues, the bias that masks the padding, and the wanted shares."""
+    """Yields padded cues, the bias that masks the padding, and the target probabilities."""
     rng = random.Random(0)
     ordered = sorted(examples, key=lambda example: len(example.cues) + 16 * rng.random())
     for start in range(0, len(ordered), _BATCH):

@@ -1,7 +1,7 @@
-"""Dialogues in which a pronoun simply means what was last spoken of.
+"""Generates easy dialogues, in which a pronoun refers to the thing that was mentioned last.
 
-The written dialogues are mostly about the harder cases, where it does not. Without these, the
-ranker would learn too little trust in the commonest cue of all.
+The model-written dialogues are mostly about harder cases. Without these easy ones, the ranker would
+learn too little trust in recency, which is the commonest cue.
 """
 
 import random
@@ -21,17 +21,19 @@ def follow_on_dialogues(
     count: int,
     rng: random.Random,
 ) -> Iterator[tuple[LabelledDialogue, int]]:
-    """Joins other talk, a turn about one thing, and a request with "it".
+    """Yields dialogues of unrelated turns, a turn about one thing, and a request with "it".
 
-    Each dialogue comes with the number of its turns that are not to be learnt from.
+    Each comes with the number of its leading turns that are only context, and give no examples.
     """
     remarks = [(turn, name) for turn in turns if (name := _only_subject(turn))]
     requests = [turn for turn in turns if _asks_about_it(turn)]
     for _ in range(count if remarks and requests else 0):
         (remark, name), request = rng.choice(remarks), rng.choice(requests)
         before = [rng.choice(earlier) for _ in range(rng.choice((0, 1, 1, 2)))]
-        talk = [turn for dialogue in before for turn in dialogue.turns]
-        talk += [turn for turn, _ in rng.sample(remarks, min(rng.choice((0, 0, 1)), len(remarks)))]
+        context = [turn for dialogue in before for turn in dialogue.turns]
+        context += [
+            turn for turn, _ in rng.sample(remarks, min(rng.choice((0, 0, 1)), len(remarks)))
+        ]
         words = [replace(w, referent=name if w.role == "t" else "") for w in request.words]
         others = [entry.name for entry in rng.sample(things.entries(), rng.choice((3, 8, 20)))]
         others += [thing for dialogue in before for thing in dialogue.things]
@@ -39,11 +41,11 @@ def follow_on_dialogues(
             name,
             *(other for other in others if things.look_up(other) != things.look_up(name)),
         ]
-        yield LabelledDialogue([*talk, remark, LabelledTurn(words)], listed), len(talk) + 1
+        yield LabelledDialogue([*context, remark, LabelledTurn(words)], listed), len(context) + 1
 
 
 def _only_subject(turn: LabelledTurn) -> str:
-    """Returns the portable thing that a turn is about, if it names no other but as a place."""
+    """Returns the one portable thing that a turn is about, or "". Places do not count."""
     words = turn.words
     spans = [(a, b) for a, b in phrase_spans(words) if words[a].role != "p"]
     subjects = [
@@ -53,14 +55,14 @@ def _only_subject(turn: LabelledTurn) -> str:
     ]
     if len(subjects) != 1 or not {word.act for word in words} <= {"", "ask", "do"}:
         return ""
-    said = [word.text.lower() for word in words[slice(*subjects[0])]]
-    entry = things.look_up(" ".join(said))
-    single = entry and entry.kind == "item" and not lang.is_plural(said[-1])
+    texts = [word.text.lower() for word in words[slice(*subjects[0])]]
+    entry = things.look_up(" ".join(texts))
+    single = entry and entry.kind == "item" and not lang.is_plural(texts[-1])
     return entry.name if entry and single and not words[subjects[0][0]].vague else ""
 
 
 def _asks_about_it(turn: LabelledTurn) -> bool:
-    """Tells whether a turn is one request about "it", in which nothing else could be meant."""
+    """Returns whether a turn is a single request about "it", and names no rival for that."""
     words = turn.words
     targets = [word.text.lower() for word in words if word.role in ("t", "o", "x", "c")]
     action = action_of([word.text.lower() for word in words if word.verb])

@@ -1,4 +1,8 @@
-"""Labelled turns, and the marked-up text that they are written in. text/README.md has the marks."""
+"""Defines labelled turns, and parses the markup that they are written in.
+
+An example is `{do *Open [t the window]}.`, which is a request with its verb and its target.
+text/README.md explains all the marks.
+"""
 
 import re
 import sys
@@ -31,44 +35,49 @@ _TOKEN = re.compile(
 
 
 class MarkupError(ValueError):
-    """A line's marks break the rules."""
+    """A line breaks the rules of the markup."""
 
 
 @dataclass(slots=True)
 class LabelledWord:
-    """A word or a punctuation mark, with all that the parser should say of it."""
+    """A word or a punctuation mark, with the tags that the parser should give it."""
 
     text: str
     act: str = ""
     opens_clause: bool = False
     role: str = ""
-    """Empty outside noun phrases, and `o` in one that has no role."""
+    """The noun phrase's role. It is empty outside phrases, and `o` in a phrase with no role."""
     opens_phrase: bool = False
     vague: bool = False
     relative: bool = False
-    """It is in the relative clause or the purpose that ends a noun phrase."""
+    """True in the relative clause or the purpose that ends a noun phrase."""
     verb: bool = False
     retracted: bool = False
     gap: bool = False
-    """A target is left out after this word."""
+    """True if a target is left unsaid after this word."""
     referent: str = ""
-    """It is set on the first word of a phrase, or on the word before a gap."""
+    """What a phrase refers to. It is set on its first word, or on the word before a gap."""
 
 
 @dataclass(slots=True)
 class LabelledTurn:
+    """The labelled words of one turn, spoken by a person or else by the robot."""
+
     words: list[LabelledWord]
     human: bool = True
     phrases_known: bool = True
-    """False where only the acts are labelled."""
+    """False if only the acts are labelled, and not the noun phrases."""
 
     @property
     def text(self) -> str:
+        """The turn as plain text."""
         return re.sub(r" (?=[.,!?;:])|(?<=-) | (?=-)", "", " ".join(w.text for w in self.words))
 
 
 @dataclass(slots=True)
 class LabelledDialogue:
+    """Labelled turns, with the names of the objects in their scene."""
+
     turns: list[LabelledTurn]
     things: list[str] = field(default_factory=list)
 
@@ -137,18 +146,18 @@ def read_turn(marked: str, human: bool = True) -> LabelledTurn:
 
 def read_dialogue(line: str) -> LabelledDialogue:
     """Reads a line that is either one turn, or a list of things and a dialogue."""
-    things, separator, talk = line.partition(";;")
+    things, separator, turns_text = line.partition(";;")
     if not separator:
         return LabelledDialogue([read_turn(line)])
     turns = []
-    for turn in map(str.strip, talk.split("//")):
+    for turn in map(str.strip, turns_text.split("//")):
         _require(turn[:2] in ("H:", "R:"), "each turn starts with H: or R:")
         turns.append(read_turn(turn[2:], turn[0] == "H"))
     return LabelledDialogue(turns, [name.strip() for name in things.split(",") if name.strip()])
 
 
 def phrase_spans(words: Sequence[LabelledWord]) -> list[tuple[int, int]]:
-    """Returns where each noun phrase starts, and the place after its end."""
+    """Returns for each noun phrase the index of its first word and the index after its last."""
     spans: list[tuple[int, int]] = []
     for place, word in enumerate(words):
         if word.role and not word.opens_phrase and spans and spans[-1][1] == place:
@@ -159,7 +168,10 @@ def phrase_spans(words: Sequence[LabelledWord]) -> list[tuple[int, int]]:
 
 
 def is_held_out(text: str) -> bool:
-    """Sets one text in sixteen aside for calibration and evaluation, whatever else is added."""
+    """Returns whether a text is held out for calibration and evaluation, as one in sixteen is.
+
+    It depends only on the text's letters, so adding data never moves a text to the other part.
+    """
     return zlib.crc32("".join(filter(str.isalpha, text.lower())).encode()) % 16 == 0
 
 
@@ -176,7 +188,7 @@ def _require(holds: bool, message: str) -> None:
 
 
 def main() -> int:
-    """Names each line of the given files whose marks are wrong."""
+    """Checks the markup of the files given as arguments, and prints each line that is wrong."""
     good = bad = 0
     for path in map(Path, sys.argv[1:]):
         for number, line in content_lines(path):

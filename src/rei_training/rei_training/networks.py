@@ -1,4 +1,4 @@
-"""The three networks in torch. rei_tocc runs their exports."""
+"""Defines the encoder, the parser and the ranker in PyTorch. rei_tocc runs their ONNX exports."""
 
 import torch
 import transformers
@@ -9,10 +9,11 @@ from rei_tocc import ENCODER
 from rei_tocc.fitting import ACTS, FLAGS, MAX_PHRASE_PIECES, MAX_PIECES, ROLES
 
 MASKED = -1e4
+"""The bias that is added to the scores of padding, so that softmax gives it no weight."""
 
 
 def pretrained() -> tuple[nn.Module, dict[str, int]]:
-    """Returns the sentence encoder that everything starts from, and its vocabulary."""
+    """Returns the pretrained sentence encoder that training starts from, and its vocabulary."""
     transformers.logging.disable_progress_bar()
     return read_pretrained(
         ENCODER,
@@ -56,16 +57,14 @@ class Body(nn.Module):
         return hidden
 
     def _dropout(self, hidden: Tensor) -> Tensor:
-        """Drops the same features all along a turn, since random numbers are slow on a
-        processor.
-        """
+        """Drops the same features at every position, since random numbers are slow on a CPU."""
         if not self.training:
             return hidden
         return hidden * nn.functional.dropout(torch.ones_like(hidden[:, :1]), 0.1)
 
 
 class Encoder(nn.Module):
-    """The pretrained encoder as it comes, which gives any phrase a meaning."""
+    """The pretrained encoder, unchanged, which embeds any phrase as a unit vector."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,9 +103,10 @@ class Parser(nn.Module):
 
 
 class Ranker(nn.Module):
-    """Scores each thing from its cues and its rivals', and last the chance that none is meant.
+    """Gives a probability to each candidate, and a last one to no candidate being meant.
 
-    It is the mean of several small networks, which disagree where the cues tell little.
+    A candidate's score depends on its own cues and on its rivals'. The ranker is an ensemble of
+    small networks. They disagree where the cues say little, which lowers the confidence.
     """
 
     def __init__(self, cues: int, width: int = 64, members: int = 4) -> None:

@@ -1,7 +1,7 @@
-"""People's own sentences from the public corpora, with the labels that they are fitted on.
+"""Reads the sentences that people wrote for public corpora, and attaches their training labels.
 
-The files in labels/ hold none of those sentences. Each turn there is a digest of its words, and
-then the marks of text/README.md with a `0` in the place of each word.
+The files in labels/ contain none of those sentences. Each turn there has a digest of its words,
+followed by the markup of text/README.md with a `0` in place of each word.
 """
 
 import csv
@@ -26,6 +26,7 @@ LABELS = Path(__file__).parent / "labels"
 
 
 def words_of(text: str) -> list[str]:
+    """Splits a text into words and punctuation marks."""
     return WORD.findall(text.replace("\u2019", "'"))
 
 
@@ -35,9 +36,9 @@ def digest(words: Iterable[str]) -> str:
 
 
 def labelled(corpora: Path, tasks: Sequence[Task]) -> dict[str, list[LabelledDialogue]]:
-    """Returns the dialogues and single turns of each file in labels/, with their words put back.
+    """Returns the dialogues and single turns of each file in labels/, with their words restored.
 
-    A line with a sentence that is not among those that may be fitted on is left out.
+    A line is left out if one of its sentences is not among those that may be trained on.
     """
     sentences = [
         *_teach(corpora),
@@ -78,12 +79,12 @@ def _teach(corpora: Path) -> Iterator[str]:
 
 
 def _nlu(corpora: Path) -> list[tuple[str, str]]:
-    """Returns sentences and intents, without those that SLURP tests on."""
+    """Returns the NLU corpus's sentences with their intents, except those in SLURP's test set."""
 
     def letters(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))
 
     tests = (corpora / "slurp-test").read_text("utf-8").splitlines()
-    barred = {letters(json.loads(line)["sentence"]) for line in tests}
+    held_back = {letters(json.loads(line)["sentence"]) for line in tests}
     rows = json.loads((corpora / "nlu").read_bytes())["rasa_nlu_data"]["common_examples"]
-    return [(row["text"], row["intent"]) for row in rows if letters(row["text"]) not in barred]
+    return [(row["text"], row["intent"]) for row in rows if letters(row["text"]) not in held_back]

@@ -1,4 +1,4 @@
-"""The stages of training, from a corpus to a model folder with its held-out figures."""
+"""Runs the stages of training, which turn a corpus into a model folder with held-out figures."""
 
 import math
 import multiprocessing
@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 
 from rei_core import known_types, spoken
+from rei_core.files import atomic_write
 from rei_tocc.fitting import Model, associated_words, lang, things
 from rei_training import fit_parser, fit_ranker
 from rei_training.corpus import Corpus, TurnSampler
@@ -35,9 +36,10 @@ class Recipe:
 
 
 def train(corpus: Corpus, folder: Path, recipe: Recipe) -> None:
-    """Fits, calibrates, exports and evaluates. `folder` changes only once all of that is done.
+    """Trains, calibrates, exports and evaluates. `folder` changes only when all of that is done.
 
-    Until then the finished stages are kept beside it, and the same call goes on from there.
+    Until then, the finished stages are kept in `<folder>.partial`. After an interruption, the same
+    call resumes from there.
     """
     draft = folder.with_name(f"{folder.name}.partial")
     draft.mkdir(exist_ok=True)
@@ -47,9 +49,12 @@ def train(corpus: Corpus, folder: Path, recipe: Recipe) -> None:
         if report.exists():
             print(f"{stage.__name__} is kept from {draft}", flush=True)
             continue
-        # Each stage has a process of its own, which gives its memory back.
+        # Each stage runs in its own process, so that its memory is freed when it ends.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            report.write_text(pool.submit(stage, corpus, draft, recipe).result(), "utf-8")
+            figures = pool.submit(stage, corpus, draft, recipe).result()
+        # The report marks the stage as finished, so it must never be half written.
+        with atomic_write(report) as temporary:
+            temporary.write_text(figures, "utf-8")
     heading = "# Held-out figures\n\n`make train` wrote this. README.md explains it."
     tables = filter(None, (report.read_text("utf-8") for report in reports))
     (draft / "FIGURES.md").write_text("\n\n".join([heading, *tables]) + "\n", "utf-8")
@@ -60,7 +65,7 @@ def train(corpus: Corpus, folder: Path, recipe: Recipe) -> None:
 
 
 def prepare(corpus: Corpus, folder: Path, _: Recipe) -> str:
-    """Writes the parts of a model that are not fitted. It has no figures to return."""
+    """Writes the parts of a model that need no training. It has no figures to return."""
     export_pretrained(folder, common_phrases(corpus))
     return ""
 
@@ -83,7 +88,7 @@ def train_parser(corpus: Corpus, folder: Path, recipe: Recipe) -> str:
 
 
 def train_ranker(corpus: Corpus, folder: Path, recipe: Recipe) -> str:
-    """Adds the ranker and its tables to such a folder, and returns its figures."""
+    """Adds the ranker and its tables to a prepared folder, and returns the ranker's figures."""
     torch.manual_seed(0)
     model = Model(folder)
     fit_ranker.count_knowledge(corpus.tasks, corpus.histories, read_descriptions(), model).save(
@@ -100,7 +105,7 @@ def train_ranker(corpus: Corpus, folder: Path, recipe: Recipe) -> str:
 
 
 def common_phrases(corpus: Corpus) -> Iterator[str]:
-    """Yields the phrases whose vectors are worth storing: the lexicon's, then the text's words."""
+    """Yields the phrases whose vectors to precompute: the lexicon's, then the corpus's words."""
     yield from map(spoken, known_types())
     for entry in things.entries():
         yield from (entry.name, *associated_words(entry.name))

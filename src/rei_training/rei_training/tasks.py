@@ -1,4 +1,8 @@
-"""Dialogues that lead up to a household task: ALFRED's instructions, wrapped and made vague."""
+"""Generates dialogues that end in a household task, from ALFRED's instructions.
+
+Each instruction is put after a model-written conversation, wrapped in small talk, and made more or
+less vague.
+"""
 
 import random
 import re
@@ -36,7 +40,10 @@ _ACQUAINTANCES = ("my sister", "Grandma", "my neighbor", "Sam")
 
 @dataclass(frozen=True)
 class History:
-    """Talk about one type of thing, in which `TSLOT` and the like stand for a task's roles."""
+    """A template for the turns before a request, about one object type.
+
+    Placeholders such as `TSLOT` stand for the task's roles; `_SLOTS` lists them.
+    """
 
     thing: str
     task: str
@@ -45,14 +52,16 @@ class History:
 
 @dataclass(frozen=True)
 class Seed:
-    """A person's labelled instruction, and the role in its task of the phrase at each place."""
+    """A person's labelled instruction with its task, from which dialogues are generated."""
 
     words: Words
     task: Task
     roles: dict[tuple[int, int], str]
+    """Maps the span of each noun phrase to its role in the task's goal."""
 
 
 def read_histories() -> list[History]:
+    """Reads the conversation templates in text/histories-*.txt."""
     lines = (
         line for path in sorted(TEXT.glob("histories-*.txt")) for _, line in content_lines(path)
     )
@@ -64,6 +73,7 @@ def read_histories() -> list[History]:
 
 
 def read_descriptions() -> dict[str, list[str]]:
+    """Returns the vague descriptions of each object type, from text/descriptions.txt."""
     rows = (line.partition(";;") for _, line in content_lines(TEXT / "descriptions.txt"))
     return {
         name.strip(): [text.strip().lower() for text in texts.split(",")] for name, _, texts in rows
@@ -71,7 +81,7 @@ def read_descriptions() -> dict[str, list[str]]:
 
 
 def seeds_of(turns: Sequence[LabelledTurn], tasks: Sequence[Task]) -> list[Seed]:
-    """Pairs labelled instructions with their tasks, where every role has a phrase."""
+    """Pairs labelled instructions with their tasks, if each role of the task has a phrase."""
     by_text = {digest(words_of(text)): task for task in tasks for text in task.instructions}
     seeds = []
     for turn in turns:
@@ -88,7 +98,7 @@ def seeds_of(turns: Sequence[LabelledTurn], tasks: Sequence[Task]) -> list[Seed]
 
 
 class TaskWriter:
-    """Writes a dialogue round a seed, at a random level of vagueness and noise."""
+    """Generates dialogues around seeds, at random levels of vagueness and noise."""
 
     def __init__(
         self,
@@ -113,6 +123,7 @@ class TaskWriter:
                 self._chat[section].append(_with_slots(line))
 
     def write(self) -> LabelledDialogue:
+        """Returns a new dialogue. Only its last turn, the request, has all its phrases labelled."""
         rng, seed = self._rng, self._rng.choice(self._seeds)
         level = rng.choices(("explicit", "mixed", "implicit"), (1, 2, 3))[0]
         noised, short = rng.choice(((False, False), (True, False), (True, True)))
@@ -134,7 +145,7 @@ class TaskWriter:
             [*map(LabelledWord, words_of(text)), *piece("asides", 0.7 * noised)]
             for text in self._history(task.goal, borrowed)
         ]
-        request, said = self._request(seed, task, vague=level != "explicit")
+        request, author_names = self._request(seed, task, vague=level != "explicit")
         lead = piece("leads", 0.9)
         asks = any(word.text.lower() in ("could", "can", "would") for word in lead)
         tail = [word for word in piece("tails", 0.2) if word.text not in ".!?"]
@@ -145,12 +156,12 @@ class TaskWriter:
                 *(piece("asides", 0.7 * noised) or piece("closings", 0.3)),
             ]
         )
-        *earlier, last = self._filled(turns, task.goal, said, level, short)
+        *earlier, last = self._filled(turns, task.goal, author_names, level, short)
         labelled = [LabelledTurn(words, phrases_known=False) for words in earlier]
         return LabelledDialogue([*labelled, LabelledTurn(last)], list(task.types))
 
     def chatter(self) -> LabelledTurn:
-        """Writes a turn as long and as chatty as the last of `write`, which asks for nothing."""
+        """Returns a turn as long and chatty as a generated request, which asks for nothing."""
         sections = ["reactions", *self._rng.choices(("remarks", "closings", "asides"), k=3)]
         text = " ".join(self._rng.choice(self._chat[section]) for section in sections)
         words = read_turn(text.replace("<N>", self._rng.choice(_ACQUAINTANCES))).words
@@ -158,7 +169,11 @@ class TaskWriter:
         return LabelledTurn(self._filled([words], goal, {}, "explicit", short=False)[0])
 
     def _history(self, goal: Goal, borrowed: bool) -> list[str]:
-        """One that is `borrowed` from another type teaches the ranker to heed the name in it."""
+        """Returns the template turns that come before the request.
+
+        A `borrowed` history may be about another object type. It teaches the ranker to trust the
+        name in a dialogue over the dialogue's topic.
+        """
         known = goal.target in self._histories and not borrowed
         about = self._histories[goal.target if known else self._rng.choice(sorted(self._histories))]
         weights = [4 if history.task == goal.task_type.name.lower() else 1 for history in about]
@@ -170,8 +185,8 @@ class TaskWriter:
         return turns
 
     def _request(self, seed: Seed, task: Task, vague: bool) -> tuple[Words, dict[str, str]]:
-        """Returns the instruction for `task`, and the writer's own name for each role."""
-        words, said = [copy(word) for word in seed.words], {}
+        """Returns the instruction for `task`, and the name that its author used for each role."""
+        words, author_names = [copy(word) for word in seed.words], {}
         words[0].text = words[0].text.lower()
         hidden = {
             role for role, share in _VAGUE_SHARE.items() if vague and self._rng.random() < share
@@ -186,7 +201,7 @@ class TaskWriter:
                 (n for n, text in enumerate(texts[:-1]) if text not in kept), len(texts) - 1
             )
             if task is seed.task:
-                said[role] = " ".join(texts[head:])
+                author_names[role] = " ".join(texts[head:])
             if role in hidden or task is not seed.task:
                 name = self._vague(role, referent) if role in hidden else spoken(referent)
                 texts = [*texts[:head], *words_of(name)]
@@ -198,12 +213,17 @@ class TaskWriter:
                         words[start - 1], start, texts = words[start], start - 1, ["there"]
                 is_vague = role in hidden and texts[-1] not in lang.word_class("pronouns")
                 words[start:end] = _phrase(words[start], texts, is_vague)
-        return words, said
+        return words, author_names
 
     def _filled(
-        self, turns: Sequence[Words], goal: Goal, said: dict[str, str], level: str, short: bool
+        self,
+        turns: Sequence[Words],
+        goal: Goal,
+        author_names: dict[str, str],
+        level: str,
+        short: bool,
     ) -> list[Words]:
-        """Names the roles in the talk as often as the level allows."""
+        """Fills placeholders with names as often as `level` allows, and else with vague words."""
         rng, budget = self._rng, {}
         for role in _SLOTS.values():
             once = rng.random() < (0.04 if short else 0.75 if role == "target" else 0.4)
@@ -221,7 +241,7 @@ class TaskWriter:
                 referent = getattr(goal, role)
                 budget[role] -= 1
                 named = budget[role] >= 0 and (turn is not turns[-1] or level == "explicit")
-                own = said.get(role) if rng.random() < 0.7 else None
+                own = author_names.get(role) if rng.random() < 0.7 else None
                 name = (
                     "area"
                     if not referent
@@ -254,7 +274,7 @@ def _phrase(first: LabelledWord, texts: Sequence[str], vague: bool) -> Words:
 
 
 def _aligned(words: Words, goal: Goal) -> dict[tuple[int, int], str]:
-    """Gives phrases the goal's roles: by their names first, and then by their own roles."""
+    """Assigns the goal's roles to phrases: first by their names, then by their labelled roles."""
     spans, roles = phrase_spans(words), {}
     for start, end in spans:
         texts = [word.text.lower() for word in words[start:end]]
