@@ -12,7 +12,6 @@
   <exec_depend>rei_lm</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <!-- From pip, into the venv that runs colcon: onnxruntime and tokenizers before 1.0; for bags, mcap and rosbags. See docs/robot.md. -->

@@ -11,7 +11,7 @@
   <exec_depend>rei_data</exec_depend>
   <exec_depend>rei_lm</exec_depend>
   <exec_depend>rei_tocc</exec_depend>
-  <!-- From pip, into the venv that runs colcon: torch, transformers and onnx. -->
+  <!-- From pip, into the venv that runs colcon: onnxruntime, torch, transformers and onnx. -->
 
   <export>
     <build_type>ament_python</build_type>
