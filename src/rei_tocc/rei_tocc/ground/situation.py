@@ -191,7 +191,7 @@ class Situation:
         here, ids = binding.phrase.turn, [thing.id for thing in candidates]
         if self.scene.held in ids and binding.role is Role.TARGET:
             return [self.scene.held]
-        handled = {deed.turn: deed.ids for deed in self.deeds.about(ids)}
+        handled = {report.turn: report.ids for report in self.deeds.about(ids)}
         kinds, found = {self._kind(thing) for thing in candidates}, list[Collection[str]]()
         for number in range(here, max(here - _RECENT_TURNS, 0) - 1, -1):
             words = self._words[number][: binding.phrase.start if number == here else None]
