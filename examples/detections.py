@@ -1,4 +1,8 @@
-"""Stands in for a 3D object detector. It sees a table and a shelf, a cup on each, and a sink."""
+"""Stands in for a 3D object detector, so that you can try the detections bridge without a camera.
+
+Five times a second, it publishes a table and a shelf with a cup on each, and a sink.
+docs/robot.md shows how to use it.
+"""
 
 import contextlib
 
@@ -6,8 +10,8 @@ import rclpy
 from rclpy.executors import ExternalShutdownException
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
-# Each has an id, a class, and the centre and size of its box in metres. Ids may be left empty.
-THINGS = [
+# Each object has an id, a class, and the centre and size of its box in metres. An id may be empty.
+OBJECTS = [
     ("table_1", "table", (2.0, 0.0, 0.375), (1.2, 0.8, 0.75)),
     ("shelf_1", "shelf", (0.0, 2.0, 1.2), (0.9, 0.3, 0.04)),
     ("sink_1", "sink", (-2.0, 0.0, 0.8), (0.5, 0.4, 0.2)),
@@ -17,9 +21,10 @@ THINGS = [
 
 
 def detections() -> Detection3DArray:
+    """Returns one message that has all of the objects, in the frame `map`."""
     array = Detection3DArray()
     array.header.frame_id = "map"
-    for name, kind, centre, size in THINGS:
+    for name, kind, centre, size in OBJECTS:
         result = ObjectHypothesisWithPose()
         result.hypothesis.class_id, result.hypothesis.score = kind, 0.9
         detection = Detection3D(id=name, results=[result])
@@ -31,6 +36,7 @@ def detections() -> Detection3DArray:
 
 
 def main() -> None:
+    """Publishes the detections until it is interrupted."""
     rclpy.init()
     node = rclpy.create_node("detector")
     publisher = node.create_publisher(Detection3DArray, "detections", 10)
@@ -41,7 +47,7 @@ def main() -> None:
         publisher.publish(array)
 
     node.create_timer(0.2, publish)
-    print(f"publishing {len(THINGS)} detections on {publisher.topic_name}", flush=True)
+    print(f"publishing {len(OBJECTS)} detections on {publisher.topic_name}", flush=True)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(node)
 

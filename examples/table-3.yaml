@@ -1,6 +1,8 @@
-# The paper's Table 3: SayCan with six methods at three levels of vagueness, under its protocol.
+# A sweep that repeats Table 3 of the REI-Bench paper on a small scale. It plays SayCan with six
+# methods at three levels of vagueness, under the paper's protocol.
 # Copy this file next to your REI-Bench checkout and run: rei sweep table-3.yaml --workers 1
-# For the whole table, delete `limit` and name the paper's model, meta-llama/Llama-3.1-8B-Instruct.
+# For the whole table, delete `limit` and set `model` to the paper's own,
+# meta-llama/Llama-3.1-8B-Instruct.
 dataset: REI-Bench
 protocol: paper
 planner: saycan

@@ -1,7 +1,7 @@
 """Publishes what is said into a microphone, or in a WAV file, on the speech topic.
 
 It splits the sound at pauses, and has Whisper transcribe each part. It needs torch and
-transformers, and sounddevice for a microphone. The model is downloaded on first use.
+transformers. To use a microphone it also needs sounddevice. The model is downloaded on first use.
 """
 
 import argparse
@@ -29,18 +29,20 @@ FRAME_SECONDS = 0.03
 LEAD_IN_SECONDS = 0.3
 MIN_SPEECH_SECONDS = 0.09
 MAX_SPEECH_SECONDS = 30.0
-"""Whisper takes no more than this at once."""
+"""The longest stretch of sound that Whisper can transcribe at once."""
 TOKENS_PER_SECOND = 10
-"""Nobody speaks faster than this, so it cuts short a model that is stuck in a loop."""
-LISTENER_SECONDS = 30.0
+"""A limit that no speaker reaches. It stops a model that is stuck repeating itself."""
+SUBSCRIBER_WAIT_SECONDS = 30.0
+"""How long to wait for the assistant to subscribe before giving up."""
 PCM, FLOAT, EXTENSIBLE = 1, 3, 0xFFFE
 
 
 class SpeechError(Exception):
-    """Something that the user has to mend."""
+    """A problem that the user has to fix. It is printed without a traceback."""
 
 
 def library(name: str, remedy: str) -> Any:
+    """Imports a module. If that fails, raises SpeechError with `remedy` as the advice."""
     try:
         return import_module(name)
     except (ImportError, OSError) as error:
@@ -48,9 +50,10 @@ def library(name: str, remedy: str) -> Any:
 
 
 def read_wav(path: Path) -> tuple[Samples, int]:
-    """Returns the mean of the channels, and the sample rate.
+    """Returns the samples of a WAV file, mixed down to one channel, and their sample rate.
 
-    The standard wave module reads neither float samples nor the header of a multichannel file.
+    This parses the file itself, because the standard wave module reads neither float samples nor
+    the header of a multichannel file.
     """
     try:
         data = path.read_bytes()
@@ -84,7 +87,7 @@ def read_wav(path: Path) -> tuple[Samples, int]:
 
 
 def open_microphone(device: str | None) -> tuple[Iterator[Samples], int]:
-    """Returns endless blocks of sound, and their sample rate."""
+    """Returns an endless iterator over blocks of the microphone's sound, and their sample rate."""
     audio = library("sounddevice", "pip install sounddevice, and apt install libportaudio2")
     blocks: queue.SimpleQueue[Samples] = queue.SimpleQueue()
     try:
@@ -109,6 +112,7 @@ def open_microphone(device: str | None) -> tuple[Iterator[Samples], int]:
 
 
 def frames_of(blocks: Iterable[Samples], length: int) -> Iterator[Samples]:
+    """Cuts blocks of any size into frames of `length` samples."""
     rest = np.zeros(0, np.float32)
     for block in blocks:
         rest = np.concatenate([rest, block])
@@ -120,7 +124,11 @@ def frames_of(blocks: Iterable[Samples], length: int) -> Iterator[Samples]:
 def split_on_silence(
     blocks: Iterable[Samples], rate: int, threshold: float = THRESHOLD, pause: float = PAUSE_SECONDS
 ) -> Iterator[Samples]:
-    """Gives each stretch of speech as soon as the pause after it has passed."""
+    """Yields each stretch of speech as soon as `pause` seconds of silence have followed it.
+
+    A frame counts as speech if its RMS level is above `threshold`. Each stretch includes a little
+    of the sound before it, so that a quiet first syllable is not lost.
+    """
     length = round(FRAME_SECONDS * rate)
     lead_in: deque[Samples] = deque(maxlen=round(LEAD_IN_SECONDS / FRAME_SECONDS))
     speech: list[Samples] = []
@@ -144,7 +152,7 @@ def split_on_silence(
 
 
 def resample(samples: Samples, rate: int) -> Samples:
-    """Converts to Whisper's rate by way of the spectrum, so that nothing aliases."""
+    """Converts samples to Whisper's rate. It works on the spectrum, which avoids aliasing."""
     if rate == WHISPER_RATE:
         return samples
     length = round(len(samples) * WHISPER_RATE / rate)
@@ -153,6 +161,8 @@ def resample(samples: Samples, rate: int) -> Samples:
 
 
 class Recogniser:
+    """Transcribes English speech with a Whisper model, given by its hub id or its folder."""
+
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         remedy = "pip install torch transformers"
         library("torch", remedy)
@@ -168,6 +178,7 @@ class Recogniser:
         self._options = {"language": "en", "task": "transcribe"} if multilingual else {}
 
     def transcribe(self, samples: Samples, rate: int) -> str:
+        """Returns the text of one stretch of speech."""
         sound = resample(samples, rate)
         features = self._processor(sound, sampling_rate=WHISPER_RATE, return_tensors="pt")
         limit = 10 + math.ceil(TOKENS_PER_SECOND * len(samples) / rate)
@@ -176,13 +187,14 @@ class Recogniser:
 
 
 def publish(texts: Iterable[str], ros_arguments: list[str]) -> None:
+    """Waits for a subscriber to the topic `speech`, and then publishes each text on it."""
     rclpy = library("rclpy", "source your ROS installation, or use --print-only")
     string = import_module("std_msgs.msg").String
     no_handlers = import_module("rclpy.signals").SignalHandlerOptions.NO
     rclpy.init(args=ros_arguments, signal_handler_options=no_handlers)
     publisher = rclpy.create_node("whisper").create_publisher(string, "speech", 100)
     try:
-        deadline = time.monotonic() + LISTENER_SECONDS
+        deadline = time.monotonic() + SUBSCRIBER_WAIT_SECONDS
         while not publisher.get_subscription_count():
             if time.monotonic() > deadline:
                 raise SpeechError(f"nothing listens to {publisher.topic_name}: start the assistant")
@@ -196,12 +208,14 @@ def publish(texts: Iterable[str], ros_arguments: list[str]) -> None:
 
 
 def positive(text: str) -> float:
+    """Parses a command-line value that must be a finite number above 0."""
     if not 0 < (number := float(text)) < math.inf:
         raise argparse.ArgumentTypeError(f"{text} is not a positive number")
     return number
 
 
 def main() -> int:
+    """Runs the command, and returns its exit code."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="--ros-args may follow.")
     parser.add_argument("wav", nargs="?", type=Path, help="Without it, the microphone is used.")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="A Whisper hub id or folder.")
