@@ -1,4 +1,4 @@
-"""The processor time that Chromium takes to open HTML reports, and to filter their episodes.
+"""Measures the CPU time that Chromium takes to open HTML reports and to filter their episodes.
 
 `report_scale.py --keep FOLDER` makes pages of two sizes to give it.
 """
@@ -21,7 +21,7 @@ DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame
 
 
 def timings(page: Page, path: Path) -> Iterator[tuple[str, float]]:
-    """Yields the seconds of the page's process, which other programs disturb least."""
+    """Yields the CPU seconds of each step in `ADDRESSES`, which other programs disturb least."""
     session, spent = page.context.new_cdp_session(page), 0.0
     session.send("Performance.enable")
     for name, address in ADDRESSES.items():

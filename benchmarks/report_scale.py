@@ -1,4 +1,4 @@
-"""The processor time and memory of `rei report` on a number of episodes, and on ten times as many.
+"""Measures the CPU time and memory of `rei report` on N episodes, and on ten times as many.
 
 The episodes are copies of those in a run or a sweep's folder. A sweep's runs share them evenly.
 """
@@ -17,7 +17,7 @@ from rei_core.bag import Codec
 
 
 def inflate(run: Path, folder: Path, count: int) -> None:
-    """Every nine episodes are a trial of their own."""
+    """Writes a run of `count` episodes by repeating those of `run`, with nine in each trial."""
     source, writer, codec = StoredRun(run / "bag"), BagWriter(folder / "bag"), Codec()
     source.manifest.episodes = count
     with writer.draft():
@@ -33,15 +33,16 @@ def inflate(run: Path, folder: Path, count: int) -> None:
 
 
 def inflate_sweep(sweep: Path, folder: Path, count: int) -> None:
+    """Writes a sweep whose runs together have `count` episodes."""
     runs = sorted(bag.parent for bag in sweep.glob("*/bag"))
     for number, run in enumerate(runs):
         inflate(run, folder / run.name, (count + number) // len(runs))
 
 
 def cost(*arguments: object) -> tuple[float, float]:
-    """Returns seconds of processor time, which other programs disturb least, and MiB."""
+    """Returns a report's CPU seconds, which other programs disturb least, and its peak MiB."""
     command = [sys.executable, "-m", "rei_bench.cli", "report", *map(str, arguments)]
-    # A fresh process, since a child's peak counts the memory of what it was forked from.
+    # A small process starts the report, as a child's peak memory includes its parent's at the fork.
     watch = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); "
     watch += "u = r.getrusage(r.RUSAGE_CHILDREN); print(u.ru_utime + u.ru_stime, u.ru_maxrss)"
     seconds, peak = subprocess.check_output([sys.executable, "-c", watch, *command]).split()

@@ -1,4 +1,4 @@
-"""From a run's bag: whether episodes slow down, and whether the resolver's confidence is honest."""
+"""Shows whether a run's episodes slow down, and whether its resolver's confidence is calibrated."""
 
 import argparse
 from collections import defaultdict

@@ -14,7 +14,7 @@ from model_server import ModelServer
 from rei_bench.answers import sheet_id
 from rei_bench.bag import BagWriter
 from rei_bench.bag.episodes import StoredRun
-from rei_bench.report import compare, render, summarise
+from rei_bench.report import compare, compare_runs, render, summarise, summarise_run
 from rei_bench.report.comparison import comparison_document
 from rei_bench.report.run import read_run
 from rei_bench.report.tables import document
@@ -215,7 +215,7 @@ def test_a_run_that_did_not_record_the_split_gets_it_from_its_dialogues(runs, tm
 
 @pytest.mark.parametrize("layout", [as_text, as_markdown, as_latex])
 def test_every_format_has_causes_the_protocol_and_the_rate_without_errors(runs, layout):
-    text = layout(document(summarise(runs[0]))).replace("\\", "")
+    text = layout(document(summarise_run(runs[0]))).replace("\\", "")
     assert re.search(r"standard .*40\.0% \(2/5\).*; 50\.0% without 1 infrastructure error", text)
     assert re.search(r"wrong plan.*40\.0% \(2/5\)", text)
     assert "protocol: rei" in text and "never names the target" in text
@@ -236,7 +236,7 @@ def test_compare_warns_across_protocols_and_leaves_errors_out_beside_its_rates(r
     found = comparison["runs"][0]["differences"]["all"]
     assert found["difference"] == pytest.approx(0.2)
     assert (found["infrastructure_errors"], found["without_infrastructure"]["difference"]) == (1, 0)
-    text = as_text(comparison_document(comparison))
+    text = as_text(comparison_document(compare_runs(*runs)))
     assert re.search(r"all without infrastructure errors +4 +50\.0% +50\.0%", text)
     assert "the protocols differ: the baseline has rei and this run has paper" in text
     assert "protocols differ" not in str(compare(runs[1], runs[1]))
@@ -251,4 +251,4 @@ def test_reports_say_what_answers_are_and_a_blank_one_is_its_own_cause(tmp_path)
     result = rei("eval", *options, "--dataset", dataset, "--out", run)
     assert [row.cause for row in read_run(run).rows] == ["", "blank_answer"], result.stderr
     assert "The answers cover 2 of the data set's 2 episodes. Blank answers: 1." in result.stdout
-    assert "written outside this run" in as_text(comparison_document(compare(run, run)))
+    assert "written outside this run" in as_text(comparison_document(compare_runs(run, run)))

@@ -404,10 +404,12 @@ def test_episodes_keep_their_dialogues_if_the_bag_is_in_another_order(sweep):
     run = read_run(sweep / "moody-1")
     write_html(replace(run, rows=run.rows[::-1]), file := io.StringIO())
     columns = unpacked(file.getvalue())["columns"]
-    said, verdicts = (
+    dialogues, verdicts = (
         [c["values"][n] for n in c["codes"]] for c in map(columns.get, ("dialogue", "verdict"))
     )
-    assert [turns == [["human", "work"]] for turns in said] == [v == "success" for v in verdicts]
+    assert [turns == [["human", "work"]] for turns in dialogues] == [
+        v == "success" for v in verdicts
+    ]
     assert verdicts.count("success") == summarise(run)["total"]["success"]
 
 

@@ -4,17 +4,20 @@ import csv
 import io
 import json
 import random
+import re
 
+import msgspec
 import numpy as np
 import pytest
 from scipy import stats
 
+import synthetic_sweep
 from harness import ROOT, rei, write_episodes
 from rei_bench.bag import read_topics
-from rei_bench.report import compare, episodes_frame, summarise
+from rei_bench.report import compare, compare_runs, episodes_frame, render, summarise, summarise_run
 from rei_bench.report.statistics import bootstrap_interval, share_interval, sign_flip_p
-from rei_bench.report.tables import Document, Table
-from rei_bench.report.text import as_latex, as_markdown
+from rei_bench.report.tables import Document, Table, document
+from rei_bench.report.text import as_latex, as_markdown, as_text
 
 FIXTURES = ROOT / "tests/fixtures"
 NASTY = '=cmd|"</script><img src=x onerror=document.title=1>" \\input{x} $&_ \x1b[31m'
@@ -37,8 +40,8 @@ def test_with_one_episode_a_trial_the_test_is_mcnemars(wins, losses):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_paired_figures_over_whole_trials_agree_with_scipy(seed):
-    chance = random.Random(seed)
-    clusters = [(chance.randint(-3, 6), chance.choice([9, 18])) for _ in range(60)]
+    rng = random.Random(seed)
+    clusters = [(rng.randint(-3, 6), rng.choice([9, 18])) for _ in range(60)]
     totals, sizes = np.array(clusters).T
     exact = stats.permutation_test((totals[:11],), np.sum, permutation_type="samples")
     assert sign_flip_p(clusters[:11]) == pytest.approx(exact.pvalue)
@@ -62,6 +65,33 @@ def test_a_stored_run_of_each_format_reads_whole():
             assert counts.items() <= summary["conditions"][name].items()
         assert "<html" in rei("report", run, "--format", "html").stdout
     assert (FIXTURES / "run-v1").is_dir()
+
+
+def test_the_dictionaries_are_the_typed_records_as_plain_json():
+    run = FIXTURES / "release-7707a0d/run"
+    summary, comparison = summarise(run), compare(run, run)
+    assert json.loads(json.dumps([summary, comparison])) == [summary, comparison]
+    assert summary == msgspec.to_builtins(summarise_run(run))
+    assert summary["manifest"] == json.loads((run / "manifest.json").read_text())
+    assert render(summary) == as_text(document(summarise_run(run)))
+    same = compare_runs(run, run).runs[0].differences["all"]
+    assert (same.pairs, same.difference, same.p) == (summary["total"]["episodes"], 0, 1)
+
+
+def test_a_summary_keeps_manifest_keys_that_this_release_does_not_know():
+    run = synthetic_sweep.run([synthetic_sweep.row(0)])
+    run.stored_manifest["laboratory"] = "north"
+    assert summarise(run)["manifest"]["laboratory"] == "north"
+    assert "100.0% (1/1)" in render(summarise(run))
+
+
+@pytest.mark.parametrize("layout", [as_text, as_markdown, as_latex])
+def test_cells_are_never_reformatted_as_numbers_and_a_table_may_be_empty(layout):
+    tables = [Table(["a", "b"], [["1e5", "0.500"], ["007", "1.0"]]), Table(["c", "d"], [])]
+    text = layout(Document("", tables, []))
+    cells = re.findall(r"\b(?:[a-d]|\d[\w.]*)\b", text)
+    assert cells == ["a", "b", "1e5", "0.500", "007", "1.0", "c", "d"]
+    assert layout is not as_latex or text.count(r"\begin{tabular}{lr}") == 2
 
 
 def test_no_interface_has_changed():
@@ -131,7 +161,7 @@ def test_a_suffix_that_cannot_be_written_is_refused(runs, tmp_path):
 
 def test_text_stays_text_in_latex_and_markdown():
     content = Document("\\input{x}", [Table(["a|b", "<i>"], [["[1]_^", "$5 & 6%"]])], ["# ![x](y)"])
-    latex, markdown = as_latex(content), as_markdown(content)
+    latex, markdown = (re.sub(" +", " ", layout(content)) for layout in (as_latex, as_markdown))
     assert latex.startswith(r"\textbackslash{}input\{x\}")
     assert r"{[}1{]}\_\textasciicircum{} & \$5 \& 6\% \\" in latex
     assert r"| a\|b | \<i\> |" in markdown

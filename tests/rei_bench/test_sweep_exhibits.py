@@ -1,6 +1,7 @@
 """The tables and figures of a sweep, for sweeps of many shapes and with awkward names."""
 
 import io
+import re
 import shutil
 import subprocess
 from itertools import combinations
@@ -39,6 +40,10 @@ LAYOUTS = [sweep_as_text, sweep_as_markdown, sweep_as_latex, sweep_as_svg]
 
 def words(svg):
     return " ".join(one.text or "" for one in ElementTree.fromstring(svg).iterfind(".//{*}text"))
+
+
+def unpadded(markdown):
+    return re.sub(r" *(?<!\\)\| *", " | ", markdown)
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +89,7 @@ def test_the_latex_compiles_and_fits_its_pages(summaries, shape, tmp_path):
 
 def test_names_stay_text(summaries):
     text, markdown, latex, svg = (layout(summaries["awkward"], "cost") for layout in LAYOUTS)
+    markdown = unpadded(markdown)
     assert all(name in text and name in words(svg) for name in NAMES[:3])
     assert r"| \_a\_b 5% \& \$x^\$ \#1 |" in markdown and r"\<i\>\|\`" in markdown
     assert r"\_a\_b 5\% \& \$x\textasciicircum{}\$ \#1 &" in latex and r"\input" not in latex
@@ -105,7 +111,7 @@ def test_the_methods_table_has_the_layout_of_the_papers():
     verdicts = ["success"] * 4 + ["object_omission"] * 3 + ["execution_error"]
     rows = [row(n, verdict=v) for n, v in enumerate([*verdicts, *["infrastructure_error"] * 2])]
     summary = summarise_sweep(sweep(run([*rows, row(0, "standard-explicit")])))
-    markdown = sweep_as_markdown(summary, "methods")
+    markdown = unpadded(sweep_as_markdown(summary, "methods"))
     assert "| method | explicit: success | explicit: object omission |" in markdown
     assert "| none | 100.0 | 0.0 | 0.0 | 40.0† (50.0) | 30.0 | 10.0 |" in markdown
 

@@ -1,4 +1,4 @@
-"""Sweeps of made-up outcomes, held in memory, for shapes that would take long to play."""
+"""Builds sweeps of made-up outcomes in memory, for shapes that would take too long to play."""
 
 import json
 import random
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rei_bench.report.run import Row, Run
 from rei_bench.report.sweep.runs import sweep_of
+from rei_bench.run.manifest import parse_manifest
 from rei_bench.scoring.causes import Cause
 from rei_data import CONDITIONS, LEVELS
 
@@ -16,6 +17,7 @@ _CAUSES = [cause.value for cause in Cause if cause is not Cause.INFRASTRUCTURE]
 
 
 def row(trial, condition="standard-mixed", verdict="success", **values):
+    """Returns one episode of a trial. `values` sets any other fields."""
     context, level = condition.split("-")
     cause = {"success": "", "infrastructure_error": "infrastructure"}.get(verdict, "wrong_target")
     named = {"episode": f"{trial}/{condition}", "task": f"{trial}", "trial": f"{trial}"}
@@ -25,11 +27,12 @@ def row(trial, condition="standard-mixed", verdict="success", **values):
 
 
 def run(rows, planned=None, **options):
+    """Returns a run of these rows. It is unfinished if more episodes were `planned`."""
     manifest = json.loads(_MANIFEST.read_text())
     manifest["options"] |= {"planner": "saycan", "method": "none", "model": "org/small"} | options
     manifest["uses_model"] = manifest["options"]["planner"] not in ("symbolic", "oracle")
     manifest["episodes"] = planned or len(rows)
-    return Run(Path("run"), manifest, list(rows))
+    return Run(Path("run"), parse_manifest(json.dumps(manifest), "run"), list(rows), manifest)
 
 
 def sweep(*runs):
@@ -37,12 +40,12 @@ def sweep(*runs):
 
 
 def grid(trials=12, conditions=CONDITIONS, broken=0.0, **axes):
-    """A run for each combination of the axes' values. Vaguer levels fail more often."""
+    """Returns a sweep with a run for each combination of values. Vaguer levels fail more often."""
     runs = []
     for values in product(*axes.values()):
         options = dict(zip(axes, values, strict=True))
-        style = random.Random(str(options | {"seed": 0}))
-        skill, tokens = style.uniform(0.4, 0.95), style.randrange(500, 9000)
+        traits = random.Random(str(options | {"seed": 0}))
+        skill, tokens = traits.uniform(0.4, 0.95), traits.randrange(500, 9000)
         calls = options.get("planner") not in ("symbolic", "oracle")
         costs = {"calls": 6 * calls, "prompt_tokens": tokens * calls, "steps": 6, "seconds": skill}
         rng, rows = random.Random(str(options)), []

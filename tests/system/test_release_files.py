@@ -25,4 +25,4 @@ def test_the_episode_file_is_whole_and_has_the_digest_that_the_run_recorded():
     dataset = load_dataset(STORED / "episodes.jsonl")
     assert [episode.id for episode in dataset.episodes()] == list(EXPECTED["verdicts"])
     assert {task.id: len(task.scene.objects) for task in dataset.tasks} == EXPECTED["objects"]
-    assert digest_of(dataset) == read_run(STORED / "run").manifest["dataset"]["sha256"]
+    assert digest_of(dataset) == read_run(STORED / "run").manifest.dataset.sha256

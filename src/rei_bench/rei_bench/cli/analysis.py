@@ -1,15 +1,18 @@
-"""`rei report` and `rei compare`."""
+"""The commands `rei report` and `rei compare`."""
 
 import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from rei_core import InputError
 from rei_core.cli import Parser, print_notice
 from rei_core.files import new_file
 from rei_data import ALL_CONDITIONS
+
+if TYPE_CHECKING:
+    from rei_bench.report.tables import Document
 
 _SUFFIXES = {
     ".txt": "text",
@@ -32,6 +35,7 @@ _UNUSED_CHOICES = {
 
 
 def add_report(parser: Parser) -> None:
+    """Adds `rei report` to the command line."""
     report = parser.command("report", _report, "Print the results of a run or of a sweep.")
     report.add_argument(
         "run", metavar="RUN|SWEEP_FOLDER", help="A run's folder, its bag, or a folder of runs."
@@ -64,6 +68,7 @@ def add_report(parser: Parser) -> None:
 
 
 def add_compare(parser: Parser) -> None:
+    """Adds `rei compare` to the command line."""
     compare = parser.command("compare", _compare, "Print paired differences between runs.")
     compare.add_argument("baseline", metavar="A", help="The run to measure against.")
     compare.add_argument("others", metavar="B", nargs="+")
@@ -92,7 +97,7 @@ def _report(run: str, form: str | None, out: Path | None, exhibit: str, **choice
 
 
 def _check_choices(form: str, out: Path | None, choices: dict[str, Any]) -> None:
-    """Refuses what cannot be written before any run is read, which may take a minute."""
+    """Refuses options that cannot work, before the runs are read, which may take a minute."""
     from rei_bench.report.sweep.exhibits import exhibit_named
     from rei_bench.report.sweep.figures import check_matplotlib
 
@@ -108,7 +113,7 @@ def _check_choices(form: str, out: Path | None, choices: dict[str, Any]) -> None
 
 
 def _report_run(run: str, form: str, out: Path | None) -> None:
-    from rei_bench.report import page, summarise, tables, text
+    from rei_bench.report import page, summarise, summarise_run, tables, text
     from rei_bench.report.run import read_run
 
     read = read_run(run)
@@ -117,16 +122,15 @@ def _report_run(run: str, form: str, out: Path | None) -> None:
             text.write_csv(read.rows, file)
         elif form == "html":
             page.write_html(read, file)
+        elif form == "json":
+            print(_as_json(summarise(read)), file=file)
         else:
-            summary = summarise(read)
-            print(_laid_out(form, summary, tables.document(summary)), file=file)
+            print(_laid_out(form, tables.document(summarise_run(read))), file=file)
 
 
 def _report_sweep(
     folder: str, form: str, out: Path | None, exhibit: str, choices: dict[str, Any]
 ) -> None:
-    import msgspec
-
     from rei_bench.report import page, summarise_sweep
     from rei_bench.report.sweep import episodes, figures, latex, text
     from rei_bench.report.sweep.runs import read_runs
@@ -153,7 +157,7 @@ def _report_sweep(
         if form == "html":
             page.write_sweep_html(sweep, summary, file)
         elif form == "json":
-            print(json.dumps(msgspec.to_builtins(summary), indent=2), file=file)
+            print(_as_json(summary), file=file)
         elif form == "pdf":
             file.buffer.write(figures.sweep_as_pdf(summary, exhibit))
         else:
@@ -161,11 +165,14 @@ def _report_sweep(
 
 
 def _compare(baseline: str, others: list[str], form: str | None, out: Path | None) -> int:
-    from rei_bench.report.comparison import compare, comparison_document
+    from rei_bench.report.comparison import compare_runs, comparison_document
 
-    form, comparison = _format(form, out, _TABLES), compare(baseline, *others)
+    form, comparison = _format(form, out, _TABLES), compare_runs(baseline, *others)
     with _output(out) as file:
-        print(_laid_out(form, comparison, comparison_document(comparison)), file=file)
+        if form == "json":
+            print(_as_json(comparison), file=file)
+        else:
+            print(_laid_out(form, comparison_document(comparison)), file=file)
     return 0
 
 
@@ -181,11 +188,15 @@ def _format(form: str | None, out: Path | None, formats: tuple[str, ...]) -> str
     return known[out.suffix.lower()]
 
 
-def _laid_out(form: str, figures: dict[str, Any], document: Any) -> str:
+def _as_json(record: object) -> str:
+    import msgspec
+
+    return json.dumps(msgspec.to_builtins(record), indent=2)
+
+
+def _laid_out(form: str, document: "Document") -> str:
     from rei_bench.report import text
 
-    if form == "json":
-        return json.dumps(figures, indent=2)
     layouts = {"text": text.as_text, "markdown": text.as_markdown, "latex": text.as_latex}
     return layouts[form](document)
 

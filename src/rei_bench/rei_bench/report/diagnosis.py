@@ -1,4 +1,7 @@
-"""Reads from an episode's messages what its outcome does not say, so older runs have it too."""
+"""Works out from an episode's messages why it failed, and whether its dialogue names the target.
+
+This is done when the report is made, so that it also works for the runs of earlier releases.
+"""
 
 from rei_bench.bag.reader import EpisodeMessages
 from rei_bench.scoring.causes import FailedEpisode, cause_of
@@ -10,7 +13,7 @@ _RESOLVER_FAILED = "failed"
 
 
 class Diagnosis:
-    """One instance serves one run, whose rooms it remembers by task."""
+    """Diagnoses the episodes of one run. It caches each task's scene, so use one for each run."""
 
     TOPICS = ("scene", "pending_turn", "resolution", "resolved_instruction", "plan_result")
 
@@ -18,7 +21,7 @@ class Diagnosis:
         self._scenes: dict[str, Scene] = {}
 
     def cause(self, episode: EpisodeMessages) -> str:
-        """Returns the value of the episode's `Cause`, or nothing if it succeeded."""
+        """Returns the value of the episode's `Cause`, or an empty string if it succeeded."""
         outcome = episode.outcome
         if outcome.verdict == Verdict.SUCCESS:
             return ""
@@ -41,6 +44,7 @@ class Diagnosis:
         return cause_of(failed).value
 
     def dialogue_names_target(self, episode: EpisodeMessages) -> bool:
+        """Returns whether any turn, up to and including the request, names the goal's target."""
         if stored := messages.extras(episode.outcome, DIALOGUE_NAMES_TARGET):
             return "true" in stored
         # A later turn would be the simulated user's answer, which may well name the target.

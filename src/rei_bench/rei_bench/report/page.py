@@ -1,6 +1,7 @@
-"""The HTML report: one file that fetches nothing. docs/report-page.md describes it.
+"""Writes the HTML report, a single file that fetches nothing. docs/report-page.md describes it.
 
-The results are written as HTML by report/web. The scripts in report/data show the episodes.
+report/web builds the results as static HTML. The scripts in report/data, which are embedded in the
+page, list and show the episodes.
 """
 
 import base64
@@ -11,8 +12,9 @@ from string import Template
 from typing import TextIO
 from xml.etree.ElementTree import Element
 
+from rei_bench.report.notes import setting
 from rei_bench.report.run import Run
-from rei_bench.report.summary import setting, summarise
+from rei_bench.report.summary import summarise_run
 from rei_bench.report.sweep.runs import SweepRuns
 from rei_bench.report.sweep.summary import SweepSummary
 from rei_bench.report.tables import document
@@ -30,8 +32,8 @@ _SCRIPTS = ("elements", "store", "address", "filters", "list", "episode", "focus
 
 def write_html(run: Run, file: TextIO) -> None:
     """Writes the page of one run."""
-    summary, episodes = summarise(run), Selection([Episode(row) for row in run.rows])
-    results = _results(document(summary).notes, run_sections(episodes, summary))
+    summary, episodes = summarise_run(run), Selection([Episode(row) for row in run.rows])
+    results = _results(document(summary).notes, run_sections(run, summary, episodes))
     data = packed(episodes, {"": run}, [])
     file.write(_page(run.path.resolve().name, setting(run.manifest), episodes, results, data))
 

@@ -1,11 +1,15 @@
-"""Tables for a terminal, Markdown and LaTeX, and episodes as CSV. Users' text stays text."""
+"""Lays out reports as terminal text, Markdown, LaTeX and CSV, with users' text escaped for each."""
 
 import csv
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+import msgspec
+from tabulate import TableFormat, simple_separated_format, tabulate
+
 from rei_bench.report.run import Row
+from rei_bench.report.summary import RunSummary
 from rei_bench.report.tables import Document, document
 from rei_core.text import printable
 
@@ -26,22 +30,21 @@ _LATEX = {
 
 
 def render(summary: dict[str, Any]) -> str:
-    """What `rei report` prints."""
-    return as_text(document(summary))
+    """Returns the text that `rei report` prints, given the dictionary that `summarise` returns."""
+    return as_text(document(msgspec.convert(summary, RunSummary)))
 
 
 def as_text(content: Document) -> str:
+    """Returns a report for a terminal. Control characters become spaces."""
     lines = [content.title, ""]
     for table in content.tables:
-        rows = [table.head, *table.rows]
-        first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-        for name, *cells in rows:
-            lines.append("   ".join([name.ljust(first), *map(str.rjust, cells, widths)]))
-        lines.append("")
+        rows = [list(map(printable, row)) for row in (table.head, *table.rows)]
+        lines += [*_tabulated(rows, simple_separated_format("   ")), ""]
     return "\n".join(map(printable, lines + content.notes)).rstrip()
 
 
 def as_markdown(content: Document) -> str:
+    """Returns a report as Markdown."""
     blocks = [markdown_text(content.title)]
     for table in content.tables:
         blocks.append(
@@ -51,36 +54,39 @@ def as_markdown(content: Document) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """Escapes text so that Markdown shows it literally, with no links or formatting."""
     return _MARKDOWN.sub(lambda match: f"\\{match[0]}", printable(text).strip())
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the head. The cells are Markdown already."""
-    alignment = ["---", *["---:"] * (len(rows[0]) - 1)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (rows[0], alignment, *rows[1:]))
+    """Returns a Markdown table whose first row is the header. The cells must be escaped already."""
+    return "\n".join(_tabulated(rows[1:], "pipe", head=rows[0]))
 
 
 def as_latex(content: Document) -> str:
-    """For a document that uses the booktabs package."""
+    """Returns a report as a LaTeX fragment, for a document that loads the booktabs package."""
     blocks = [latex_text(content.title)]
     for table in content.tables:
-        head, *rows = (
-            " & ".join(map(latex_text, row)) + r" \\" for row in (table.head, *table.rows)
-        )
-        opening = rf"\begin{{tabular}}{{l{'r' * (len(table.head) - 1)}}}"
-        lines = [opening, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+        rows = [list(map(latex_text, row)) for row in (table.head, *table.rows)]
+        # tabulate's "latex_booktabs" does its own escaping, which misses some characters, so
+        # this takes the raw format and puts booktabs' rules in place of its two \hline.
+        begin, _, header, *body, _, end = _tabulated(rows, "latex_raw")
+        lines = [begin, r"\toprule", header, r"\midrule", *body, r"\bottomrule", end]
         blocks.append("\n".join(lines))
     return "\n\n".join([*blocks, *map(latex_text, content.notes)])
 
 
 def latex_text(text: str) -> str:
+    """Escapes text so that LaTeX prints it literally."""
     return printable(text).translate(str.maketrans(_LATEX))
 
 
 def write_csv(
     rows: Iterable[Iterable[object]], file: TextIO, columns: Sequence[str] = Row._fields
 ) -> None:
-    def inert(value: object) -> object:
+    """Writes rows as CSV, with an apostrophe before any cell that looks like a formula."""
+
+    def escaped(value: object) -> object:
         # A spreadsheet would run such a cell as a formula.
         risky = isinstance(value, str) and (
             value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r", "\n"))
@@ -89,4 +95,13 @@ def write_csv(
 
     writer = csv.writer(file)
     writer.writerow(columns)
-    writer.writerows(map(inert, row) for row in rows)
+    writer.writerows(map(escaped, row) for row in rows)
+
+
+def _tabulated(
+    rows: Sequence[Sequence[str]], style: str | TableFormat, head: Sequence[str] = ()
+) -> list[str]:
+    """Returns a table's lines, with the first column on the left and no cell read as a number."""
+    first = ["left"] if rows else None
+    text = tabulate(rows, head, style, stralign="right", colalign=first, disable_numparse=True)
+    return text.split("\n")

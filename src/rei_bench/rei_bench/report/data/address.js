@@ -1,9 +1,9 @@
-// Reads and writes the part of the address after #, which holds all that the page shows.
-// It is empty, or a section of the results, or "episodes?" and a query.
+// Reads and writes the page's address, meaning the URL's fragment. It holds the whole state of the page,
+// so any view can be sent as a link. It is empty, a section ("#causes") or a list ("#episodes?level=mixed").
 
 const EPISODES = "episodes";
 
-/** Returns the state that an address asks for. `problems` has a sentence for each part that fails. */
+/** Returns the state that an address asks for. Its `problems` has a sentence for each invalid part. */
 function readAddress(hash, store) {
   const [, path, query = ""] = hash.match(/^#?([^?]*)(?:\?(.*))?$/s);
   const state = { listing: path === EPISODES, filters: new Map(), text: "", problems: [] };
@@ -36,14 +36,14 @@ function readPart(key, value, given, state, store) {
     const run = given.get("in");
     const wanted = run && store.hasSeveralRuns ? [["id", value], ["run", run]] : [["id", value]];
     const found = store.having(wanted);
-    // An address that was cut short may have lost its run. One of the listed runs is then the best guess.
+    // An address that was cut short may have lost its "in" key. The best guess is then a run that its filters select.
     const listed = (episode) => ["run", "configuration"].every((k) => !given.get(k) || given.get(k) === store.get(episode, k));
     state.episode = found.find(listed) ?? found[0];
     if (!found.length) return `This report has no episode ${quoted(value)}${run ? ` in the run ${quoted(run)}` : ""}.`;
   } else if (key === "change" && !given.get("baseline")) {
     return "The address asks for a change but names no baseline, so that part is ignored.";
   } else if (store.filters.has(key)) {
-    // An unknown value stays as a filter: a wider list could be mistaken for the one that was sent.
+    // An unknown value still filters. Dropping it would show a longer list, which could be mistaken for the one meant.
     state.filters.set(key, value);
     const { label, choices } = store.filters.get(key);
     if (!choices.has(value)) return `This report has no ${quoted(value)} under “${label}”.`;
@@ -57,6 +57,7 @@ function quoted(text) {
   return `“${text.length > 80 ? `${text.slice(0, 80)}…` : text}”`;
 }
 
+/** Returns the address of a list with these filters, search text, page number and open episode. */
 function writeAddress({ filters = [], text, page, episode }, store) {
   const query = new URLSearchParams([...filters]);
   if (text) query.set("text", text);
@@ -68,7 +69,7 @@ function writeAddress({ filters = [], text, page, episode }, store) {
   return `#${EPISODES}?${query}`.replace(/\?$/, "");
 }
 
-/** Adds an entry to the history, or replaces the present one. The URL is whole, as a notebook's frame needs. */
+/** Adds an entry to the history, or replaces the current one. It passes the full URL, which a notebook's iframe needs. */
 function setAddress(address, replacing) {
   history[replacing ? "replaceState" : "pushState"](null, "", location.href.split("#")[0] + address);
 }

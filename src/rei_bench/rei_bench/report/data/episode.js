@@ -1,4 +1,4 @@
-// One episode: why it ended as it did, what was said and done, and the same task elsewhere.
+// Shows one episode: its verdict and cause, its dialogue and plan, and links to other episodes of its task.
 
 function showEpisode(episode, state, entries, store) {
   byId("episode").hidden = episode === undefined;
@@ -7,8 +7,8 @@ function showEpisode(episode, state, entries, store) {
   const part = (title, ...content) => (content.flat().some(Boolean) ? [make("h4", {}, title), ...content.flat()] : []);
   const line = (text) => text !== "" && make("p", {}, text);
   const turn = ([speaker, text]) => make("p", { class: "turn" }, make("b", {}, speaker), " ", make("bdi", {}, text));
-  const reference = ([said, meant, confidence]) =>
-    make("p", {}, said ? `“${said}”` : "(unsaid)", " → ", make("b", {}, meant), " ", make("small", {}, `confidence ${confidence}`));
+  const reference = ([expression, referent, confidence]) =>
+    make("p", {}, expression ? `“${expression}”` : "(unsaid)", " → ", make("b", {}, referent), " ", make("small", {}, `confidence ${confidence}`));
   const step = ([skill, worked, reason]) => make("li", { class: !worked && "failed" }, worked ? `${skill} ✓` : `${skill} ✗ ${reason}`);
   const usage = [
     counted(get("steps"), "step"),
@@ -29,6 +29,7 @@ function showEpisode(episode, state, entries, store) {
     sameTask(episode, state, store).flatMap(([title, content]) => part(title, content))));
 }
 
+/** Returns the links that close the episode, or open the previous or the next one in the list. */
 function neighbours(episode, state, entries, store) {
   const place = entries.findIndex((entry) => entry.episode === episode);
   const link = (entry, rel, words) =>

@@ -1,8 +1,8 @@
-// The menus and the search box, the filters in force, and the count of each outcome.
+// Shows the controls above the list: the menus, the search box, the active filters and the count of each verdict.
 
 const TYPING_PAUSE_MS = 200;
 
-/** `onChange` gets the changed part of the state, and whether it continues a search that is being typed. */
+/** Builds the controls. `onChange` receives the changed part of the state, and whether the user is still typing one search. */
 function buildFilters(store, currentState, onChange) {
   for (const [key, { label, menu, choices }] of store.filters) {
     if (!menu) continue;
@@ -26,6 +26,7 @@ function buildFilters(store, currentState, onChange) {
   byId("filters").open = isWide();
 }
 
+/** Sets the controls to match the state, and lists each active filter as a link that removes it. */
 function showFilters(state, store) {
   const { filters, text } = state;
   for (const [key, { menu }] of store.filters) {
@@ -44,7 +45,7 @@ function showFilters(state, store) {
   showOutcomes(state, store);
 }
 
-/** Counts each outcome under the other filters, so that a cell's failures are one step from its successes. */
+/** Counts each verdict under all other filters, so that one click leads from a table cell's successes to its failures. */
 function showOutcomes({ filters, text }, store) {
   const others = withFilters(filters, { verdict: "" });
   const entries = store.select(others, text);

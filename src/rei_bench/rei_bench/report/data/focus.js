@@ -1,17 +1,17 @@
-// Decides where the focus and the scroll bar go when the address changes.
+// Decides where the keyboard focus and the scroll position go when the address changes.
 
-/** Whether the list and an episode fit side by side. report.css has the same width. */
+/** Returns whether the list and an episode fit side by side. report.css has the same width. */
 const isWide = () => matchMedia("(min-width: 50rem)").matches;
 const isVisible = (element) => Boolean(element?.getClientRects().length);
 
-/** Stores the reader's place in the entry of the history that they are about to leave. */
+/** Saves the focused element and the scroll positions in the current history entry, for the Back button. */
 function rememberPlace(element) {
   const parent = element.closest("[id]");
   const link = parent === element ? -1 : [...(parent?.querySelectorAll("a") ?? [])].indexOf(element);
   history.replaceState({ id: parent?.id, link, scroll: scrollY, listScroll: byId("list").scrollTop }, "");
 }
 
-/** Returns whether this entry of the history had a place to go back to. */
+/** Restores what `rememberPlace` saved in this history entry, and returns whether it could. */
 function restorePlace() {
   const { id, link, scroll, listScroll } = history.state ?? {};
   const element = link < 0 ? byId(id) : byId(id)?.querySelectorAll("a")[link];
@@ -22,13 +22,13 @@ function restorePlace() {
   return true;
 }
 
-/** `followed` describes the link that led here: its `rel`, and the id of the element around it. */
+/** Focuses the new view. `followed` describes the link that was clicked: its `rel`, and the id of its container. */
 function moveFocus(state, previous, followed) {
   const opened = state.episode !== undefined;
   const heading = state.listing ? byId(opened ? "episode-heading" : "episodes-heading") : (state.section?.querySelector("h2") ?? byId("title"));
   const wanted = [state.problems.length > 0 && byId("problems")];
   if (state.listing && previous?.listing && followed) {
-    // Enter can then be pressed again and again to step through the episodes or the pages.
+    // The same link keeps the focus, so that pressing Enter repeatedly steps through the episodes or the pages.
     if (followed.rel) wanted.push(byId(followed.within).querySelector(`a[rel=${followed.rel}]`));
     if (followed.within === "outcomes") wanted.push(byId("outcomes").querySelector("[aria-current]"));
     if (followed.within === "close") wanted.push(entryOf(previous.episode));

@@ -1,4 +1,4 @@
-// One page of the list of episodes.
+// Shows one page of the list of episodes.
 
 const PAGE_SIZE = 50;
 
@@ -10,7 +10,7 @@ function choosePage(state, entries) {
   return Math.min(state.page ?? Math.floor(Math.max(place, 0) / PAGE_SIZE) + 1, last);
 }
 
-/** `shown` is the episode that stands beside the list. */
+/** Fills the list and its pager. `shown` is the episode whose details are displayed beside the list. */
 function showList(state, entries, shown, store) {
   const first = (state.page - 1) * PAGE_SIZE;
   const onPage = entries.slice(first, first + PAGE_SIZE);
@@ -18,12 +18,12 @@ function showList(state, entries, shown, store) {
   const range = entries.length > PAGE_SIZE ? `${numeral(first + 1)}–${numeral(first + onPage.length)} of ` : "";
   byId("count").textContent = entries.length ? range + total : "No episode matches";
 
-  const turn = (step, rel, words) => {
+  const pageLink = (step, rel, words) => {
     const page = state.page + step;
     if (page < 1 || (page - 1) * PAGE_SIZE >= entries.length) return make("span", {});
     return make("a", { href: writeAddress({ ...state, page, episode: undefined }, store), rel }, words);
   };
-  byId("pager").replaceChildren(turn(-1, "prev", "Previous page"), turn(1, "next", "Next page"));
+  byId("pager").replaceChildren(pageLink(-1, "prev", "Previous page"), pageLink(1, "next", "Next page"));
   byId("pager").hidden = entries.length <= PAGE_SIZE;
 
   const list = byId("list");

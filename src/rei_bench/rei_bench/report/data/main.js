@@ -1,4 +1,4 @@
-// Shows what the address asks for, whenever it changes.
+// Starts the page, and redraws it whenever the address changes. page.py joins all the scripts, with this one last.
 
 function start(store) {
   const title = document.title;

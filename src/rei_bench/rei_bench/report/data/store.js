@@ -1,5 +1,5 @@
-// Holds the episodes, and finds those that an address asks for. An episode is its number here.
-// Each column has its distinct `values` once, and in `codes` the place of each episode's value.
+// Holds the episodes that web/packing.py stored, and filters them. In these scripts, `episode` is an index.
+// A column lists each distinct value once, so an episode's value is `values[codes[episode]]`.
 
 const SEARCHED = ["id", "goal", "dialogue", "instruction", "detail"];
 const CHANGES = new Map([
@@ -8,6 +8,7 @@ const CHANGES = new Map([
   ["infrastructure_error", (own, baseline) => [own, baseline].includes("infrastructure_error")],
 ]);
 
+/** Decodes the page's data, which is JSON that was gzipped and then encoded as base64. */
 async function loadStore() {
   const text = atob(byId("data").textContent);
   const bytes = new Uint8Array(text.length);
@@ -27,7 +28,7 @@ class Store {
     this.#pairs = new Map(pairs.map((one) => [one.baseline, one]));
     this.#everything = columns.id.codes.map((_, episode) => episode);
     const named = (names) => new Map(names.map((name) => [name, name.replaceAll("_", " ")]));
-    /** For each key of an address: its label, whether it has a menu, and its values with their names. */
+    /** Maps each filter's key to its `label`, whether it has a `menu`, and its `choices` (value to display name). */
     this.filters = new Map([
       ...filters.map(({ key, choices, ...rest }) => [key, { ...rest, choices: new Map(choices) }]),
       ["baseline", { label: "Paired with", choices: new Map(pairs.map((one) => [one.baseline, one.baseline])) }],
@@ -64,14 +65,14 @@ class Store {
     return (episode) => tests.every(([codes, code]) => codes[episode] === code);
   }
 
-  /** Searches each distinct text once, however many episodes share it. */
+  /** Returns a test for episodes that contain the text. It searches each distinct text once, however many episodes share it. */
   #searcher(text) {
     const sought = text.trim().toLowerCase();
     if (!sought) return () => true;
     const columns = SEARCHED.map((key) => {
       const { values, codes } = this.#columns[key];
       if (!this.#lowerCase.has(key)) {
-        const plain = (value) => (key === "dialogue" ? value.map(([, said]) => said).join("\n") : value);
+        const plain = (value) => (key === "dialogue" ? value.map(([, words]) => words).join("\n") : value);
         this.#lowerCase.set(key, values.map((value) => plain(value).toLowerCase()));
       }
       return [codes, this.#lowerCase.get(key).map((value) => value.includes(sought))];

@@ -1,1 +1,1 @@
-"""The report of a sweep: its runs side by side. docs/sweep-reports.md describes it."""
+"""The report of a sweep, which compares its runs. docs/sweep-reports.md describes it."""

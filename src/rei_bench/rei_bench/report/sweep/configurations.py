@@ -21,18 +21,20 @@ _NAMED_BY_VALUE = ("planner", "model", "method")
 
 @dataclass(frozen=True)
 class Configuration:
+    """The runs that differ only in their seed, with the names that tables give them."""
+
     name: str
     group: str
-    """What it shares with its neighbours in a table: the planner, the model and so on."""
+    """The heading above its row, which names what the rows share, such as "saycan, small"."""
     label: str
-    """What tells it from those neighbours, which is the method if the sweep has several."""
+    """The name of its row, which is its value on the main axis, such as "tocc"."""
     values: dict[str, Value]
-    """Its value on each axis but the seed."""
+    """Its value on each axis except the seed."""
     runs: list[SweepRun]
 
 
 def configurations(sweep: SweepRuns) -> list[Configuration]:
-    """Returns them in the order of a table, in which those of one group follow one another."""
+    """Returns a sweep's configurations in table order, with each group's members together."""
     axes = [axis for axis in sweep.axes if axis != "seed"]
     repeats = defaultdict(list)
     for run in sorted(sweep.runs, key=lambda run: rank("seed", run.options["seed"])):
@@ -45,7 +47,7 @@ def configurations(sweep: SweepRuns) -> list[Configuration]:
             return ""
         if axis == "protocol":
             return f"{value} protocol"
-        # "none" says little, except under the heading "method".
+        # A bare "none" is unclear outside the method column, so it becomes "method none".
         is_plain = axis in _NAMED_BY_VALUE and (axis == row_axis or axis != "method")
         return value if is_plain else f"{axis.replace('_', ' ')} {value}"
 
@@ -91,7 +93,10 @@ def main_axis(sweep: SweepRuns) -> str:
 
 
 def short_names(sweep: SweepRuns) -> dict[str, dict[str, str]]:
-    """Returns, for each option that names configurations, its values with their short forms."""
+    """Maps each option that appears in names to its values' full and short forms.
+
+    For example, `{"model": {"org/small": "small"}}`.
+    """
     names = {}
     for axis in _named_axes(sweep):
         full = list(dict.fromkeys(filter(None, (_full_name(run, axis) for run in sweep.runs))))
@@ -100,7 +105,7 @@ def short_names(sweep: SweepRuns) -> dict[str, dict[str, str]]:
 
 
 def as_text(value: Value) -> str:
-    """Returns an option's value as it would be typed."""
+    """Returns an option's value as a user would type it."""
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
@@ -115,7 +120,7 @@ def _named_axes(sweep: SweepRuns) -> list[str]:
     with_model = (run.options for run in sweep.runs if run.options["model"])
     pairs = {(options["protocol"], options["affordances"]) for options in with_model}
     if "protocol" in sweep.axes and len(pairs) == len({protocol for protocol, _ in pairs}):
-        unnamed.add("affordances")  # The protocol has set them.
+        unnamed.add("affordances")  # They follow from the protocol, which is already named.
     return [axis for axis in dict.fromkeys([*_NAMED_BY_VALUE, *sweep.axes]) if axis not in unnamed]
 
 
@@ -154,7 +159,7 @@ def _elided(name: str) -> str:
 
 
 def rank(axis: str, value: Value) -> tuple[int, float, str]:
-    """Sorts known names as the paper does, numbers by size, and a missing value last."""
+    """Returns a sort key: known names in the paper's order, other values sorted, and None last."""
     if value in (known := _ORDERS.get(axis, ())):
         return 0, known.index(value), ""
     if value is None:

@@ -1,4 +1,4 @@
-"""Pairs each configuration with a baseline, and corrects for the number of comparisons."""
+"""Compares each configuration with a baseline, and corrects for the number of comparisons."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,6 @@ from rei_bench.report.run import Row
 from rei_bench.report.statistics import by_trial, difference_interval, holm, sign_flip_p
 from rei_bench.report.sweep.configurations import Configuration, as_text, short_names
 from rei_bench.report.sweep.runs import SweepRuns
-from rei_bench.scoring.verdict import Verdict
 from rei_core import InputError
 from rei_data import LEVELS
 
@@ -22,7 +21,7 @@ _Pair = tuple[Row, Row]
 
 
 class Difference(msgspec.Struct, frozen=True):
-    """Success minus the baseline's, on the episodes that both played. Rates run from 0 to 1."""
+    """A success rate minus the baseline's, on the episodes that both played. Rates are 0 to 1."""
 
     pairs: int
     trials: int
@@ -30,30 +29,33 @@ class Difference(msgspec.Struct, frozen=True):
     rate: float
     difference: float
     interval: tuple[float, float]
-    """It is widened so that all the report's intervals hold together with 95% confidence."""
+    """The interval, widened so that all the report's intervals hold together at 95%."""
     p: float
     p_corrected: float
-    """Holm's correction, over all the report's differences."""
+    """The p-value with Holm's correction for all the differences in the report."""
     broken_pairs: int
-    """The pairs in which either side had an infrastructure error."""
+    """The number of pairs in which either side had an infrastructure error."""
     difference_without_infrastructure: float | None
 
 
 class Comparison(msgspec.Struct, frozen=True):
+    """The differences between one configuration and its baseline, both given by name."""
+
     configuration: str
     baseline: str
     unpaired: int
-    """The episodes that only one of the two played, which are left out."""
+    """The number of episodes that only one of the two played, which are left out."""
     levels: dict[str, Difference]
-    """It has each level that they share, and "all" if there are several."""
+    """The difference at each level that both played, and under "all" if there are several."""
 
 
 def comparisons(
     sweep: SweepRuns, configurations: Sequence[Configuration], baseline: str = ""
 ) -> list[Comparison]:
-    """Compares each configuration that is no baseline with the baseline most like it.
+    """Compares each configuration that is not a baseline with the most similar baseline.
 
-    `baseline` is a run's name, OPTION=VALUE, or a value alone.
+    `baseline` is a run's name, OPTION=VALUE, or a value alone. If it is empty, the first
+    configuration of each group is a baseline.
     """
     baselines = _baselines(sweep, configurations, baseline)
     paired = []
@@ -74,7 +76,7 @@ def _baselines(
     sweep: SweepRuns, configurations: Sequence[Configuration], wanted: str
 ) -> list[Configuration]:
     if not wanted:
-        # The first row of each table is its baseline. A row that stands alone borrows one.
+        # The first row of each group is its baseline. A group of one row uses another group's.
         groups = [list(rows) for _, rows in groupby(configurations, lambda one: one.group)]
         return [rows[0] for rows in groups if len(rows) > 1] or [configurations[0]]
     if named := [one for one in configurations if wanted in (run.name for run in one.runs)]:
@@ -85,17 +87,17 @@ def _baselines(
         for axis, value in one.values.items():
             if value is not None:
                 choices.setdefault((axis, as_text(value)), []).append(one)
-    meant = []
+    matches = []
     for axis, text in choices:
         spellings = {text, names.get(axis, {}).get(text, text)}
         spellings |= {"on": {"true"}, "off": {"false"}}.get(text, set())
         prefixes = ("", f"{axis}=", f"{axis.replace('_', '-')}=")
         if wanted.lower() in {(a + b).lower() for a in prefixes for b in spellings}:
-            meant.append((axis, text))
-    if len(meant) == 1:
-        return choices[meant[0]]
-    offered = ", ".join(f"{axis}={text}" for axis, text in sorted(meant or choices))
-    if meant:
+            matches.append((axis, text))
+    if len(matches) == 1:
+        return choices[matches[0]]
+    offered = ", ".join(f"{axis}={text}" for axis, text in sorted(matches or choices))
+    if matches:
         raise InputError(f"the baseline {wanted!r} is ambiguous; give one of {offered}")
     raise InputError(
         f"the sweep has no baseline {wanted!r}; give the name of one of its runs"
@@ -104,7 +106,7 @@ def _baselines(
 
 
 def _distance(a: Configuration, b: Configuration) -> tuple[bool, int]:
-    """A baseline of the same protocol comes first, then the one that differs in fewest options."""
+    """Returns a sort key that prefers the same protocol, and then the fewest differing options."""
     differing = [axis for axis, value in a.values.items() if value != b.values[axis]]
     return "protocol" in differing, len(differing)
 
@@ -125,7 +127,7 @@ def episode_pairs(base: Configuration, other: Configuration) -> tuple[list[_Pair
 
 
 def _by_seed(configuration: Configuration) -> dict[object, dict[tuple[str, int], Row]]:
-    """An episode that was played twice with one seed is numbered, so that neither is lost."""
+    """Indexes episodes by seed, then by id and repeat number, as two runs may share a seed."""
     seeds: dict[object, dict[tuple[str, int], Row]] = {}
     played = Counter[tuple[object, str]]()
     for run in configuration.runs:
@@ -149,10 +151,10 @@ def _differences(family: Sequence[list[_Pair]]) -> list[Difference]:
     p_values = [sign_flip_p(trials) for trials in clusters]
     alpha, differences = ALPHA / max(len(family), 1), []
     for pairs, trials, p, corrected in zip(family, clusters, p_values, holm(p_values), strict=True):
-        sound = [
+        valid = [
             new.success - old.success
             for old, new in pairs
-            if Verdict.INFRASTRUCTURE_ERROR not in (old.verdict, new.verdict)
+            if not (old.is_infrastructure_error or new.is_infrastructure_error)
         ]
         discordant = sum(old.success != new.success for old, new in pairs)
         differences.append(
@@ -165,8 +167,8 @@ def _differences(family: Sequence[list[_Pair]]) -> list[Difference]:
                 interval=difference_interval(trials, discordant, alpha),
                 p=p,
                 p_corrected=corrected,
-                broken_pairs=len(pairs) - len(sound),
-                difference_without_infrastructure=sum(sound) / len(sound) if sound else None,
+                broken_pairs=len(pairs) - len(valid),
+                difference_without_infrastructure=sum(valid) / len(valid) if valid else None,
             )
         )
     return differences

@@ -1,11 +1,10 @@
-"""All the episodes of a sweep in one table, with the options of their runs as columns."""
+"""Lists the episodes of a run or a sweep in one table, for the CSV report and for pandas."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rei_bench.report.run import Row
-from rei_bench.report.run import episodes_frame as run_frame
+from rei_bench.report.run import Row, read_run
 from rei_bench.report.sweep.runs import SweepRuns, is_sweep_folder, read_sweep_folder
 from rei_core import InputError
 
@@ -15,15 +14,21 @@ _ALWAYS_LISTED = ("protocol", "sim", "planner", "model", "method", "seed")
 def episodes_frame(run: Path | str) -> Any:
     """Returns a pandas DataFrame with a row for each episode of a run, or of a sweep's folder.
 
-    A run's frame has the manifest in its `attrs`. A sweep's has more columns, for the run's name
-    and the axes, and its `attrs` name the `axes` and the `unfinished` runs that it leaves out.
+    The columns are those of the CSV report. For a run, `attrs["manifest"]` holds the manifest as a
+    dictionary. For a sweep, extra columns give each run's name and options, and `attrs` lists the
+    `axes` and the `unfinished` runs, which are left out.
+
+    Raises InputError if pandas is missing or the run cannot be read.
     """
-    if not is_sweep_folder(run):
-        return run_frame(run)
     try:
         import pandas
     except ModuleNotFoundError:
         raise InputError("a DataFrame needs pandas: pip install pandas") from None
+    if not is_sweep_folder(run):
+        single = read_run(run)
+        frame = pandas.DataFrame(single.rows, columns=Row._fields)
+        frame.attrs["manifest"] = single.stored_manifest
+        return frame
     sweep = read_sweep_folder(run)
     frame = pandas.DataFrame(episode_rows(sweep), columns=episode_columns(sweep))
     frame.attrs.update(axes=sweep.axes, unfinished=list(sweep.unfinished))
@@ -31,10 +36,12 @@ def episodes_frame(run: Path | str) -> Any:
 
 
 def episode_columns(sweep: SweepRuns) -> list[str]:
+    """Returns the names of the columns of `episode_rows`."""
     return ["run", *_options(sweep), *Row._fields]
 
 
 def episode_rows(sweep: SweepRuns) -> Iterator[tuple[object, ...]]:
+    """Yields each episode's row, preceded by the name and the options of its run."""
     names = _options(sweep)
     for run in sweep.runs:
         values = [run.options[name] for name in names]

@@ -1,4 +1,4 @@
-"""The exhibits of a sweep's report: which of them it has, and what is written beside each."""
+"""Decides which exhibits a sweep's report has, and writes their headings and captions."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -21,6 +21,8 @@ _PUBLISHED_CAPTION = (
 
 
 class Exhibit(StrEnum):
+    """One table of a sweep's report, or the figure of the same numbers. `--exhibit` picks one."""
+
     HEATMAPS = "heatmaps"
     METHODS = "methods"
     IMPLICIT = "implicit"
@@ -46,16 +48,20 @@ _HEADINGS = {
 
 
 def chosen_exhibits(summary: SweepSummary, name: str = "") -> list[Exhibit]:
-    """Returns the exhibit of this name, or without one all that the sweep has the runs for."""
+    """Returns the named exhibit, or every exhibit that the sweep can have if `name` is empty.
+
+    Raises InputError if the name is unknown, or the sweep lacks the runs for that exhibit.
+    """
     if not name:
-        return [exhibit for exhibit in Exhibit if not _obstacle(exhibit, summary)]
+        return [exhibit for exhibit in Exhibit if not _why_missing(exhibit, summary)]
     exhibit = exhibit_named(name)
-    if obstacle := _obstacle(exhibit, summary):
-        raise InputError(f"{summary.name} has no {exhibit} exhibit: {obstacle}")
+    if reason := _why_missing(exhibit, summary):
+        raise InputError(f"{summary.name} has no {exhibit} exhibit: {reason}")
     return [exhibit]
 
 
 def exhibit_named(name: str) -> Exhibit:
+    """Returns the exhibit of this name, or raises InputError with the nearest name."""
     try:
         return Exhibit(name.strip().lower())
     except ValueError:
@@ -67,15 +73,15 @@ def exhibit_named(name: str) -> Exhibit:
 
 
 def report_notes(summary: SweepSummary, name: str = "") -> list[str]:
-    """Returns the notes that end a report. The whole report also says which exhibits it lacks."""
+    """Returns a report's notes. Unless one exhibit is named, they say why any is missing."""
     if not summary.configurations:
         return ["No episode has been played yet.", *summary.notes]
-    lacking = [] if name else [(one, _obstacle(one, summary)) for one in Exhibit]
+    lacking = [] if name else [(one, _why_missing(one, summary)) for one in Exhibit]
     return summary.notes + [f"No {one} exhibit: {why}." for one, why in lacking if why]
 
 
 def caption(exhibit: Exhibit, summary: SweepSummary) -> str:
-    """Returns what the numbers of an exhibit are, for its table and its figure alike."""
+    """Returns the caption that explains an exhibit's numbers, for its table and its figure."""
     if summary.published and exhibit in (Exhibit.HEATMAPS, Exhibit.METHODS):
         return f"{_PUBLISHED_CAPTION} {_own_caption(exhibit, summary)}"
     return _own_caption(exhibit, summary)
@@ -87,10 +93,14 @@ def _own_caption(exhibit: Exhibit, summary: SweepSummary) -> str:
     contexts = f"{', '.join(others)} and {last} contexts" if others else f"{last} context"
     match exhibit:
         case Exhibit.HEATMAPS:
-            counts = _span(scores.episodes for one in played for scores in one.conditions.values())
+            counts = _range_text(
+                scores.episodes for one in played for scores in one.conditions.values()
+            )
             return f"Percent of episodes; n={counts} in each cell."
         case Exhibit.METHODS:
-            counts = _span(scores.episodes for one in played for scores in one.levels.values())
+            counts = _range_text(
+                scores.episodes for one in played for scores in one.levels.values()
+            )
             return f"Percent of episodes in the {contexts}; n={counts} for each rate."
         case Exhibit.IMPLICIT:
             return f"Percent of episodes in the {contexts}, with 95% intervals."
@@ -109,7 +119,7 @@ def _own_caption(exhibit: Exhibit, summary: SweepSummary) -> str:
 
 
 def setting_sentence(summary: SweepSummary) -> str:
-    """Returns what must stay with an exhibit when it is taken out of the report."""
+    """Returns the protocol, data, simulator and caveats, so that an exhibit can stand alone."""
     unfinished = "" if summary.complete else " Some runs are unfinished."
     oracle = " The oracle is given the true goal." * any(
         c.is_oracle for c in summary.configurations
@@ -118,6 +128,7 @@ def setting_sentence(summary: SweepSummary) -> str:
 
 
 def levels_shown(summary: SweepSummary) -> list[str]:
+    """Returns the levels that any configuration played, in the paper's order."""
     played = {level for one in summary.configurations for level in one.levels}
     return [level for level in LEVELS if level in played]
 
@@ -135,12 +146,12 @@ def _correction(summary: SweepSummary) -> str:
     return sentence
 
 
-def _span(counts: Iterable[int]) -> str:
+def _range_text(counts: Iterable[int]) -> str:
     found = sorted(set(counts))
     return f"{found[0]:,}" + (f" to {found[-1]:,}" if len(found) > 1 else "")
 
 
-def _obstacle(exhibit: Exhibit, summary: SweepSummary) -> str:
+def _why_missing(exhibit: Exhibit, summary: SweepSummary) -> str:
     """Returns why the sweep cannot have this exhibit, or "" if it can."""
     played = summary.configurations
     if not played:

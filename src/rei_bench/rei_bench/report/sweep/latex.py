@@ -1,4 +1,7 @@
-"""Lays out a sweep's tables as a LaTeX document that pdflatex compiles."""
+"""Lays out a sweep's tables as a LaTeX document that pdflatex compiles.
+
+tabulate cannot write these tables, because their headers and section headings span several columns.
+"""
 
 import re
 import textwrap
@@ -61,6 +64,7 @@ _SYMBOLS = {
 
 
 def sweep_as_latex(summary: SweepSummary, exhibit: str = "") -> str:
+    """Returns a whole document with the named exhibit, or with all if `exhibit` is empty."""
     blocks = [_PREAMBLE, rf"\section*{{{_breakable(title(summary))}}}", _breakable(summary.setting)]
     blocks += [
         rf"{{\raggedright {_breakable(note)}\par}}" for note in report_notes(summary, exhibit)
@@ -143,6 +147,7 @@ def _lines(text: str, characters: int) -> list[str]:
 
 
 def _stacked(lines: list[str], anchor: str, side: str) -> str:
+    """Returns a cell that shows these lines one below another."""
     text = r"\\".join(map(_escaped, lines))
     if len(lines) == 1:
         return text
@@ -156,7 +161,7 @@ def _breakable(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Returns ASCII, so that it compiles whatever fonts and encoding a paper uses."""
+    """Escapes text as pure ASCII, which compiles whatever fonts and encoding a paper uses."""
     plain = re.sub(r"([-'])(?=\1)", r"\1{}", latex_text(unicodedata.normalize("NFC", text)))
     return "".join(map(_character, plain))
 

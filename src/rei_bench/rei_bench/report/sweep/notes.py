@@ -1,4 +1,4 @@
-"""What must be said beside a sweep's figures."""
+"""Writes the notes of a sweep's report: the caveats that belong beside its numbers."""
 
 import re
 from collections import defaultdict
@@ -17,10 +17,10 @@ def sweep_notes(
     comparisons: Sequence[Comparison],
     run_notes: Mapping[str, Sequence[str]],
 ) -> list[str]:
-    """`run_notes` has the notes of each run's own report, by the run's name."""
+    """Returns the sweep's notes. `run_notes` holds each run's own notes, by the run's name."""
     return [
         *_missing(sweep),
-        *_unlike(sweep),
+        *_incomparable(sweep),
         *_merged(run_notes),
         *_repeats(configurations),
         *_unpaired(comparisons),
@@ -44,7 +44,7 @@ def _missing(sweep: SweepRuns) -> Iterator[str]:
         yield f"These folders hold other sweeps, and are left out: {_listed(sweep.inner_sweeps)}."
 
 
-def _unlike(sweep: SweepRuns) -> Iterator[str]:
+def _incomparable(sweep: SweepRuns) -> Iterator[str]:
     if "protocol" in sweep.axes:
         yield (
             "The protocols differ. A difference between runs of two protocols is not due to the "
@@ -53,14 +53,14 @@ def _unlike(sweep: SweepRuns) -> Iterator[str]:
     if "sim" in sweep.axes:
         yield "The simulators differ, and success in one does not compare with success in another."
     manifests = [run.run.manifest for run in sweep.runs]
-    if len({manifest["dataset"]["sha256"] for manifest in manifests}) > 1:
+    if len({manifest.dataset.sha256 for manifest in manifests}) > 1:
         yield "The data differ between runs, so episodes with one id may not be the same."
-    if len({manifest["code"]["sha256"] for manifest in manifests}) > 1:
+    if len({manifest.code.sha256 for manifest in manifests}) > 1:
         yield "The runs were not all made with the same code."
 
 
 def _merged(run_notes: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """Says each note once. Of many that differ only in their numbers, it gives the first few."""
+    """Yields each run's note once, and only the first few of those that differ only in numbers."""
     kinds: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, notes in run_notes.items():
         for note in notes:

@@ -1,4 +1,4 @@
-"""The figures that the REI-Bench paper (arXiv 2505.10872) publishes, all from real AI2-THOR."""
+"""The results that the REI-Bench paper (arXiv 2505.10872) publishes, all from real AI2-THOR."""
 
 import msgspec
 
@@ -14,7 +14,7 @@ _HEAT_MAPS = {
     ("llmp", "LLaMA3.1-8B"): ((22.6, 23.7, 24.3), (18.6, 19.5, 15.4), (10.6, 11.5, 11.0)),
     ("llmp", "Qwen2.5-7B"): ((33.9, 31.4, 36.5), (29.6, 24.8, 25.9), (22.3, 18.6, 21.0)),
 }
-# Success and then object omission in percent, by level. None stands for a figure not quoted.
+# Success and then object omission in percent, by level. None stands for a number that is not known.
 _TABLE_3 = {
     "none": ((46.9, 30.1, 22.1), (22.6, 38.8, 53.9)),
     "no-context": ((57.7, 13.1, 9.4), (None, 81.6, 85.1)),
@@ -26,6 +26,8 @@ _TABLE_3 = {
 
 
 class PublishedHeatMap(msgspec.Struct, frozen=True):
+    """The paper's success rates for one planner and model."""
+
     planner: str
     model: str
     success: dict[str, float]
@@ -41,6 +43,8 @@ class PublishedMethod(msgspec.Struct, frozen=True):
 
 
 class Published(msgspec.Struct, frozen=True):
+    """The paper's results that `--published` adds to a report, and the note that goes with them."""
+
     heat_maps: list[PublishedHeatMap]
     methods: list[PublishedMethod]
     methods_setting: str = "saycan, LLaMA3.1-8B, standard context"
@@ -54,6 +58,7 @@ class Published(msgspec.Struct, frozen=True):
 
 
 def published_figures() -> Published:
+    """Returns the paper's results as rates from 0 to 1."""
     heat_maps = [
         PublishedHeatMap(
             planner,

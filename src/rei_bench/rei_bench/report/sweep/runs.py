@@ -27,6 +27,8 @@ _DECODING_OPTIONS = ("temperature", "thinking", "thinking_tokens", "device")
 
 @dataclass(frozen=True)
 class SweepRun:
+    """One run of a sweep, with its value on each of the sweep's axes."""
+
     name: str
     """The name of the run's folder."""
     axis_values: dict[str, Value]
@@ -39,12 +41,14 @@ class SweepRun:
 
 @dataclass(frozen=True)
 class SweepRuns:
+    """The finished runs in a sweep's folder, read into memory."""
+
     path: Path
     axes: list[str]
     """The options that differ between the runs."""
     runs: list[SweepRun]
     unfinished: tuple[str, ...] = ()
-    """The runs that have begun but have no bag of their own yet."""
+    """The runs that have begun, but whose shards have not been merged into one bag yet."""
     inner_sweeps: tuple[str, ...] = ()
     """The sub-folders that hold runs of their own, which are not read."""
 
@@ -68,6 +72,7 @@ def is_sweep_folder(path: Path | str) -> bool:
 
 
 def read_sweep_folder(path: Path | str) -> SweepRuns:
+    """Reads every finished run in a sweep's folder, and raises InputError if there is none."""
     folder = Path(path).expanduser()
     if not is_sweep_folder(folder):
         raise InputError(f"{folder} is not a sweep's folder: none of its sub-folders is a run")
@@ -87,7 +92,7 @@ def read_sweep_folder(path: Path | str) -> SweepRuns:
 
 
 def sweep_of(folder: Path, runs: Mapping[str, Run]) -> SweepRuns:
-    """Finds the axes of runs that have been read, which are given by name."""
+    """Makes a sweep from runs that are already read, keyed by name, and finds its axes."""
     options = {name: _effective_options(run) for name, run in runs.items()}
     axes = _axes(list(options.values()), list(runs.values()))
     values = {name: {axis: options[name][axis] for axis in axes} for name in runs}
@@ -103,7 +108,7 @@ def read_runs(path: Path | str) -> SweepRuns:
 
 
 def _has_bag(folder: Path) -> bool:
-    # Unlike Path.is_file, this passes over a folder that may not be entered, such as lost+found.
+    # Unlike Path.is_file, this skips a folder that may not be entered, such as lost+found.
     places = (folder, folder / BAG_FOLDER)
     names = (METADATA_FILE, STORAGE_FILE)
     return any(os.path.isfile(place / name) for place in places for name in names)  # noqa: PTH113
@@ -117,13 +122,13 @@ def _sub_folders(folder: Path) -> list[Path]:
 
 
 def _effective_options(run: Run) -> dict[str, Value]:
-    """Returns every option of a run, with those that an older run only implied."""
-    stored = {"server_scoring": False} | run.manifest["options"]
+    """Returns a run's options, with defaults for those it lacks and None for those it ignores."""
+    stored = {"server_scoring": False} | run.manifest.options
     options: dict[str, Value] = {
         one.name: stored.get(one.name, one.default) for one in fields(EvalOptions)
     }
     unused = ["method"] if options["planner"] == "oracle" else []
-    if not run.manifest["uses_model"]:
+    if not run.manifest.uses_model:
         unused += _MODEL_OPTIONS
         unused += () if options["second_opinion"] else _DECODING_OPTIONS
     if options["method"] != "answers":
@@ -135,8 +140,8 @@ def _axes(options: Sequence[dict[str, Value]], runs: Sequence[Run]) -> list[str]
     names = [name for name in dict.fromkeys([*_FIRST_AXES, *options[0]]) if name not in _NEVER_AXES]
     axes = [name for name in names if len({one.get(name) for one in options} - {None}) > 1]
     # The same data may lie at two paths, and options such as a deadline may change on resuming.
-    # They count only where nothing else tells two runs apart.
-    same_data = len({run.manifest["dataset"]["sha256"] for run in runs}) == 1
+    # Such options are axes only where nothing else tells two runs apart.
+    same_data = len({run.manifest.dataset.sha256 for run in runs}) == 1
     incidental = FREE_OPTIONS - (set() if same_data else {"dataset"})
     for axis in [axis for axis in axes if axis in incidental]:
         rest = [other for other in axes if other != axis]

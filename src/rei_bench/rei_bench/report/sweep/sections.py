@@ -1,4 +1,4 @@
-"""Rows under headings, of which both tables and figures are made."""
+"""Groups the rows of a table or a figure under headings, and splits them into pages."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ RowType = TypeVar("RowType")
 
 @dataclass(frozen=True)
 class Section(Generic[RowType]):
+    """A heading and the rows under it."""
+
     heading: str
     rows: list[RowType]
 
@@ -19,7 +21,10 @@ def paginated(
     heading_height: Callable[[str], float],
     row_height: Callable[[RowType], float],
 ) -> list[list[Section[RowType]]]:
-    """Shares sections among pages. One too long for any page is cut, and keeps its heading."""
+    """Splits sections into pages. A section is cut only if no page can hold it whole.
+
+    Each part of a section that is cut repeats its heading.
+    """
     pages: list[list[Section[RowType]]] = []
     room = 0.0
     for section in sections:

@@ -1,19 +1,17 @@
-"""The numbers of every exhibit of a sweep, as `rei report SWEEP_FOLDER --json` prints them.
+"""Computes the numbers of a sweep's report, as `rei report SWEEP_FOLDER --json` prints them.
 
 Rates run from 0 to 1. Intervals are at 95%, and take the trial as their unit.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any
 
 import msgspec
 
-from rei_bench.report.run import Row, rows_by
-from rei_bench.report.statistics import by_trial, share_interval
-from rei_bench.report.summary import summarise
+from rei_bench.report.notes import run_notes
+from rei_bench.report.run import ALL_CONTEXTS, Row, Run, implicit_groups, rows_by, success_interval
 from rei_bench.report.sweep.configurations import Configuration, configurations, main_axis
 from rei_bench.report.sweep.differences import Comparison, comparisons
 from rei_bench.report.sweep.notes import plays_same_tasks, sweep_notes
@@ -39,27 +37,28 @@ class Scores(msgspec.Struct, frozen=True):
     success_without_infrastructure: float | None
     """The rate among the episodes with no infrastructure error. It is None if all had one."""
     causes: dict[str, int]
-    """The counts sum to the episodes that did not succeed."""
+    """The number of failed episodes with each `Cause`."""
 
 
 class Cost(msgspec.Struct, frozen=True):
-    """The means for one episode."""
+    """The mean cost of one episode. `calls` are calls to a model, and `steps` are skills tried."""
 
     calls: float
     tokens: float
     """The prompts, the replies and the thinking together."""
     steps: float
     seconds: float | None
-    """It leaves out episodes with a reply from the cache, and is None if all had one."""
+    """The mean over episodes with no cached reply, or None if all had one."""
 
 
-class RunSummary(msgspec.Struct, frozen=True):
+class RunTotal(msgspec.Struct, frozen=True):
+    """The overall result of one run of a sweep. `total` is None if it has played no episode."""
+
     name: str
     axis_values: dict[str, Value]
     seed: Value
     complete: bool
     total: Scores | None
-    """It is None until an episode has been played."""
     notes: list[str]
 
 
@@ -73,13 +72,14 @@ class Spread(msgspec.Struct, frozen=True):
     lowest: float
     highest: float
     same_tasks: bool
+    """Whether every seed played the same tasks, which `--limit` can prevent."""
 
 
 class ConfigurationSummary(msgspec.Struct, frozen=True):
     """The pooled results of the runs that differ only in their seed."""
 
     name: str
-    """It is unique in the sweep. In a table, `group` is its heading and `label` its row."""
+    """A name that is unique in the sweep. Tables show it as a heading, `group`, and a `label`."""
     group: str
     label: str
     axis_values: dict[str, Value]
@@ -92,36 +92,39 @@ class ConfigurationSummary(msgspec.Struct, frozen=True):
     conditions: dict[str, Scores]
     levels: dict[str, Scores]
     implicit: dict[str, Scores]
-    """The implicit level, as "named" where the dialogue names the target and else "unnamed"."""
+    """The implicit level, split into "named" (the dialogue names the target) and "unnamed"."""
     cost: Cost
     spread: Spread | None
-    """It is None for a single seed."""
+    """The variation between seeds, or None if there is only one seed."""
 
 
 class SweepSummary(msgspec.Struct, frozen=True):
+    """The results of a sweep, by run and by configuration, with their paired differences."""
+
     name: str
     axes: list[str]
+    """The options whose values differ between the runs."""
     main_axis: str
     """The option whose values are the rows of a table. It is the method if that varies."""
     protocols: list[str]
     datasets: list[str]
     simulators: list[str]
     contexts: list[str]
-    """Those that were played, and that a level's rate therefore pools."""
+    """The contexts that were played. A level's rate pools all of them."""
     complete: bool
     episodes: int
-    runs: list[RunSummary]
+    runs: list[RunTotal]
     configurations: list[ConfigurationSummary]
-    """Those that have played an episode, in the order of a table."""
+    """The groups of runs that differ only in their seed and have episodes, in table order."""
     comparisons: list[Comparison]
     comparison_count: int
-    """How many differences the correction allows for."""
+    """The number of differences, for which the intervals and p-values are corrected."""
     published: Published | None
     notes: list[str]
 
     @property
     def setting(self) -> str:
-        """What was measured, for the head of a report."""
+        """The protocols, data and simulators in one line, for the top of a report."""
         facts = {"protocol": self.protocols, "data": self.datasets, "simulator": self.simulators}
         return ", ".join(f"{name}: {' and '.join(values)}" for name, values in facts.items())
 
@@ -129,25 +132,35 @@ class SweepSummary(msgspec.Struct, frozen=True):
 def summarise_sweep(
     sweep: SweepRuns | Path | str, *, baseline: str = "", context: str = "", published: bool = False
 ) -> SweepSummary:
-    """Takes a sweep's folder or a single run. The keywords are the options of `rei report`."""
+    """Returns the results of a sweep, as `rei report SWEEP_FOLDER --json` prints them.
+
+    Args:
+        sweep: A sweep's folder, or a single run's.
+        baseline: What to take differences from: a run's name, OPTION=VALUE, or a value such as
+            "tocc". By default it is the first row of each group in a table.
+        context: If given, only the episodes of this context are counted.
+        published: Whether to include the REI-Bench paper's own results.
+
+    Raises:
+        InputError: If no run can be read, or the baseline or the context is not in the sweep.
+    """
     sweep = sweep if isinstance(sweep, SweepRuns) else read_runs(sweep)
-    own = {run.name: summarise(run.run) for run in sweep.runs}
+    unfiltered = {run.name: run.run for run in sweep.runs}
     sweep = sweep.in_context(context)
-    runs = {run.name: _run_summary(run, own[run.name]) for run in sweep.runs}
+    runs = {run.name: _run_total(run, unfiltered[run.name]) for run in sweep.runs}
     played = [one for one in configurations(sweep) if any(run.run.rows for run in one.runs)]
     compared = comparisons(sweep, played, baseline) if played else []
     figures = published_figures() if published else None
     notes = sweep_notes(sweep, played, compared, {name: run.notes for name, run in runs.items()})
-    conditions = {row.condition for run in sweep.runs for row in run.run.rows}
-    contexts = (name.partition("-")[0] for name in ALL_CONDITIONS if name in conditions)
+    contexts = {row.context for run in sweep.runs for row in run.run.rows}
     return SweepSummary(
         name=sweep.path.resolve().name,
         axes=sweep.axes,
         main_axis=main_axis(sweep),
         protocols=sorted({str(run.options["protocol"]) for run in sweep.runs}),
-        datasets=sorted({run.run.manifest["dataset"]["name"] for run in sweep.runs}),
+        datasets=sorted({run.run.manifest.dataset.name for run in sweep.runs}),
         simulators=sorted({str(run.options["sim"]) for run in sweep.runs}),
-        contexts=list(dict.fromkeys(contexts)),
+        contexts=[name for name in ALL_CONTEXTS if name in contexts],
         complete=not sweep.unfinished and all(run.complete for run in runs.values()),
         episodes=sum(len(run.run.rows) for run in sweep.runs),
         runs=list(runs.values()),
@@ -159,14 +172,19 @@ def summarise_sweep(
     )
 
 
-def _run_summary(run: SweepRun, own: dict[str, Any]) -> RunSummary:
+def _run_total(run: SweepRun, unfiltered: Run) -> RunTotal:
     total = _scores(run.run.rows) if run.run.rows else None
-    return RunSummary(
-        run.name, run.axis_values, run.options["seed"], own["complete"], total, own["notes"]
+    return RunTotal(
+        run.name,
+        run.axis_values,
+        run.options["seed"],
+        unfiltered.complete,
+        total,
+        run_notes(unfiltered),
     )
 
 
-def _pooled(configuration: Configuration, runs: Sequence[RunSummary]) -> ConfigurationSummary:
+def _pooled(configuration: Configuration, runs: Sequence[RunTotal]) -> ConfigurationSummary:
     rows = [row for run in configuration.runs for row in run.run.rows]
     options = configuration.runs[0].options
     return ConfigurationSummary(
@@ -179,13 +197,9 @@ def _pooled(configuration: Configuration, runs: Sequence[RunSummary]) -> Configu
         runs=[run.name for run in runs],
         complete=all(run.complete for run in runs),
         total=_scores(rows),
-        conditions=_grouped(rows, lambda row: row.condition, ALL_CONDITIONS),
-        levels=_grouped(rows, lambda row: row.level, LEVELS),
-        implicit=_grouped(
-            [row for row in rows if row.level == "implicit"],
-            lambda row: "named" if row.dialogue_names_target else "unnamed",
-            ("named", "unnamed"),
-        ),
+        conditions=_scores_of(rows_by(rows, lambda row: row.condition), ALL_CONDITIONS),
+        levels=_scores_of(rows_by(rows, lambda row: row.level), LEVELS),
+        implicit=_scores_of(implicit_groups(rows), ("named", "unnamed")),
         cost=_cost(rows),
         spread=_spread(configuration),
     )
@@ -202,28 +216,24 @@ def _spread(configuration: Configuration) -> Spread | None:
     return Spread(by_seed, fmean(rates), stdev(rates), min(rates), max(rates), same_tasks)
 
 
-def _grouped(
-    rows: Sequence[Row], key: Callable[[Row], str], names: Sequence[str]
-) -> dict[str, Scores]:
-    groups = rows_by(rows, key)
+def _scores_of(groups: Mapping[str, Sequence[Row]], names: Sequence[str]) -> dict[str, Scores]:
     return {name: _scores(groups[name]) for name in names if name in groups}
 
 
 def _scores(rows: Sequence[Row]) -> Scores:
     verdicts, causes = Counter(row.verdict for row in rows), Counter(row.cause for row in rows)
-    trials = by_trial((row.trial, row.success) for row in rows)
-    successes, broken = verdicts[Verdict.SUCCESS], verdicts[Verdict.INFRASTRUCTURE_ERROR]
-    sound = len(rows) - broken
+    successes, errors = verdicts[Verdict.SUCCESS], verdicts[Verdict.INFRASTRUCTURE_ERROR]
+    valid = len(rows) - errors
     return Scores(
         episodes=len(rows),
-        trials=len(trials),
+        trials=len({row.trial for row in rows}),
         success=successes,
         object_omission=verdicts[Verdict.OBJECT_OMISSION],
         execution_error=verdicts[Verdict.EXECUTION_ERROR],
-        infrastructure_error=broken,
+        infrastructure_error=errors,
         rate=successes / len(rows),
-        success_interval=share_interval(trials),
-        success_without_infrastructure=successes / sound if sound else None,
+        success_interval=success_interval(rows),
+        success_without_infrastructure=successes / valid if valid else None,
         causes={cause.value: causes[cause] for cause in Cause},
     )
 
@@ -232,7 +242,7 @@ def _cost(rows: Sequence[Row]) -> Cost:
     timed = [row.seconds for row in rows if not row.cached_calls]
     return Cost(
         calls=fmean(row.calls for row in rows),
-        tokens=fmean(r.prompt_tokens + r.completion_tokens + r.thinking_tokens for r in rows),
+        tokens=fmean(row.tokens for row in rows),
         steps=fmean(row.steps for row in rows),
         seconds=fmean(timed) if timed else None,
     )

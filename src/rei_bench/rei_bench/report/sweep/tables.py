@@ -1,4 +1,4 @@
-"""Each exhibit as a table of plain text, which every format then lays out in its own way."""
+"""Builds each exhibit as a table of plain strings, for the text, Markdown and LaTeX reports."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,34 +18,40 @@ from rei_data import CONTEXTS, LEVELS
 
 MAX_SEED_COLUMNS = 5
 
-_OUTCOMES = ("success", "object omission", "execution error")
+OUTCOMES = ("success", "object omission", "execution error")
 
 
 class TableRow(NamedTuple):
+    """A row's label and its formatted cells."""
+
     label: str
     cells: list[str]
     shades: tuple[float | None, ...] = ()
-    """In a heat map, the rate in each cell."""
+    """For a heat map, the rate that sets each cell's colour."""
 
 
 @dataclass(frozen=True)
 class ExhibitTable:
+    """A table whose rows are grouped into sections, each under a heading."""
+
     corner: str
-    """The head of the column of labels."""
+    """The header of the first column, which holds the rows' labels."""
     columns: list[str]
     sections: list[Section[TableRow]]
     spans: tuple[str, ...] = ()
-    """Heads above the columns, each of which has an equal number of them."""
+    """An upper row of headers, which divide the columns equally among them."""
     remark: str = ""
 
     @property
     def notes(self) -> list[str]:
+        """The footnotes: the remark, and what † means if any cell has one."""
         rows = (row for section in self.sections for row in section.rows)
         marked = any(INFRASTRUCTURE_MARK in cell for row in rows for cell in row.cells)
         return [note for note in (self.remark, INFRASTRUCTURE_NOTE if marked else "") if note]
 
 
 def exhibit_table(exhibit: Exhibit, summary: SweepSummary) -> ExhibitTable:
+    """Returns the table of one exhibit."""
     builders = {
         Exhibit.HEATMAPS: _heat_maps,
         Exhibit.METHODS: _methods,
@@ -97,7 +103,7 @@ def _methods(summary: SweepSummary) -> ExhibitTable:
 
     def outcomes(scores: Scores | None) -> list[str]:
         if not scores:
-            return [cells.MISSING] * len(_OUTCOMES)
+            return [cells.MISSING] * len(OUTCOMES)
         return [cells.success(scores), *map(cells.percent, cells.failure_rates(scores))]
 
     sections = _by_configuration(
@@ -109,13 +115,13 @@ def _methods(summary: SweepSummary) -> ExhibitTable:
         for row in summary.published.methods:
             rates = [(row.success[at], row.object_omission.get(at), None) for at in levels]
             section.rows.append(TableRow(row.method, [cells.percent(r) for t in rates for r in t]))
-    return ExhibitTable(_corner(summary), [*_OUTCOMES] * len(levels), sections, tuple(levels))
+    return ExhibitTable(_corner(summary), [*OUTCOMES] * len(levels), sections, tuple(levels))
 
 
 def _implicit(summary: SweepSummary) -> ExhibitTable:
     def row(one: ConfigurationSummary) -> list[str]:
-        halves = map(one.implicit.get, cells.IMPLICIT_LABELS)
-        return [c for s in halves for c in (_with_interval(s), f"{s.episodes if s else 0:,}")]
+        parts = map(one.implicit.get, cells.IMPLICIT_LABELS)
+        return [c for s in parts for c in (_with_interval(s), f"{s.episodes if s else 0:,}")]
 
     spans = tuple(f"dialogue {label}" for label in cells.IMPLICIT_LABELS.values())
     sections = _by_configuration(summary, row)

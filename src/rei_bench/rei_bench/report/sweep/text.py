@@ -1,9 +1,14 @@
-"""Lays out a sweep's tables for a terminal and as Markdown."""
+"""Lays out a sweep's tables for a terminal and as Markdown.
+
+tabulate cannot lay out the terminal's tables, because their headers and section headings span
+several columns.
+"""
 
 import textwrap
 import unicodedata
 from itertools import zip_longest
 
+from rei_bench.report.sweep.cells import counted
 from rei_bench.report.sweep.exhibits import caption, chosen_exhibits, report_notes
 from rei_bench.report.sweep.summary import SweepSummary
 from rei_bench.report.sweep.tables import ExhibitTable, exhibit_table
@@ -14,6 +19,7 @@ _GAP = "  "
 
 
 def sweep_as_text(summary: SweepSummary, exhibit: str = "") -> str:
+    """Returns the report as plain text, with the named exhibit or with all of them."""
     lines = [title(summary), summary.setting, ""]
     for one in chosen_exhibits(summary, exhibit):
         table = exhibit_table(one, summary)
@@ -22,6 +28,7 @@ def sweep_as_text(summary: SweepSummary, exhibit: str = "") -> str:
 
 
 def sweep_as_markdown(summary: SweepSummary, exhibit: str = "") -> str:
+    """Returns the report as Markdown, with the named exhibit or with all of them."""
     blocks = [f"# {markdown_text(title(summary))}", markdown_text(summary.setting)]
     for one in chosen_exhibits(summary, exhibit):
         table = exhibit_table(one, summary)
@@ -32,11 +39,9 @@ def sweep_as_markdown(summary: SweepSummary, exhibit: str = "") -> str:
 
 
 def title(summary: SweepSummary) -> str:
-    runs, episodes = len(summary.runs), summary.episodes
-    return (
-        f"{summary.name}: {runs:,} run{'s' * (runs != 1)}, "
-        f"{episodes:,} episode{'s' * (episodes != 1)}"
-    )
+    """Returns the title of a report, such as "grid: 4 runs, 24 episodes"."""
+    runs, episodes = counted(len(summary.runs), "run"), counted(summary.episodes, "episode")
+    return f"{summary.name}: {runs}, {episodes}"
 
 
 def _markdown(table: ExhibitTable) -> str:
@@ -53,14 +58,14 @@ def _markdown(table: ExhibitTable) -> str:
 
 def _aligned(table: ExhibitTable) -> list[str]:
     rows = [row for section in table.sections for row in section.rows]
-    first = max(len(table.corner), *(_columns_taken(_GAP + row.label) for row in rows))
+    first = max(len(table.corner), *(_display_width(_GAP + row.label) for row in rows))
     widths = [
         max(*map(len, name.split()), *(len(row.cells[number]) for row in rows))
         for number, name in enumerate(table.columns)
     ]
 
     def line(label: str, cells: list[str]) -> str:
-        padding = " " * (first - _columns_taken(label))
+        padding = " " * (first - _display_width(label))
         return _GAP.join([label + padding, *map(str.rjust, cells, widths)])
 
     lines = []
@@ -72,7 +77,7 @@ def _aligned(table: ExhibitTable) -> list[str]:
             widths[start] += max(len(span) + 2 - width, 0)
             rules.append(f" {span} ".center(width, "-"))
         lines.append(_GAP.join([" " * first, *rules]))
-    # A head of several lines ends on the last of them.
+    # Headers that wrap are aligned on their last line.
     heads = [textwrap.wrap(*pair)[::-1] for pair in zip(table.columns, widths, strict=True)]
     last, *upper = map(list, zip_longest(*heads, fillvalue=""))
     lines += [*(line("", cells) for cells in reversed(upper)), line(table.corner, last)]
@@ -81,6 +86,7 @@ def _aligned(table: ExhibitTable) -> list[str]:
     return lines
 
 
-def _columns_taken(text: str) -> int:
+def _display_width(text: str) -> int:
+    """Returns how many columns of a terminal the text fills. A Chinese character fills two."""
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
     return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))

@@ -1,11 +1,10 @@
-"""The cells of the page's tables. Each figure is a link to the episodes that it counts."""
+"""The cells of the page's tables. Each number is a link to the episodes that it counts."""
 
 from collections.abc import Callable, Mapping
 from xml.etree.ElementTree import Element
 
-from rei_bench.report.run import Row
-from rei_bench.report.statistics import by_trial, share_interval
-from rei_bench.report.sweep.cells import percent as percent
+from rei_bench.report.run import Row, success_interval
+from rei_bench.report.sweep.cells import MISSING, counted, percent
 from rei_bench.report.web.markup import Child, tag
 from rei_bench.report.web.selection import FILTERS, Selection, list_address
 from rei_bench.scoring.verdict import Verdict
@@ -13,19 +12,13 @@ from rei_bench.scoring.verdict import Verdict
 Colour = tuple[int, int, int]
 
 Score = Callable[[Row], tuple[int, int]]
-"""Gives what an episode adds to the numerator of a rate, and to its denominator."""
+"""Returns what one episode adds to a rate's numerator and to its denominator."""
 
 BLUE, ORANGE, PURPLE = (0, 76, 140), (150, 62, 0), (112, 36, 88)
-"""The dark ends of scales that start near white, and so read by lightness alone."""
-
-NOT_PLAYED = "\N{EN DASH}"
+"""The dark ends of scales that start near white, and so can be read without colour vision."""
 
 _PALEST = (244, 247, 251)
 _LUMINANCE_FOR_WHITE_TEXT = 0.179
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def link(
@@ -39,7 +32,7 @@ def link(
 def episodes_link(
     episodes: Selection, text: str, *more: Child, of: int = 0, **attributes: str | int
 ) -> Element:
-    """Returns a link whose spoken name says in full what it counts."""
+    """Returns a link to a list of episodes. `of` is the size of the set that they are part of."""
     size = (f"{len(episodes):,} of " if of else "") + counted(of or len(episodes), "episode")
     filters = ", ".join(
         f"{FILTERS[key].label.lower()} {FILTERS[key].choices.get(value, value)}"
@@ -50,7 +43,7 @@ def episodes_link(
 
 
 def count_cell(episodes: Selection, whole: int = 0) -> Element:
-    """Returns a count, which is shaded by its share of `whole` if that is given."""
+    """Returns a cell with a count, which is shaded by its share of `whole` if that is given."""
     count = episodes_link(episodes, f"{len(episodes):,}", of=whole)
     if whole and episodes:
         return tag("td", count, class_="shaded", style=shade(len(episodes) / whole, ORANGE))
@@ -58,19 +51,22 @@ def count_cell(episodes: Selection, whole: int = 0) -> Element:
 
 
 def share_cell(whole: Selection, score: Score | None = None, **values: str) -> Element:
-    """Returns the share that has these values. Give `score` if errors count against it."""
+    """Returns a cell with the percentage of `whole` that passes the filters in `values`.
+
+    If `score` is given, the cell also shows the rate without infrastructure errors.
+    """
     if not whole:
-        return tag("td", NOT_PLAYED, class_="none")
+        return tag("td", MISSING, class_="none")
     part = whole.where(**values)
     share = episodes_link(part, percent(len(part) / len(whole)), of=len(whole))
     return tag("td", share, fraction(part, whole), caveat(whole, score) if score else None)
 
 
 def success_cell(whole: Selection) -> Element:
-    """Returns the rate of success with its interval, in figures and as a bar."""
+    """Returns a cell with the success rate and its interval, as numbers and as a bar."""
     if not whole:
-        return tag("td", NOT_PLAYED, class_="none")
-    part, (low, high) = whole.where(verdict=Verdict.SUCCESS), success_interval(whole)
+        return tag("td", MISSING, class_="none")
+    part, (low, high) = whole.where(verdict=Verdict.SUCCESS), success_interval(whole.rows)
     share = len(part) / len(whole)
     rate = episodes_link(part, percent(share), of=len(whole))
     figures = tag("span", tag("b", rate), " ", tag("small", f"[{percent(low)}, {percent(high)}]"))
@@ -78,33 +74,31 @@ def success_cell(whole: Selection) -> Element:
     return tag("td", figures, drawn, caveat(whole), class_="plot")
 
 
-def success_interval(episodes: Selection) -> tuple[float, float]:
-    return share_interval(by_trial((one.row.trial, one.row.success) for one in episodes.episodes))
-
-
 def fraction(part: Selection, whole: Selection) -> Element:
+    """Returns small text such as "2/7"."""
     return tag("small", f"{len(part)}/{len(whole)}")
 
 
 def succeeded(row: Row) -> tuple[int, int]:
+    """Scores an episode for the success rate."""
     return row.success, 1
 
 
 def rate_without_errors(whole: Selection, score: Score = succeeded) -> str:
     """Returns a rate among the episodes that had no infrastructure error."""
-    rows = (one.row for one in whole.episodes)
-    scores = [score(row) for row in rows if row.verdict != Verdict.INFRASTRUCTURE_ERROR]
+    scores = [score(row) for row in whole.rows if not row.is_infrastructure_error]
     possible = sum(most for _, most in scores)
     return percent(sum(got for got, _ in scores) / possible) if possible else "no rate"
 
 
 def errors_link(whole: Selection) -> Element | None:
-    broken = whole.where(verdict=Verdict.INFRASTRUCTURE_ERROR)
-    return episodes_link(broken, counted(len(broken), "infrastructure error")) if broken else None
+    """Returns a link to the episodes with an infrastructure error, or None if there are none."""
+    errors = whole.where(verdict=Verdict.INFRASTRUCTURE_ERROR)
+    return episodes_link(errors, counted(len(errors), "infrastructure error")) if errors else None
 
 
 def caveat(whole: Selection, score: Score = succeeded) -> Element | None:
-    """Returns the rate without infrastructure errors, if there are any, to stand beside it."""
+    """Returns a note with the rate without infrastructure errors, or None if there are none."""
     if (errors := errors_link(whole)) is None:
         return None
     without = rate_without_errors(whole, score)
@@ -112,6 +106,7 @@ def caveat(whole: Selection, score: Score = succeeded) -> Element | None:
 
 
 def track(*marks: Element) -> Element:
+    """Returns a small horizontal chart that holds marks from `span`."""
     return tag("div", *marks, class_="track", aria_hidden="true")
 
 
@@ -122,7 +117,7 @@ def span(kind: str, start: float, end: float | None = None) -> Element:
 
 
 def shade(share: float, darkest: Colour) -> str:
-    """Returns the style of a cell, whose text has a contrast of at least 4.5 to 1 at any share."""
+    """Returns the CSS for a shaded cell. Its text has a contrast of 4.5 to 1 or more."""
     colour = [round(a + (b - a) * share) for a, b in zip(_PALEST, darkest, strict=True)]
     linear = [((value / 255 + 0.055) / 1.055) ** 2.4 for value in colour]
     luminance = 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]

@@ -1,4 +1,4 @@
-"""The wording and the parts that the page of a run shares with that of a sweep."""
+"""The wording and the elements that the page of a run shares with the page of a sweep."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -20,12 +20,11 @@ INTERVALS = "In % of episodes, with 95% intervals that take the trial as their u
 CAUSES = "Each failure has one cause: the first stage that went wrong."
 TIMINGS = "Seconds leave out the episodes that had a reply from the cache."
 
-OUTCOME_HEAD = ("success", "object omission", "execution error")
 IMPLICIT_PARTS = {"yes": "target named", "no": "target never named"}
 
 
 def outcome_cells(episodes: Selection) -> list[Element]:
-    """Returns the cells under `OUTCOME_HEAD`."""
+    """Returns the cells for success, object omission and execution error."""
     failures = (Verdict.OBJECT_OMISSION, Verdict.EXECUTION_ERROR)
     shares = (cells.share_cell(episodes, verdict=verdict) for verdict in failures)
     return [cells.success_cell(episodes), *shares]
@@ -39,14 +38,17 @@ def implicit_split(episodes: Selection) -> dict[str, Selection]:
 
 
 def causes_among(episodes: Selection) -> list[Cause]:
+    """Returns the causes of failure that occur among the episodes."""
     return [cause for cause in Cause if episodes.where(cause=cause)]
 
 
 def glossary(causes: Sequence[Cause]) -> Element:
+    """Returns a collapsed list that explains each cause."""
     entries = (tag("li", tag("b", cause.label), f": {cause.explanation}") for cause in causes)
     return tag("details", tag("summary", "What the causes mean"), tag("ul", *entries))
 
 
 def manifest_details(title: str, manifest: Mapping[str, Any]) -> Element:
+    """Returns a collapsed view of a stored manifest, as JSON."""
     text = json.dumps(manifest, indent=2, ensure_ascii=False)
     return tag("details", tag("summary", title), tag("pre", text))

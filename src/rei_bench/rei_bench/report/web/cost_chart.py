@@ -1,4 +1,4 @@
-"""Draws success against cost as SVG, whose points are links. It needs no plotting library."""
+"""Draws success against cost as SVG whose points are links, so the page needs no matplotlib."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,8 @@ from itertools import product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from rei_bench.report.run import success_interval
+from rei_bench.report.sweep.cells import percent
 from rei_bench.report.sweep.summary import ConfigurationSummary
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import tag
@@ -61,19 +63,19 @@ def _chart(points: Sequence[_Point], title: str) -> Element:
     rates = [len(part) / len(point.episodes) for part, point in zip(successes, points, strict=True)]
     centres = [(x(point.cost), _y(rate)) for point, rate in zip(points, rates, strict=True)]
     for point in points:
-        low, high = map(_y, cells.success_interval(point.episodes))
+        low, high = map(_y, success_interval(point.episodes.rows))
         parts.append(tag("path", d=f"M{x(point.cost)} {low}V{high}", class_="interval"))
     for point, part, rate, (left, top), (label_left, label_top) in zip(
         points, successes, rates, centres, _label_places(centres), strict=True
     ):
-        name = f"{point.name}: {cells.percent(rate)}% at {point.cost:,.2f} {title}"
+        name = f"{point.name}: {percent(rate)}% at {point.cost:,.2f} {title}"
         marks = (
             tag("title", name),
             tag("path", d=f"M{left} {top}L{label_left} {label_top}", class_="leader"),
             tag("circle", cx=left, cy=top, r=5),
             _text(str(point.number), label_left, label_top + 4),
         )
-        # The table under the charts has the same links, so the keyboard passes these by.
+        # The table under the charts has the same links, so the Tab key skips these.
         parts.append(cells.link(part.query, len(part), *marks, label=name, tabindex=-1))
     label = f"Success against {title}. The table that follows has the figures."
     box = f"0 0 {_WIDTH} {_HEIGHT}"

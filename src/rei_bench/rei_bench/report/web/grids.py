@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
+from rei_bench.report.sweep.cells import MISSING, percent
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import body, table, tag
 from rei_bench.report.web.selection import Selection
@@ -23,6 +24,7 @@ def condition_grid(
     cell: Callable[[Selection], Element],
     kind: str | None = None,
 ) -> Element:
+    """Returns a table in which `cell` makes each cell from the episodes of one condition."""
     rows: Iterable[tuple[str, Iterable[Element]]] = (
         (name, [cell(context.where(level=level)) for level in LEVELS])
         for name, context in episodes.contexts().items()
@@ -31,16 +33,18 @@ def condition_grid(
 
 
 def heat_map(caption: str, episodes: Selection, verdict: Verdict = Verdict.SUCCESS) -> Element:
+    """Returns a grid whose tiles are shaded by the share of episodes with this verdict."""
+
     def tile(whole: Selection) -> Element:
         if not whole:
-            return tag("td", tag("span", cells.NOT_PLAYED, class_="tile"), class_="none")
+            return tag("td", tag("span", MISSING, class_="tile"), class_="none")
         part, without = whole.where(verdict=verdict), None
         share = len(part) / len(whole)
         if verdict is Verdict.SUCCESS and whole.where(verdict=Verdict.INFRASTRUCTURE_ERROR):
             without = f"† {cells.rate_without_errors(whole)}"
         link = cells.episodes_link(
             part,
-            cells.percent(share),
+            percent(share),
             cells.fraction(part, whole),
             tag("small", without) if without else None,
             of=len(whole),

@@ -28,12 +28,13 @@ def tag(name: str, *children: Child, **attributes: str | int | None) -> Element:
 
 
 def as_html(element: Element) -> str:
+    """Returns an element as HTML that is pure ASCII."""
     data: bytes = tostring(element, encoding="us-ascii", method="html")
     return data.decode()
 
 
 def section(name: str, title: str, explanation: str, *content: Child) -> Element:
-    """Returns a part of the results, whose address is `#name`."""
+    """Returns a section of the results, which the address `#name` leads to."""
     heading = tag("h2", title, tabindex=-1)
     if any(isinstance(one, Element) and one.findall(".//*[@class='caveat']") for one in content):
         explanation += " A figure with † under it counts infrastructure errors as failures."
@@ -41,7 +42,7 @@ def section(name: str, title: str, explanation: str, *content: Child) -> Element
 
 
 def cards(items: Iterable[Child], kind: str = "") -> Element:
-    """Sets tables or charts side by side, as far as the screen has room."""
+    """Returns a container that puts tables or charts side by side, as far as they fit."""
     return tag("div", *items, class_=f"cards {kind}".strip())
 
 
@@ -55,7 +56,7 @@ def table(
 
 
 def body(rows: Iterable[tuple[str, Iterable[Element | str]]], heading: str = "") -> Element:
-    """Returns a group of rows, each given as its name and its cells."""
+    """Returns a `tbody` under an optional heading. Each row is given as its name and its cells."""
     lines = [
         tag("tr", tag("th", name, scope="row"), *(_cell(cell) for cell in cells))
         for name, cells in rows

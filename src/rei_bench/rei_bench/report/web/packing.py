@@ -1,6 +1,7 @@
 """Packs the episodes for the page's script, as compressed columns that data/store.js reads.
 
-A column has each distinct value once, so a dialogue costs the same however many runs played it.
+A column stores each distinct value once, so a dialogue takes the same space however many runs
+played it.
 """
 
 import base64
@@ -19,14 +20,14 @@ from rei_bench.report.web.transcripts import Transcript, explanation, read_trans
 _FROM_ROW: dict[str, Callable[[Row], Hashable]] = {
     "id": attrgetter("episode"),
     **{name: attrgetter(name) for name in ("condition", "instruction", "detail", "steps", "calls")},
-    "tokens": lambda row: row.prompt_tokens + row.completion_tokens + row.thinking_tokens,
+    "tokens": attrgetter("tokens"),
     "seconds": lambda row: round(row.seconds, 2),
     "explanation": explanation,
 }
 
 
 def packed(episodes: Selection, runs: Mapping[str, Run], pairings: Sequence[Pairing]) -> str:
-    """`runs` has each run by the name that its episodes carry."""
+    """Returns the data as gzipped JSON in base64. `runs` is keyed by `Episode.run`."""
     listed = episodes.episodes
     columns = {key: _column(map(one.value_of, listed)) for key, one in FILTERS.items()}
     for column in columns.values():
@@ -51,7 +52,7 @@ def _column(values: Iterable[Hashable]) -> dict[str, list[Any]]:
 
 
 def _transcripts(episodes: Sequence[Episode], runs: Mapping[str, Run]) -> list[Transcript]:
-    """Matches them by id, since a run that ends meanwhile puts its bag in another order."""
+    """Returns the episodes' transcripts, matched by id because a run that ends reorders its bag."""
     shared: dict[Any, Any] = {}
     found = {
         (name, episode): Transcript._make(shared.setdefault(part, part) for part in transcript)
@@ -71,7 +72,7 @@ def _described(key: str, values: Sequence[str]) -> dict[str, Any]:
 
 
 def _pairs(episodes: Sequence[Episode], pairings: Sequence[Pairing]) -> list[dict[str, Any]]:
-    """Returns, for each baseline, the numbers of the episodes paired with it and of its own."""
+    """Returns, for each baseline, the indices of the compared episodes and of their partners."""
     numbers = {id(one.row): number for number, one in enumerate(episodes)}
     found = defaultdict[str, list[tuple[int, int]]](list)
     for comparison, pairs in pairings:

@@ -1,8 +1,8 @@
-"""The paper's own figures, boxed apart and marked as being from real AI2-THOR."""
+"""Shows the paper's results in a box of their own, marked as coming from real AI2-THOR."""
 
-from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
+from rei_bench.report.sweep.cells import percent
 from rei_bench.report.sweep.published import MARK, Published
 from rei_bench.report.web import cells
 from rei_bench.report.web.markup import body, cards, table, tag
@@ -10,9 +10,11 @@ from rei_data import CONTEXTS, LEVELS
 
 
 def heat_maps(published: Published) -> Element:
+    """Returns the paper's heat maps of success."""
+
     def tile(share: float) -> Element:
         style = cells.shade(share, cells.BLUE)
-        return tag("td", tag("span", cells.percent(share), class_="tile", style=style))
+        return tag("td", tag("span", percent(share), class_="tile", style=style))
 
     maps = (
         table(
@@ -27,15 +29,13 @@ def heat_maps(published: Published) -> Element:
 
 
 def methods(published: Published) -> Element:
-    def rate(rates: Mapping[str, float], level: str) -> str:
-        return cells.percent(rates[level]) if level in rates else cells.NOT_PLAYED
-
+    """Returns the paper's Table 3, as one table for each level."""
     tables = (
         table(
             _marked(level, published),
             ["", "success", "object omission"],
             body(
-                (one.method, [rate(one.success, level), rate(one.object_omission, level)])
+                (one.method, [percent(r.get(level)) for r in (one.success, one.object_omission)])
                 for one in published.methods
             ),
         )

@@ -1,10 +1,13 @@
-"""The results of a single run."""
+"""Builds the sections of a single run's page."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 from xml.etree.ElementTree import Element
 
-from rei_bench.report.tables import MISTAKES_SHOWN
+from rei_bench.report.run import Run
+from rei_bench.report.summary import Mistake, RunSummary
+from rei_bench.report.sweep.cells import MISSING, percent
+from rei_bench.report.sweep.tables import OUTCOMES
+from rei_bench.report.tables import COST_COLUMNS, MISTAKES_SHOWN, cost_rows
 from rei_bench.report.web import cells, common
 from rei_bench.report.web.grids import condition_grid, heat_map
 from rei_bench.report.web.markup import body, cards, section, table, tag
@@ -13,17 +16,17 @@ from rei_bench.scoring.verdict import Verdict
 from rei_core import spoken
 
 
-def run_sections(episodes: Selection, summary: Mapping[str, Any]) -> Iterator[Element]:
-    """`summary` is what `summarise` returns for the run."""
+def run_sections(run: Run, summary: RunSummary, episodes: Selection) -> Iterator[Element]:
+    """Yields the sections in the order of the page, leaving out those with nothing to show."""
     if episodes:
         yield _heat_maps(episodes)
         yield _success(episodes)
         if episodes.where(failed="yes"):
-            yield _causes(episodes, summary["mistaken"][:MISTAKES_SHOWN])
-        if (options := summary["manifest"]["options"])["planner"] != "oracle":
+            yield _causes(episodes, summary.mistaken[:MISTAKES_SHOWN])
+        if (options := run.manifest.options)["planner"] != "oracle":
             yield _instructions(episodes, options["ask"])
-        yield _costs(summary["costs"])
-    manifest = common.manifest_details("Manifest", summary["manifest"])
+        yield _costs(summary)
+    manifest = common.manifest_details("Manifest", run.stored_manifest)
     yield section("manifest", "Manifest", "The options, data, model and code of the run.", manifest)
 
 
@@ -40,7 +43,7 @@ def _heat_maps(episodes: Selection) -> Element:
 def _success(episodes: Selection) -> Element:
     def outcomes(caption: str, groups: Mapping[str, Selection]) -> Element:
         rows = ((name, common.outcome_cells(group)) for name, group in groups.items())
-        return table(caption, ["", *common.OUTCOME_HEAD], body(rows))
+        return table(caption, ["", *OUTCOMES], body(rows))
 
     conditions = {
         f"{name}-{level}": group
@@ -59,7 +62,7 @@ def _success(episodes: Selection) -> Element:
     return section("success", "Success", common.INTERVALS, cards(tables, "wide"))
 
 
-def _causes(episodes: Selection, mistakes: list[dict[str, Any]]) -> Element:
+def _causes(episodes: Selection, mistakes: list[Mistake]) -> Element:
     levels, found = episodes.levels(), common.causes_among(episodes)
     rows = [
         (one.label, [cells.count_cell(it.where(cause=one), len(it)) for it in levels.values()])
@@ -69,9 +72,9 @@ def _causes(episodes: Selection, mistakes: list[dict[str, Any]]) -> Element:
     tables = [table("failures by cause", ["", *levels], body([*rows, ("all failures", totals)]))]
     if mistakes:
         failed, mistaken = episodes.where(failed="yes"), []
-        for target, taken in ((one["target"], one["taken"]) for one in mistakes):
-            count = cells.count_cell(failed.where(target=target, taken=taken))
-            mistaken.append((spoken(target), [tag("td", spoken(taken)), count]))
+        for one in mistakes:
+            count = cells.count_cell(failed.where(target=one.target, taken=one.taken))
+            mistaken.append((spoken(one.target), [tag("td", spoken(one.taken)), count]))
         head = ["target", "mistaken for", "episodes"]
         tables.append(table("the most frequent mistakes", head, body(mistaken)))
     return section("causes", "Causes", common.CAUSES, cards(tables, "wide"), common.glossary(found))
@@ -88,7 +91,7 @@ def _instructions(episodes: Selection, may_ask: bool) -> Element:
     ]
     if episodes.where(goal_correct="yes"):
         grids.append(share("goal correct", "goal_correct", lambda row: (row.goal_correct, 1)))
-    if any(one.row.links for one in episodes.episodes):
+    if any(row.links for row in episodes.rows):
         grids.append(condition_grid("expressions resolved", episodes, _expressions))
     if may_ask:
         grids.append(share("asked", "asked"))
@@ -97,21 +100,17 @@ def _instructions(episodes: Selection, may_ask: bool) -> Element:
 
 
 def _expressions(episodes: Selection) -> Element:
-    if not (linked := sum(one.row.links for one in episodes.episodes)):
-        return tag("td", cells.NOT_PLAYED, class_="none")
-    right = sum(one.row.links_correct for one in episodes.episodes)
+    if not (linked := sum(row.links for row in episodes.rows)):
+        return tag("td", MISSING, class_="none")
+    right = sum(row.links_correct for row in episodes.rows)
     missed = episodes.where(unresolved="yes")
     misses = cells.episodes_link(missed, f"missed in {len(missed):,}") if missed else None
-    figures = (cells.percent(right / linked), tag("small", f"{right}/{linked}"))
+    content = (percent(right / linked), tag("small", f"{right}/{linked}"))
     caveat = cells.caveat(episodes, lambda row: (row.links_correct, row.links))
-    return tag("td", *figures, tag("small", misses), caveat)
+    return tag("td", *content, tag("small", misses), caveat)
 
 
-def _costs(costs: Mapping[str, Mapping[str, float]]) -> Element:
-    rows = (
-        (name.replace("_", " "), [f"{v:,.{3 if 'seconds' in name else 1}f}" for v in cost.values()])
-        for name, cost in costs.items()
-        if cost["mean"]
-    )
-    figures = table("for one episode", ["", "mean", "median", "95% within"], body(rows))
-    return section("cost", "Cost", common.TIMINGS, cards([figures], "wide"))
+def _costs(summary: RunSummary) -> Element:
+    rows = ((name, values) for name, *values in cost_rows(summary, thousands_separator=","))
+    content = table("for one episode", ["", *COST_COLUMNS], body(rows))
+    return section("cost", "Cost", common.TIMINGS, cards([content], "wide"))

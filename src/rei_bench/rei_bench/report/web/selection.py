@@ -1,6 +1,7 @@
-"""The page's filters, and sets of episodes that know the address of their own list.
+"""The page's filters, and the sets of episodes that they select.
 
-Every count on the page is the size of a `Selection`, so it cannot differ from the list it leads to.
+Every count on the page is the size of a `Selection`, and links to that selection's own query, so a
+count cannot disagree with the list that it opens.
 """
 
 from collections import defaultdict
@@ -10,13 +11,15 @@ from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from rei_bench.report.run import Row
+from rei_bench.report.run import ALL_CONTEXTS, Row
 from rei_bench.scoring.causes import Cause
 from rei_bench.scoring.verdict import Verdict
-from rei_data import ALL_CONDITIONS, LEVELS
+from rei_data import LEVELS
 
 
 class Episode(NamedTuple):
+    """An episode with its place in a sweep. On the page of one run, only `row` is set."""
+
     row: Row
     run: str = ""
     configuration: str = ""
@@ -25,6 +28,8 @@ class Episode(NamedTuple):
 
 @dataclass(frozen=True)
 class Filter:
+    """A property by which the page's list of episodes can be narrowed."""
+
     label: str
     value_of: Callable[[Episode], str]
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -40,8 +45,6 @@ def _yes_or_no(label: str, test: Callable[[Row], bool], has_menu: bool = False) 
     choices = _named(["yes", "no"])
     return Filter(label, lambda one: "yes" if test(one.row) else "no", choices, has_menu)
 
-
-CONTEXTS = list(dict.fromkeys(name.partition("-")[0] for name in ALL_CONDITIONS))
 
 FILTERS = {
     "configuration": Filter("Configuration", attrgetter("configuration"), has_menu=True),
@@ -64,15 +67,16 @@ FILTERS = {
     "unresolved": _yes_or_no("Expression unresolved", lambda row: row.links_correct < row.links),
     "asked": _yes_or_no("Asked", attrgetter("asked")),
 }
-"""The keys are those of an address. docs/report-page.md lists them."""
+"""The filters, by their key in the page's address. docs/report-page.md lists them."""
 
 
 def list_address(query: Mapping[str, str]) -> str:
+    """Returns the link to a filtered list, such as "#episodes?level=mixed"."""
     return f"#episodes?{urlencode(query, errors='replace')}".removesuffix("?")
 
 
 class Selection:
-    """The episodes that pass some filters."""
+    """The episodes that pass some filters, with the `query` that names those filters."""
 
     def __init__(self, episodes: Sequence[Episode], query: Mapping[str, str] | None = None) -> None:
         self.episodes, self.query = episodes, dict(query or {})
@@ -80,6 +84,10 @@ class Selection:
 
     def __len__(self) -> int:
         return len(self.episodes)
+
+    @property
+    def rows(self) -> list[Row]:
+        return [episode.row for episode in self.episodes]
 
     def by(self, key: str) -> dict[str, "Selection"]:
         """Splits the episodes by their value for one filter."""
@@ -94,6 +102,7 @@ class Selection:
         return self._splits[key]
 
     def where(self, **values: str) -> "Selection":
+        """Narrows the selection by more filters, as in `where(level="mixed", failed="yes")`."""
         found = self
         for key, value in values.items():
             found = found.by(key).get(value) or Selection([], found.query | {key: value})
@@ -105,5 +114,6 @@ class Selection:
         return found | {"all": self} if len(found) > 1 else found
 
     def contexts(self) -> dict[str, "Selection"]:
+        """Splits the episodes by context, in the order of a table's rows."""
         played = self.by("context")
-        return {name: played[name] for name in (*CONTEXTS, *played) if name in played}
+        return {name: played[name] for name in (*ALL_CONTEXTS, *played) if name in played}

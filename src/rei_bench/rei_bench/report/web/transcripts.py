@@ -1,4 +1,4 @@
-"""Reads what was said and done in each episode of a run, and words the cause of its outcome."""
+"""Reads each episode's dialogue and plan from a run's bag, for the page's view of an episode."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -6,32 +6,34 @@ from typing import Any, NamedTuple
 from rei_bench.bag import read_topics
 from rei_bench.report.run import Row, Run
 from rei_bench.scoring.causes import Cause
-from rei_core import messages, spoken, type_key
+from rei_core import messages, spoken
 
 _TOPICS = ("pending_turn", "resolution", "skill_result")
 
 
 class Transcript(NamedTuple):
+    """The details of an episode that its `Row` lacks."""
+
     goal: str = ""
     dialogue: tuple[tuple[str, str], ...] = ()
     """Each turn's speaker and text."""
     references: tuple[tuple[str, str, str], ...] = ()
-    """Each expression, what it was taken to mean, and with what confidence."""
+    """Each referring expression, the referent that the resolver chose, and its confidence."""
     plan: tuple[tuple[str, bool, str], ...] = ()
-    """Each skill, whether it worked, and why not."""
+    """Each skill that was tried, whether it worked, and the error if it did not."""
 
 
 def read_transcripts(run: Run) -> Iterator[tuple[str, Transcript]]:
-    """Yields each with its episode's id. A run that is going on may have more than its rows."""
-    heard: list[tuple[str, Any]] = []
+    """Yields each episode's id and transcript. A run in progress may have more than `run.rows`."""
+    pending: list[tuple[str, Any]] = []
     for topic, message in read_topics(run.path, *_TOPICS, "episode_outcome"):
         if topic == "episode_outcome":
-            own = [(name, m) for name, m in heard if m.conversation == message.conversation]
+            own = [(name, m) for name, m in pending if m.conversation == message.conversation]
             by_topic = ([m for name, m in own if name == wanted] for wanted in _TOPICS)
             yield message.conversation, _transcript(message, *by_topic)
-            heard = []
+            pending = []
         else:
-            heard.append((topic, message))
+            pending.append((topic, message))
 
 
 def explanation(row: Row) -> str:
@@ -39,8 +41,7 @@ def explanation(row: Row) -> str:
     if row.success:
         held = ", which held before the robot moved" if row.held_at_start else ""
         return f"The episode ended with its goal met{held}."
-    mistook = type_key(row.taken_for_target) not in ("", type_key(row.target))
-    if row.cause == Cause.WRONG_TARGET and mistook:
+    if row.cause == Cause.WRONG_TARGET and row.mistook_target:
         target, taken = spoken(row.target), spoken(row.taken_for_target)
         return f"The {target} was meant, but the {taken} was taken for it."
     return Cause(row.cause).explanation
@@ -49,11 +50,11 @@ def explanation(row: Row) -> str:
 def _transcript(
     outcome: Any, turns: list[Any], resolutions: list[Any], steps: list[Any]
 ) -> Transcript:
-    said = [turn for pending in turns[-1:] for turn in (*pending.context, pending.turn)]
+    dialogue = [turn for pending in turns[-1:] for turn in (*pending.context, pending.turn)]
     found = [one for resolution in resolutions[-1:] for one in resolution.instruction]
     return Transcript(
         goal=messages.goal_from_msg(outcome.goal).sentence,
-        dialogue=tuple((turn.speaker, turn.text) for turn in said),
+        dialogue=tuple((turn.speaker, turn.text) for turn in dialogue),
         references=tuple(
             (one.expression, spoken(one.referent), f"{one.confidence:.2f}")
             for instruction in found

@@ -14,7 +14,16 @@ if TYPE_CHECKING:
 
 
 def sweep_figure(sweep: SweepSummary | Path | str, exhibit: str) -> "Figure":
-    """Returns one exhibit of a sweep's folder, or of its summary, as a matplotlib Figure."""
+    """Returns one exhibit of a sweep as a matplotlib Figure, 3.5 inches wide.
+
+    Args:
+        sweep: A sweep's folder, one run's folder, or what `summarise_sweep` returned.
+        exhibit: One of heatmaps, methods, implicit, differences, cost, seeds and causes.
+
+    Raises:
+        InputError: If matplotlib is missing, the name is unknown, or the sweep lacks the runs for
+            this exhibit.
+    """
     check_matplotlib()
     from rei_bench.report.sweep.figures.pages import one_page
 
@@ -23,7 +32,7 @@ def sweep_figure(sweep: SweepSummary | Path | str, exhibit: str) -> "Figure":
 
 
 def sweep_as_svg(summary: SweepSummary, exhibit: str = "") -> str:
-    """Returns one exhibit, or all of them one below another."""
+    """Returns an SVG image of one exhibit, or of all exhibits one below another."""
     check_matplotlib()
     from rei_bench.report.sweep.figures.pages import one_page
 
@@ -33,7 +42,7 @@ def sweep_as_svg(summary: SweepSummary, exhibit: str = "") -> str:
 
 
 def sweep_as_pdf(summary: SweepSummary, exhibit: str = "") -> bytes:
-    """Returns one exhibit, or all of them, each on a page that is cut to its size."""
+    """Returns a PDF of one exhibit or of all. Each page is only as tall as its content."""
     check_matplotlib()
     from rei_bench.report.sweep.figures.pages import write_pdf
 
@@ -43,5 +52,6 @@ def sweep_as_pdf(summary: SweepSummary, exhibit: str = "") -> bytes:
 
 
 def check_matplotlib() -> None:
+    """Raises InputError, saying what to install, if matplotlib is missing."""
     if not importlib.util.find_spec("matplotlib"):
         raise InputError("a figure needs matplotlib: pip install matplotlib")

@@ -26,19 +26,20 @@ from matplotlib.transforms import Affine2D, ScaledTranslation
 from rei_core.text import printable
 
 WIDTH = 3.5
-"""A column of an IEEE journal."""
+"""The width of every figure, in inches. It is one column of an IEEE journal."""
 LEFT, RIGHT = 0.04, WIDTH - 0.04
 FONT_SIZE = 7.0
 LINE = 0.125
 """The height of a line of text."""
 BODY_HEIGHT = 6.8
-"""What a page has room for between a figure's heading and its caption."""
+"""The height available on a page between a figure's heading and its caption."""
 
 # The fills differ in lightness as well as in hue, for colour-blind readers and for grey print.
 BLUE, ORANGE, PALE = "#2e7ebc", "#f3b142", "#e9e9e9"
 INK, MUTED, RULE = "#000000", "#505050", "#cfcfcf"
 
 Drawing = Callable[["Canvas"], None]
+"""A function that draws one page of an exhibit."""
 
 _STYLE = {
     "font.family": ["DejaVu Sans", "sans-serif"],
@@ -64,14 +65,14 @@ _STYLE = {
 
 @contextlib.contextmanager
 def figure_style() -> Iterator[None]:
-    """Sets the user's own matplotlib settings aside for a while."""
+    """Applies the report's matplotlib settings, in place of the user's, within a `with` block."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # Only SVG keeps such letters.
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # An SVG viewer has its own fonts.
         yield
 
 
 class ReportFigure(Figure):
-    """A figure that is drawn and saved with the report's settings, and without the date."""
+    """A figure that keeps the report's style, and is saved undated so that its bytes repeat."""
 
     def draw(self, renderer: RendererBase) -> None:
         with figure_style():
@@ -86,9 +87,14 @@ class ReportFigure(Figure):
 
 
 class Canvas:
+    """A figure in the making. Callers draw at `y` and then increase it.
+
+    Unless `keeps_all_text` is set, a letter that the font lacks is written as its code point.
+    """
+
     def __init__(self, keeps_all_text: bool) -> None:
         self.y = LEFT
-        """Where the next thing goes."""
+        """The distance from the top at which the next element will be drawn."""
         self.written: list[str] = []
         self._keeps_all_text = keeps_all_text
         self._figure = figure = ReportFigure(figsize=(WIDTH, 1), dpi=150)
@@ -106,19 +112,19 @@ class Canvas:
         bold: bool = False,
         size: float = FONT_SIZE,
         colour: str = INK,
-        upright: bool = False,
+        vertical: bool = False,
     ) -> None:
-        """Writes one line, whose middle is at `y`. If it is `upright`, its middle is at `x`."""
+        """Writes one line of text, centred on `y`. A `vertical` line is centred on `x`."""
         self.written.append(text)
         to_baseline = 0.35 * size / 72
         self._figure.text(
-            x + to_baseline * upright,
-            y + to_baseline * (not upright),
+            x + to_baseline * vertical,
+            y + to_baseline * (not vertical),
             printable(text) if self._keeps_all_text else _drawable(text),
             transform=self._inches,
             horizontalalignment=align,
             verticalalignment="baseline",
-            rotation=90 * upright,
+            rotation=90 * vertical,
             rotation_mode="anchor",
             fontsize=size,
             fontweight="bold" if bold else "normal",
@@ -126,26 +132,29 @@ class Canvas:
         )
 
     def lines(self, x: float, y: float, lines: Sequence[str], **style: Any) -> None:
-        """Writes lines one below another, with the middle of them all at `y`."""
+        """Writes lines one below another, as a block that is centred on `y`."""
         for number, line in enumerate(lines):
             self.text(x, y + LINE * (number - (len(lines) - 1) / 2), line, **style)
 
     def paragraph(
         self, text: str, *, bold: bool = False, size: float = FONT_SIZE, colour: str = INK
     ) -> None:
+        """Writes wrapped text across the full width, and moves `y` below it."""
         height = LINE * size / FONT_SIZE
         for line in wrapped(text, RIGHT - LEFT, bold, size):
             self.text(LEFT, self.y + height / 2, line, bold=bold, size=size, colour=colour)
             self.y += height
 
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+        """Draws a rectangle whose top left corner is at `x`, `y`."""
         self._add(Rectangle((x, y), width, height, **style))
 
     def line(self, xs: Sequence[float], ys: Sequence[float], **style: Any) -> None:
+        """Draws a line through the points."""
         self._add(Line2D(xs, ys, **style))
 
     def legend(self, entries: dict[str, dict[str, Any]]) -> None:
-        """Each label has the style of a box, or that of a line if it has a marker."""
+        """Draws a legend. A style with a marker is shown as that marker, and others as a box."""
         x = LEFT
         for label, style in entries.items():
             if x + 0.14 + text_width(label) > RIGHT:
@@ -159,11 +168,13 @@ class Canvas:
         self.y += LINE + 0.06
 
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
+        """Returns new axes. `finished` places them, once the figure's height is known."""
         axes = self._figure.add_axes((0, 0, 1, 1), zorder=-1)
         self._axes.append((axes, x, y, width, height))
         return axes
 
     def finished(self) -> Figure:
+        """Returns the figure, cut to the height that has been used."""
         total = self.y + LEFT
         self._figure.set_size_inches(WIDTH, total)
         for axes, x, y, width, height in self._axes:
@@ -176,11 +187,12 @@ class Canvas:
 
 
 def text_width(text: str, bold: bool = False, size: float = FONT_SIZE) -> float:
+    """Returns the width of a line of text, in inches."""
     return sum(_advance(character, bold) for character in _drawable(text)) * size / 72
 
 
 def wrapped(text: str, width: float, bold: bool = False, size: float = FONT_SIZE) -> list[str]:
-    """Breaks lines after spaces or the punctuation in a name, and else between any two letters."""
+    """Splits text into lines. A word that is too long breaks after -, _ or /, or else anywhere."""
     lines = [""]
     for word in printable(text).split():
         is_long = text_width(word, bold, size) > width
@@ -196,7 +208,7 @@ def wrapped(text: str, width: float, bold: bool = False, size: float = FONT_SIZE
 
 
 def _drawable(text: str) -> str:
-    """Gives the code point of each letter that the font lacks, so that two names stay apart."""
+    """Replaces each letter that the font lacks by its code point, so that names stay distinct."""
     return "".join(c if _has_glyph(c) else f"[U+{ord(c):04X}]" for c in printable(text))
 
 

@@ -1,4 +1,4 @@
-"""The exhibits that are charts of rows: methods, the implicit split, differences and seeds."""
+"""Draws the exhibits with a bar or a dot in each row: methods, implicit, differences and seeds."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -35,6 +35,7 @@ _BAR_HEIGHT = 0.115
 
 
 def methods(summary: SweepSummary) -> list[Drawing]:
+    """Draws a stacked bar of verdicts for each configuration at each level."""
     levels = levels_shown(summary)
     sections = [
         Section(
@@ -58,30 +59,32 @@ def methods(summary: SweepSummary) -> list[Drawing]:
                 section.rows.append(
                     ChartRow(row.method, numbers, partial(_bar, rates, None), level)
                 )
-    is_broken = any(one.total.infrastructure_error for one in summary.configurations)
-    legend = dict(list(_OUTCOMES.items())[: 3 + is_broken])
+    has_errors = any(one.total.infrastructure_error for one in summary.configurations)
+    legend = dict(list(_OUTCOMES.items())[: 3 + has_errors])
     label = "episodes (%), with the 95% interval of success"
     return RowChart(sections, ["succ.", "omis.", "exec."], label, legend=legend).drawings()
 
 
 def implicit(summary: SweepSummary) -> list[Drawing]:
-    def row(one: ConfigurationSummary, half: str) -> ChartRow:
-        scores = one.implicit[half]
+    """Draws success at the implicit level, split by whether the dialogue names the target."""
+
+    def row(one: ConfigurationSummary, part: str) -> ChartRow:
+        scores = one.implicit[part]
         return ChartRow(
             cells.row_label(one),
             [cells.success(scores), f"{scores.episodes:,}"],
             partial(_dot, scores.rate, scores.success_interval, _FILLED),
-            f"dialogue {cells.IMPLICIT_LABELS[half]}",
+            f"dialogue {cells.IMPLICIT_LABELS[part]}",
         )
 
     sections = [
         Section(
             heading,
             [
-                row(one, half)
-                for half in cells.IMPLICIT_LABELS
+                row(one, part)
+                for part in cells.IMPLICIT_LABELS
                 for one in members
-                if half in one.implicit
+                if part in one.implicit
             ],
         )
         for heading, members in cells.groups(summary).items()
@@ -90,7 +93,8 @@ def implicit(summary: SweepSummary) -> list[Drawing]:
 
 
 def differences(summary: SweepSummary) -> list[Drawing]:
-    sections, ends = [], [0.0]
+    """Draws each paired difference with its interval. A filled dot means it is significant."""
+    sections, bounds = [], [0.0]
     for heading, one in cells.comparison_headings(summary):
         sections.append(section := Section[ChartRow](heading, []))
         for level, found in one.levels.items():
@@ -98,13 +102,15 @@ def differences(summary: SweepSummary) -> list[Drawing]:
             numbers = [cells.difference(found), cells.p_value(found.p_corrected)]
             plot = partial(_dot, found.difference, found.interval, style)
             section.rows.append(ChartRow(level, numbers, plot))
-            ends += found.interval
+            bounds += found.interval
     legend = {f"p < {ALPHA}": _FILLED, "not significant": _HOLLOW}
     label = "difference in success (points)"
-    return RowChart(sections, ["diff.", "p"], label, _around(ends, -1), legend).drawings()
+    return RowChart(sections, ["diff.", "p"], label, _axis_limits(bounds, -1), legend).drawings()
 
 
 def seeds(summary: SweepSummary) -> list[Drawing]:
+    """Draws each configuration's success as a ring for each seed and a tick for their mean."""
+
     def rates(one: ConfigurationSummary) -> list[float]:
         return list(one.spread.rates.values()) if one.spread else [one.total.rate]
 
@@ -117,13 +123,13 @@ def seeds(summary: SweepSummary) -> list[Drawing]:
         Section(heading, list(map(row, members)))
         for heading, members in cells.groups(summary).items()
     ]
-    limits = _around([rate for one in summary.configurations for rate in rates(one)], 0)
+    limits = _axis_limits([rate for one in summary.configurations for rate in rates(one)], 0)
     legend = {"one seed": _HOLLOW, "mean": _MEAN}
     return RowChart(sections, ["mean", "SD", "seeds"], "success (%)", limits, legend).drawings()
 
 
-def _around(rates: Sequence[float], least: float) -> tuple[float, float]:
-    """Returns the limits, in percent, of an axis with some room on both sides of these rates."""
+def _axis_limits(rates: Sequence[float], least: float) -> tuple[float, float]:
+    """Returns axis limits in percent that leave a margin on both sides of these rates."""
     room = max(0.06 * (max(rates) - min(rates)), 0.025)
     return 100 * max(min(rates) - room, least), 100 * min(max(rates) + room, 1)
 
@@ -144,14 +150,14 @@ def _bar(
             axes.barh(y, 100 * rate, _BAR_HEIGHT, left, clip_on=False, **style)
             left += 100 * rate
     if interval:
-        ends = [100 * end for end in interval]
-        axes.plot(ends, [y, y], color=INK, marker="|", markersize=3, clip_on=False)
+        bounds = [100 * bound for bound in interval]
+        axes.plot(bounds, [y, y], color=INK, marker="|", markersize=3, clip_on=False)
 
 
 def _dot(
     rate: float, interval: tuple[float, float], style: dict[str, Any], axes: Axes, y: float
 ) -> None:
-    axes.plot([100 * end for end in interval], [y, y], color=BLUE, clip_on=False)
+    axes.plot([100 * bound for bound in interval], [y, y], color=BLUE, clip_on=False)
     axes.plot([100 * rate], [y], clip_on=False, **style)
 
 

@@ -1,4 +1,4 @@
-"""Success against cost: a point for each configuration, above a key that gives its numbers."""
+"""Draws the cost exhibit: a scatter plot of success against cost, above a table of its points."""
 
 import math
 from collections import defaultdict
@@ -28,11 +28,11 @@ from rei_bench.report.sweep.summary import ConfigurationSummary, SweepSummary
 _PLOT_LEFT, _PLOT_WIDTH, _PLOT_HEIGHT = 0.45, 2.9, 2.1
 _MAX_POINT_LABEL_WIDTH, _MAX_NAMED_POINTS = 0.8, 10
 _LOG_SCALE_RATIO = 30
-_ONE_POINT = 0.03
-"""Points that are closer than this many inches share a label."""
+_SHARED_LABEL_DISTANCE = 0.03
 
 
 def success_against_cost(summary: SweepSummary) -> list[Drawing]:
+    """Draws a point for each configuration, labelled by name or, if crowded, by number."""
     measure, groups = _measure(summary.configurations), cells.groups(summary)
     costs = [getattr(one.cost, measure) for one in summary.configurations]
     labels = [one.label for one in summary.configurations]
@@ -54,7 +54,7 @@ def success_against_cost(summary: SweepSummary) -> list[Drawing]:
         _plot(
             canvas, axes, top, [(tags[one.name], getattr(one.cost, measure), one) for one in shown]
         )
-        canvas.text(LEFT + LINE / 2, top + _PLOT_HEIGHT / 2, "success (%)", "center", upright=True)
+        canvas.text(LEFT + LINE / 2, top + _PLOT_HEIGHT / 2, "success (%)", "center", vertical=True)
         name = "model calls" if measure == "calls" else measure
         label = f"{name} per episode{' (log scale)' * is_log}"
         canvas.text(_PLOT_LEFT + _PLOT_WIDTH / 2, top + _PLOT_HEIGHT + 0.24, label, "center")
@@ -81,13 +81,13 @@ def success_against_cost(summary: SweepSummary) -> list[Drawing]:
 
 def _measure(played: Sequence[ConfigurationSummary]) -> str:
     """Returns the first of tokens, calls, seconds and steps that is known for every run."""
-    if callers := [one for one in played if one.cost.calls]:
-        return "tokens" if all(one.cost.tokens for one in callers) else "calls"
+    if with_model := [one for one in played if one.cost.calls]:
+        return "tokens" if all(one.cost.tokens for one in with_model) else "calls"
     return "steps" if any(one.cost.seconds is None for one in played) else "seconds"
 
 
 def _set_scales(axes: Axes, costs: Sequence[float]) -> bool:
-    """Returns whether the costs lie so far apart that their scale is logarithmic."""
+    """Sets both axes' scales, and returns whether the cost axis is logarithmic."""
     least, most = min(filter(None, costs), default=1.0), max(costs) or 1.0
     is_log = most / least > _LOG_SCALE_RATIO
     if not is_log:
@@ -121,7 +121,9 @@ def _plot(
         axes.plot([cost, cost], [100 * low, 100 * high], color=BLUE, linewidth=0.6)
         axes.plot(cost, 100 * one.total.rate, "o", color=BLUE, markersize=4, zorder=3)
         x, y = place(cost, one.total.rate)
-        tags[next((p for p in tags if math.dist(p, (x, y)) < _ONE_POINT), (x, y))].append(tag)
+        tags[
+            next((p for p in tags if math.dist(p, (x, y)) < _SHARED_LABEL_DISTANCE), (x, y))
+        ].append(tag)
         obstacles.append((Bbox.from_bounds(x - 0.035, y - 0.035, 0.07, 0.07), 10))
         obstacles.append((Bbox([(x, place(cost, high)[1]), (x + 0.005, place(cost, low)[1])]), 1))
     plot = Bbox.from_bounds(_PLOT_LEFT, top - 0.08, RIGHT - _PLOT_LEFT, _PLOT_HEIGHT + 0.08)
@@ -140,9 +142,9 @@ def _plot(
 def _free_place(
     x: float, y: float, width: float, obstacles: list[tuple[Bbox, int]], plot: Bbox
 ) -> tuple[Bbox, bool]:
-    """Returns the nearest box for a label that covers least, and whether it is far from its point.
+    """Returns the best box for a point's label, and whether it needs a leader line to the point.
 
-    Each obstacle comes with how bad it is to cover it.
+    Each obstacle is a box with the penalty for covering it. Distance also counts as a penalty.
     """
     candidates = []
     for ring, distance in enumerate((0.055, 0.13, 0.21, 0.3, 0.4)):

@@ -1,4 +1,4 @@
-"""The exhibits that are grids of shaded cells: the heat maps, and the causes of failure."""
+"""Draws the exhibits that are grids of shaded cells: the heat maps and the causes of failure."""
 
 from functools import partial
 from typing import NamedTuple
@@ -37,6 +37,7 @@ class _HeatMap(NamedTuple):
 
 
 def heat_maps(summary: SweepSummary) -> list[Drawing]:
+    """Draws each configuration's success, with contexts as rows and levels as columns."""
     maps = {
         heading: [
             _HeatMap(
@@ -76,13 +77,14 @@ def heat_maps(summary: SweepSummary) -> list[Drawing]:
             for side_by_side in section.rows:
                 _draw_maps(canvas, side_by_side, contexts, width)
                 canvas.y += height(side_by_side)
-        _scale(canvas, "Blues", "success (%)")
+        _colour_bar(canvas, "Blues", "success (%)")
 
     pages = paginated(sections, BODY_HEIGHT - 0.3, rows.heading_height, height)
     return [partial(draw, page) for page in pages]
 
 
 def causes(summary: SweepSummary) -> list[Drawing]:
+    """Draws a grid with a row for each configuration and a column for each cause of failure."""
     seen, played = cells.causes_seen(summary), summary.configurations
     success_width = max(text_width(cells.success(one.total)) for one in played) + 0.12
     room = RIGHT - LEFT - success_width
@@ -99,7 +101,7 @@ def causes(summary: SweepSummary) -> list[Drawing]:
         return f"{100 * rate:.0f}" if rate >= 0.01 else "<1"
 
     def draw(page: list[Section[ConfigurationSummary]], canvas: Canvas) -> None:
-        _upright_heads(canvas, seen, left, width)
+        _vertical_heads(canvas, seen, left, width)
         for section in page:
             rows.write_heading(canvas, section.heading)
             for one in section.rows:
@@ -111,7 +113,7 @@ def causes(summary: SweepSummary) -> list[Drawing]:
                     place = (left + column * width, top, width, canvas.y - top)
                     _cell(canvas, place, rate, [number(rate)], "Oranges")
         canvas.y += 0.08
-        _scale(canvas, "Oranges", "episodes (%)")
+        _colour_bar(canvas, "Oranges", "episodes (%)")
 
     pages = paginated(
         (Section(heading, members) for heading, members in cells.groups(summary).items()),
@@ -166,7 +168,7 @@ def _cell(
     canvas.lines(x + width / 2, y + height / 2, lines, align="center", colour=colour)
 
 
-def _upright_heads(canvas: Canvas, seen: list[Cause], left: float, width: float) -> None:
+def _vertical_heads(canvas: Canvas, seen: list[Cause], left: float, width: float) -> None:
     length = 0.7 if width >= 2 * LINE + 0.03 else 1.0
     heads = {left - 0.16: ["success"]} | {
         left + (column + 0.5) * width: wrapped(cause.label, length)
@@ -176,10 +178,10 @@ def _upright_heads(canvas: Canvas, seen: list[Cause], left: float, width: float)
     for middle, lines in heads.items():
         for number, line in enumerate(lines):
             x = middle + LINE * (number - (len(lines) - 1) / 2)
-            canvas.text(x, canvas.y, line, colour=MUTED, upright=True)
+            canvas.text(x, canvas.y, line, colour=MUTED, vertical=True)
 
 
-def _scale(canvas: Canvas, colours: str, label: str) -> None:
+def _colour_bar(canvas: Canvas, colours: str, label: str) -> None:
     steps, left, width = 20, 1.5, 1.5
     canvas.text(left - 0.08, canvas.y + 0.06, label, "right", colour=MUTED)
     for step in range(steps):

@@ -26,7 +26,10 @@ _NOTES_PER_PAGE = 12
 
 
 def one_page(summary: SweepSummary, exhibit: str, keeps_all_text: bool) -> Figure:
-    """`keeps_all_text` is for SVG, whose viewer has fonts for the letters that ours lacks."""
+    """Returns one figure with the named exhibit, or with all of them if `exhibit` is empty.
+
+    Set `keeps_all_text` for SVG, whose viewer has fonts for the letters that our font lacks.
+    """
     with figure_style():
         canvas = Canvas(keeps_all_text)
         for number, draw in enumerate(_pages(summary, exhibit)):
@@ -36,6 +39,7 @@ def one_page(summary: SweepSummary, exhibit: str, keeps_all_text: bool) -> Figur
 
 
 def write_pdf(summary: SweepSummary, exhibit: str, file: BinaryIO) -> None:
+    """Writes the named exhibit, or all of them, as a PDF with a page for each drawing."""
     with figure_style(), PdfPages(file, metadata={"CreationDate": None}) as pdf:
         for draw in _pages(summary, exhibit):
             draw(canvas := Canvas(keeps_all_text=False))

@@ -29,16 +29,20 @@ _SUBHEADING_HEIGHT = LINE + 0.04
 
 @dataclass(frozen=True)
 class ChartRow:
+    """One row of a chart: a label on the left, marks in the middle and numbers on the right."""
+
     label: str
     numbers: list[str]
     plot: Callable[[Axes, float], None]
-    """It draws the row's marks at a height, which is in inches."""
+    """Draws the row's marks on the axes, at a height that is given in inches."""
     subheading: str = ""
-    """It is written above the first of the rows that share it."""
+    """A heading that is written once, above the consecutive rows that share it."""
 
 
 @dataclass(frozen=True)
 class RowChart:
+    """A chart of rows. `columns` names their numbers, and `limits` is the axis's range."""
+
     sections: list[Section[ChartRow]]
     columns: list[str]
     axis_label: str
@@ -115,21 +119,24 @@ def column_heads(canvas: Canvas, edges: Sequence[float], names: Sequence[str]) -
 
 
 def heading_height(heading: str) -> float:
+    """Returns the height that `write_heading` will use."""
     return LINE * len(wrapped(heading, RIGHT - LEFT, bold=True)) + _HEADING_PADDING
 
 
 def write_heading(canvas: Canvas, heading: str) -> None:
+    """Writes a section's heading, and moves the canvas below it."""
     canvas.y += _HEADING_PADDING - 0.02
     canvas.paragraph(heading, bold=True)
     canvas.y += 0.02
 
 
 def label_height(label: str, width: float) -> float:
+    """Returns the height of a row whose label is wrapped to this width."""
     return LINE * len(wrapped(label, width)) + _ROW_PADDING
 
 
 def write_label(canvas: Canvas, label: str, width: float, x: float = LEFT) -> float:
-    """Writes a row's label, moves on past the row, and returns the height of its middle."""
+    """Writes a row's label, moves the canvas below the row, and returns the row's middle."""
     height = label_height(label, width)
     canvas.lines(x, canvas.y + height / 2, wrapped(label, width))
     canvas.y += height
