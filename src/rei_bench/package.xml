@@ -21,7 +21,8 @@
   <exec_depend>rei_planner</exec_depend>
   <exec_depend>rei_sim</exec_depend>
   <exec_depend>rei_tocc</exec_depend>
-  <!-- From pip, into the venv that runs colcon: mcap, msgspec and rosbags. See docs/install.md. -->
+  <!-- From pip, into the venv that runs colcon: mcap, msgspec and rosbags. See docs/install.md.
+       Optional: matplotlib for figures, pandas for data frames and distributed for sweeps. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from rei_bench.report import summarise
+from rei_bench.report import summarise_run
 from rei_bench.run import folder
 from rei_bench.run.options import EvalOptions
 from rei_bench.run.progress import last_count
@@ -70,11 +70,11 @@ def _log_of(options: EvalOptions) -> Path:
 
 def _is_complete(options: EvalOptions) -> bool:
     try:
-        summary = summarise(options.out)
+        summary = summarise_run(options.out)
     except InputError:
         return False
-    folder.check_same_options(Path(options.out), summary["manifest"]["options"], vars(options))
-    return bool(summary["complete"] and not summary["total"]["infrastructure_error"])
+    folder.check_same_options(Path(options.out), summary.manifest.options, vars(options))
+    return summary.complete and not summary.total.infrastructure_error
 
 
 def _arguments(options: EvalOptions) -> Iterator[str]:
