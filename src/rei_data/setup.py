@@ -10,6 +10,9 @@ setup(
         ("share/rei_data", ["package.xml"]),
     ],
     entry_points={
-        "rei.commands": ["data = rei_data.cli:add_data", "generate = rei_data.cli:add_generate"]
+        "rei.commands": [
+            "data = rei_data.cli.data:add_command",
+            "generate = rei_data.cli.generate:add_command",
+        ]
     },
 )

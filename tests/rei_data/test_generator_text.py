@@ -94,7 +94,7 @@ def test_no_opening_is_in_more_than_two_percent_of_tasks(tmp_path, target, task_
 
 def test_the_limit_holds_whatever_is_drawn_and_however_many_drafts_are_thrown_away():
     """The filter here wants one opening so much that it takes any other only after 30 tries."""
-    book, openings = Writer().book, texts.chat()["openings"]
+    book, openings = Writer().phrasebook, texts.chat()["openings"]
     kept = Counter()
     for _ in range(TASKS):
         for _ in range(30):

@@ -1,4 +1,8 @@
-"""Episodes: rei's own format, the starter set, and the REI-Bench reader."""
+"""Data sets of episodes: rei's own file format, the starter set, and the REI-Bench reader.
+
+`load_dataset` opens any of them as a `Dataset`. A data set holds tasks, and each task has one
+dialogue for each condition. A task in one condition is an `Episode`.
+"""
 
 from rei_data.episode import (
     ALL_CONDITIONS,

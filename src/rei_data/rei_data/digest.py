@@ -1,4 +1,8 @@
-"""The digest by which a run knows its data again. It is the same as in release 7707a0d."""
+"""Computes the digest by which a resumed run recognises its data set.
+
+The digest of a data set must stay what it was in release 7707a0d, or stored runs could not be
+resumed. So this module undoes later changes to the types before it hashes them.
+"""
 
 import hashlib
 import re
@@ -8,20 +12,25 @@ from functools import lru_cache
 from rei_core import Scene, known_types
 from rei_data.episode import Dataset, Task
 
-_LATER_OF_TURNS = ("person", "pointing", "objects", "progress")
-_LATER_OF_SCENES = ("attributes", "people", "robot_located", "origins", "supertype")
-_DERIVED = ("alfred", "listed_scene")
+_NEWER_TURN_FIELDS = ("person", "pointing", "objects", "progress")
+_NEWER_SCENE_FIELDS = ("attributes", "people", "robot_located", "origins", "supertype")
+_DERIVED_FIELDS = ("alfred", "listed_scene")
 _FIRST_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\s_]+")
 
 
 def digest_of(dataset: Dataset) -> str:
-    """The SHA-256 of its tasks, wherever they came from and however they were spelt."""
+    """Returns the SHA-256 of a data set's tasks, in hexadecimal.
+
+    The data set's name, note and path play no part. Nor does it matter whether an object type is
+    spelt "pill organiser" or `PillOrganiser`.
+    """
     import msgspec
 
-    # There and back, since 0 and 0.0 are written differently.
+    # Encoding and decoding turns an int in a float field into a float. JSON would write 0 and 0.0
+    # differently.
     tasks = msgspec.msgpack.decode(msgspec.msgpack.encode(dataset), type=Dataset).tasks
     plain = msgspec.to_builtins([_in_camel_case(task) for task in tasks])
-    return hashlib.sha256(msgspec.json.encode(_without_later_fields(plain))).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(_without_newer_fields(plain))).hexdigest()
 
 
 def _in_camel_case(task: Task) -> Task:
@@ -54,13 +63,13 @@ def _camel_case(name: str) -> str:
     return "".join(word.lower().capitalize() for word in _FIRST_WORD_BOUNDARY.split(name))
 
 
-def _without_later_fields(value: object) -> object:
+def _without_newer_fields(value: object) -> object:
     """Leaves out the fields that the release lacked, if they are unset or follow from others."""
     if isinstance(value, dict):
-        later = _LATER_OF_TURNS if "speaker" in value else _LATER_OF_SCENES
+        newer = _NEWER_TURN_FIELDS if "speaker" in value else _NEWER_SCENE_FIELDS
         return {
-            k: _without_later_fields(v)
+            k: _without_newer_fields(v)
             for k, v in value.items()
-            if k not in _DERIVED and (v or k not in later)
+            if k not in _DERIVED_FIELDS and (v or k not in newer)
         }
-    return list(map(_without_later_fields, value)) if isinstance(value, list | tuple) else value
+    return list(map(_without_newer_fields, value)) if isinstance(value, list | tuple) else value

@@ -102,6 +102,7 @@ def _download_with_retries(url: str, path: Path) -> None:
 
 
 def _download_rest(url: str, part: Path, origin: Path) -> None:
+    """Makes one request, and appends to `part` whatever the file still lacks."""
     have, headers = part.stat().st_size if part.exists() else 0, {"Accept-Encoding": "identity"}
     if have:
         headers["Range"] = f"bytes={have}-"

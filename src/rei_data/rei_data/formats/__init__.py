@@ -1,4 +1,4 @@
-"""rei's own file formats for episodes and for the generator's seeds."""
+"""rei's file formats for episodes and seeds, and JSON readers whose errors name the place."""
 
 from rei_data.formats.json_files import located, read_json, read_records
 

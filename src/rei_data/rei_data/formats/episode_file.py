@@ -1,4 +1,4 @@
-"""Reading and writing rei's own episode format, which docs/episodes.md describes."""
+"""Reads and writes rei's own episode format, which docs/episodes.md describes."""
 
 import re
 from dataclasses import asdict, astuple
@@ -42,7 +42,9 @@ _FIELDS = {"kind"}.union(
         )
     )
 )
-"""A table's export gives every record all of these, with null for those that it lacks."""
+"""The fields of all kinds of record. A file that was exported from a table gives every record all
+of these, with null for those that do not apply.
+"""
 _MAX_DEPTH = 20
 _CONTROL = re.compile("[\x00\ud800-\udfff]")
 
@@ -50,7 +52,17 @@ _CONTROL = re.compile("[\x00\ud800-\udfff]")
 def read_episode_file(
     path: Path, faults: list[str] | None = None, need_episodes: bool = True
 ) -> Dataset:
-    """With `faults`, a bad record is noted there and left out."""
+    """Reads an episode file.
+
+    Args:
+        path: The file.
+        faults: If this is given, the error of a bad record is appended to it and the record is
+            skipped. A bad header still raises.
+        need_episodes: Whether a file with no dialogue is an error. The generator needs only tasks.
+
+    Raises:
+        InputError: The file cannot be read or has an error. The message gives the line.
+    """
     records = read_records(path, faults)
     line, first = next(records, (1, None))
     with located(f"{path}, line {line}"):
@@ -59,7 +71,7 @@ def read_episode_file(
     tasks: dict[str, Task] = {}
     for line, raw in records:
         with located(f"{path}, line {line}", faults):
-            record = msgspec.convert(_tidy(raw), Room | TaskRecord | EpisodeRecord)
+            record = msgspec.convert(_normalized(raw), Room | TaskRecord | EpisodeRecord)
             if isinstance(record, Room):
                 _define(rooms, "room", record.id.casefold(), TaskRoom(record))
             elif isinstance(record, TaskRecord):
@@ -81,6 +93,8 @@ def read_episode_file(
 
 
 def write_episode_file(dataset: Dataset, file: TextIO) -> None:
+    """Writes a data set as JSON Lines. A room that several tasks share is written once."""
+
     def write(record: object) -> None:
         file.write(msgspec.json.encode(record).decode() + "\n")
 
@@ -99,6 +113,7 @@ def write_episode_file(dataset: Dataset, file: TextIO) -> None:
 
 
 def _link(link: LinkRecord, turns: list[TurnRecord], scene: Scene) -> Link:
+    """Finds a link's words in its turn. It looks from `start` on first, and then anywhere."""
     text = turns[link.turn - 1].text if 1 <= link.turn <= len(turns) else ""
     words = re.compile(re.escape(link.expression), re.IGNORECASE)
     start = min(max(link.start or 0, 0), len(text))
@@ -109,24 +124,24 @@ def _link(link: LinkRecord, turns: list[TurnRecord], scene: Scene) -> Link:
     return Link(link.turn, found.start(), found[0], type_named(link.referent, things), link.role)
 
 
-def _tidy(value: Any, key: str = "", depth: int = 0) -> Any:
-    """Drops stray spaces and nulls, and the letter case of keys and keywords."""
+def _normalized(value: Any, key: str = "", depth: int = 0) -> Any:
+    """Returns a JSON value without nulls and stray spaces, with keys and keywords in lower case."""
     if depth > _MAX_DEPTH:
         raise InputError("nested too deeply")
     if isinstance(value, dict):
-        tidy: dict[str, Any] = {}
+        normalized: dict[str, Any] = {}
         for written, item in value.items():
-            name = _tidy(written, "a key").lower()
+            name = _normalized(written, "a key").lower()
             if item is None and name not in _FIELDS:
                 raise InputError(f"unknown field `{name}`")
             if (
                 item is not None
-                and tidy.setdefault(name, one := _tidy(item, name, depth + 1)) != one
+                and normalized.setdefault(name, one := _normalized(item, name, depth + 1)) != one
             ):
                 raise InputError(f"`{name}` is given twice")
-        return tidy
+        return normalized
     if isinstance(value, list):
-        return [_tidy(item, depth=depth + 1) for item in value]
+        return [_normalized(item, depth=depth + 1) for item in value]
     if isinstance(value, str):
         if _CONTROL.search(value):
             raise InputError(f"`{key}` holds a NUL or half a surrogate pair")
@@ -135,7 +150,7 @@ def _tidy(value: Any, key: str = "", depth: int = 0) -> Any:
 
 
 def _header(raw: Any) -> Header:
-    raw = _tidy(raw)
+    raw = _normalized(raw)
     if not isinstance(raw, dict) or raw.get("kind") != "rei-episodes":
         raise InputError(
             'an episode file starts with {"kind": "rei-episodes", "version": 1}; '

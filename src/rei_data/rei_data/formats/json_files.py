@@ -1,4 +1,4 @@
-"""Reading users' files, with errors that name the file and the place."""
+"""Reads users' JSON files, with errors that name the file and the place."""
 
 import json
 import re
@@ -21,7 +21,18 @@ _SPACE = re.compile(r"\s*")
 
 @contextmanager
 def located(place: object, faults: list[str] | None = None) -> Iterator[None]:
-    """Puts a place in front of any complaint about the input. With `faults`, it is noted there."""
+    """Puts a place in front of the message of any input error that the block raises.
+
+    For example, in `with located("a.jsonl, line 3")`, the error "turn 2 is empty" becomes "a.jsonl,
+    line 3: turn 2 is empty".
+
+    Args:
+        place: Where the input is. It is converted with `str`.
+        faults: If this is given, the message is appended to it, and the error is not raised.
+
+    Raises:
+        InputError: The block raised `InputError` or msgspec's `ValidationError`.
+    """
     try:
         yield
     except (InputError, msgspec.ValidationError) as error:
@@ -35,7 +46,13 @@ def _broken_json(path: Path, error: json.JSONDecodeError) -> InputError:
 
 
 def read_json(path: Path, shape: type[T]) -> T:
-    """Only the parts that `shape` names are built, which matters for ALFRED's large files."""
+    """Reads a JSON file as the type `shape`, which may be any that msgspec can decode.
+
+    Only the parts that `shape` names are built, which saves time on ALFRED's large files.
+
+    Raises:
+        InputError: The file cannot be read, is not JSON, or does not fit `shape`.
+    """
     text = read_text(path)
     try:
         return msgspec.json.decode(text, type=shape)
@@ -50,9 +67,19 @@ def read_json(path: Path, shape: type[T]) -> T:
 
 
 def read_records(path: Path, faults: list[str] | None = None) -> Iterator[tuple[int, Any]]:
-    """Each JSON value with the line on which it starts. A value may span lines.
+    """Yields `(line number, value)` for each JSON value in a file.
 
-    With `faults`, bad JSON is noted there, and reading goes on at the next record.
+    The file is JSON Lines, except that a value may span several lines. Its number is that of the
+    line on which it starts.
+
+    Args:
+        path: The file.
+        faults: If this is given, an error in the JSON is appended to it, and reading continues at
+            the next line that starts with `{`.
+
+    Raises:
+        InputError: The file cannot be read, or has bad JSON. With `faults`, bad JSON raises only
+            after `MAX_BROKEN_RECORDS` such errors.
     """
     text, decoder = read_text(path), json.JSONDecoder(object_pairs_hook=_without_repeats)
     line, counted, end, broken = 1, 0, 0, 0
@@ -80,7 +107,7 @@ def read_records(path: Path, faults: list[str] | None = None) -> Iterator[tuple[
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A key that comes again with another value would hide the first."""
+    """Builds a JSON object. It refuses a key with two values, where `json` would keep the last."""
     found = dict(pairs)
     if len(found) < len(pairs):
         for key, value in pairs:

@@ -1,4 +1,7 @@
-"""The records of an episode file, and the rooms and goals that they stand for."""
+"""The records of an episode file, and their conversion to and from scenes and goals.
+
+docs/episodes.md explains every field.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -34,10 +37,12 @@ _NEEDS = {"target": "pickupable", "destination": "receptacle", "lamp": "toggleab
 
 
 class _Part(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    pass
+    """The base of all records. An unknown field is an error, and a default is not written."""
 
 
 class Thing(_Part):
+    """An object in a room. A flag that is None takes the usual value for the object's type."""
+
     type: Name
     name: str = ""
     parent: str = msgspec.field(default="", name="in")
@@ -52,6 +57,8 @@ class Thing(_Part):
 
 
 class GoalRecord(_Part):
+    """A task's goal, with the objects named as the file spells them."""
+
     task_type: str
     target: Name
     destination: str = ""
@@ -61,11 +68,15 @@ class GoalRecord(_Part):
 
 
 class TurnRecord(_Part):
+    """One turn of a dialogue."""
+
     speaker: Literal["human", "robot"]
     text: str
 
 
 class LinkRecord(_Part):
+    """What an expression refers to. Without `start`, its first occurrence in the turn is meant."""
+
     turn: int
     expression: str
     referent: Name
@@ -74,12 +85,16 @@ class LinkRecord(_Part):
 
 
 class Header(_Part, tag_field="kind", tag="rei-episodes"):
+    """The first record of a file."""
+
     version: int
     name: str = ""
     note: str = ""
 
 
 class Room(_Part, tag_field="kind", tag="room"):
+    """A room, which tasks refer to by its id."""
+
     id: Name
     objects: Annotated[list[Thing], msgspec.Meta(max_length=MAX_OBJECTS)]
     robot: tuple[_Metres, _Metres, _Metres] = (0.0, 0.0, 0.0)
@@ -87,6 +102,8 @@ class Room(_Part, tag_field="kind", tag="room"):
 
 
 class TaskRecord(_Part, tag_field="kind", tag="task"):
+    """A goal in a room that is defined earlier in the file."""
+
     id: Name
     room: Name
     goal: GoalRecord
@@ -94,6 +111,8 @@ class TaskRecord(_Part, tag_field="kind", tag="task"):
 
 
 class EpisodeRecord(_Part, tag_field="kind", tag="episode"):
+    """The dialogue, in one condition, of a task that is defined earlier in the file."""
+
     task: Name
     condition: str
     turns: list[TurnRecord]
@@ -101,7 +120,7 @@ class EpisodeRecord(_Part, tag_field="kind", tag="episode"):
 
 
 def object_ids(room: Room) -> list[str]:
-    """The id that `scene_of` gives to each thing, in the order of the list."""
+    """Returns the id that `scene_of` gives to each object, such as `Mug|2`, in the room's order."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     ids = []
@@ -115,10 +134,16 @@ def object_ids(room: Room) -> list[str]:
 def holders_of(
     things: Sequence[Thing], places: Sequence[str] = (), earlier_first: bool = False
 ) -> dict[int, int]:
-    """For the index of each thing that is in another, the index of that other.
+    """Maps the index of each object that is in another to the index of the one that holds it.
 
-    `places` says where each thing is written, for errors. With `earlier_first`, of several things
-    that fit, the only one that is listed before it is taken.
+    Args:
+        things: The room's objects. The `in` of each gives its holder's name, or else its type.
+        places: Where each object is written, for error messages.
+        earlier_first: Whether to settle a name that fits several objects by taking the only one
+            that is listed earlier.
+
+    Raises:
+        InputError: An `in` fits no object, or several.
     """
     by_name: dict[str, list[int]] = defaultdict(list)
     by_type: dict[str, list[int]] = defaultdict(list)
@@ -141,7 +166,11 @@ def holders_of(
 
 
 def scene_of(room: Room, places: Sequence[str] = ()) -> Scene:
-    """The things may be listed in any order. `places` says where each is written, for errors."""
+    """Builds the scene of a room, whose objects may be listed in any order.
+
+    `places` says where each object is written, for error messages. An object with no position of
+    its own takes that of its holder.
+    """
     items, ids = room.objects, object_ids(room)
     holders = holders_of(items, places, earlier_first=True)
     try:
@@ -172,6 +201,7 @@ def _fault(places: Sequence[str], index: int, text: str) -> InputError:
 
 
 def task_type_of(record: GoalRecord) -> TaskType:
+    """Returns a goal's task type, which may be given by rei's name or by ALFRED's."""
     types = {name: kind for kind in TaskType for name in (kind.name.lower(), kind.value)}
     if record.task_type not in types:
         known = ", ".join(kind.name.lower() for kind in TaskType)
@@ -180,6 +210,7 @@ def task_type_of(record: GoalRecord) -> TaskType:
 
 
 def goal_of(record: GoalRecord, scene: Scene) -> Goal:
+    """Builds a goal, and raises `InputError` if the scene lacks a suitable object for a role."""
     task_type = task_type_of(record)
     roles = {}
     for role in ROLES:
@@ -196,12 +227,12 @@ def goal_of(record: GoalRecord, scene: Scene) -> Goal:
 
 
 def type_named(name: str, things: Sequence[SceneObject]) -> str:
-    """The scene's spelling of a name, given what `Scene.of_type` found for it."""
+    """Returns the scene's spelling of a type, given the objects that `Scene.of_type` found."""
     return min(things, key=lambda thing: type_key(thing.type) != type_key(name)).type
 
 
 def room_of(name: str, scene: Scene, thor_json: str = "") -> Room:
-    """The opposite of `scene_of`, but for the objects' ids."""
+    """Builds the record of a scene. `scene_of` reverses this, but gives the objects new ids."""
     names, counts = {}, Counter[str]()
     for thing in scene.objects:
         counts[thing.type] += 1

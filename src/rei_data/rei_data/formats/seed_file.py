@@ -1,4 +1,4 @@
-"""Reading a YAML file of rooms and tasks, which docs/generate.md describes."""
+"""Reads a YAML file of rooms and tasks, which docs/generate.md describes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from rei_data.formats.json_files import located
 from rei_data.formats.task_room import TaskRoom
 
 _FLAGS = (*records.FLAGS, "sliced")
-_TRUTH = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_BOOLEAN_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _IMPLIED = {
     "target": ("pickupable",),
     "destination": ("receptacle",),
@@ -31,11 +31,15 @@ _TASK_KEYS = ("type", "id", "room", "instruction", *records.GoalRecord.__struct_
 class _Room:
     tasks: TaskRoom
     descriptions: dict[str, list[str]]
-    """By the id of the thing."""
+    """The user's vague descriptions, by object id."""
 
 
 def read_seed_file(path: Path, faults: list[str] | None = None) -> tuple[str, list[Seed]]:
-    """Returns the file's name and its seeds. With `faults`, a bad room or task is noted there."""
+    """Returns the name of the data set and its seeds.
+
+    If `faults` is given, the error of a bad room or task is appended to it, and that part is
+    skipped. Otherwise it is raised as an `InputError`.
+    """
     top = read_yaml(path)
     with located(f"{path}, line {getattr(top, 'line', 1)}"):
         fit = isinstance(top, Block) and isinstance(top.get("rooms"), Block)
@@ -77,17 +81,17 @@ def _seed(block: Block, name: str, room: _Room) -> Seed:
     given["task_type"] = (_text(block, "type") or _text(block, "task_type") or "place").lower()
     given.pop("instruction", None)
     goal = msgspec.convert(given, records.GoalRecord, strict=False)
-    said = _text(block, "instruction")
+    instruction = _text(block, "instruction")
     task = room.tasks.task(goal, msgspec.convert(name, records.Name))
     described: dict[str, tuple[str, ...]] = {}
     for object_id, phrases in room.descriptions.items():
         kind = task.scene[object_id].type
         described[kind] = tuple(dict.fromkeys((*described.get(kind, ()), *phrases)))
-    return Seed(task, (said,) if said else (), described)
+    return Seed(task, (instruction,) if instruction else (), described)
 
 
 def _implied_by(tasks: list[Block]) -> dict[str, set[str]]:
-    """By `type_key`, the flags that the tasks take things to have."""
+    """Returns the flags that objects need for their roles in the tasks, by `type_key`."""
     implied: dict[str, set[str]] = {}
     for given in map(_fields, tasks):
         for role, flags in _IMPLIED.items():
@@ -98,7 +102,11 @@ def _implied_by(tasks: list[Block]) -> dict[str, set[str]]:
 
 
 def _room(rooms: Block, name: str, implied: dict[str, set[str]]) -> _Room:
-    """A thing that AI2-THOR lacks can do whatever the file has it do."""
+    """Builds one room.
+
+    An object of a type that AI2-THOR lacks gets the flags that its use in the file implies, unless
+    the file sets them to false. For example, a task's target is pickupable.
+    """
     line = rooms.line_of(name)
     if not isinstance(rooms[name], list):
         raise InputError(f"line {line}: room {name} must be a list of things")
@@ -133,7 +141,7 @@ def _descriptions(value: Any) -> list[str]:
 
 
 def _block(entry: Any, line: int, key: str) -> Block:
-    """A bare name stands for a mapping with only this key."""
+    """Returns an entry as a mapping. A bare name, such as `- sink`, becomes `{key: name}`."""
     if isinstance(entry, Block):
         return entry
     block = Block({key: entry})
@@ -153,6 +161,7 @@ def _text(block: Block, key: str) -> str:
 
 
 def _fields(block: Block) -> dict[str, Any]:
+    """Returns the fields that are not empty, with flags such as "Yes" spelt "true" or "false"."""
     given = {key: value for key, value in block.items() if value != ""}
     flags = {key: given[key].lower() for key in _FLAGS if isinstance(given.get(key), str)}
-    return given | {key: _TRUTH.get(text, text) for key, text in flags.items()}
+    return given | {key: _BOOLEAN_WORDS.get(text, text) for key, text in flags.items()}

@@ -1,4 +1,4 @@
-"""A room as one task needs it: with the things that its goal names, and with its appliances."""
+"""Adapts a room to one task: to the names that its goal uses, and the appliances that it needs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -36,13 +36,13 @@ _APPLIANCES = {
 
 
 class TaskRoom:
-    """Makes the tasks of one room. Those that need the same of it share one scene."""
+    """Makes the tasks of one room. Tasks that need the same changes to it share one scene."""
 
     def __init__(self, room: Room, places: Sequence[str] = ()) -> None:
-        """`places` says where each thing is written, for errors."""
+        """Builds the room's scene. `places` says where each object is written, for errors."""
         self._scene, self._thor = scene_of(room, places), room.thor
         self.things = dict(zip(object_ids(room), room.objects, strict=True))
-        """What the file says of each thing, by its id."""
+        """What the file says of each object, by its id."""
         types = set(map(type_key, self._scene.types))
         self._named = {
             object_id: thing
@@ -54,7 +54,7 @@ class TaskRoom:
 
     def task(self, record: GoalRecord, task_id: str, trial: str = "") -> Task:
         """Returns a task with no dialogues yet."""
-        key = self._going_by_name(record), _APPLIANCES.get(task_type_of(record), ())
+        key = self._ids_known_by_name(record), _APPLIANCES.get(task_type_of(record), ())
         if key not in self._scenes:
             self._scenes[key] = reduce(self._with_appliance, key[1], self._with_names(key[0]))
         scene = self._scenes[key]
@@ -62,8 +62,11 @@ class TaskRoom:
         goal = goal_of(record, scene)
         return Task(task_id, trial or task_id, scene, goal, {}, self._thor, listed_scene=listed)
 
-    def _going_by_name(self, record: GoalRecord) -> frozenset[str]:
-        """If the goal uses a thing's own name, the ids of the things that go by theirs."""
+    def _ids_known_by_name(self, record: GoalRecord) -> frozenset[str]:
+        """Returns the ids of the objects that this task calls by their own name, not by type.
+
+        There are none unless the goal uses an object's own name, such as "red mug".
+        """
         asked = {type_key(getattr(record, role)) for role in ROLES}
         if asked.isdisjoint(self._names):
             return frozenset()
@@ -77,8 +80,9 @@ class TaskRoom:
         )
 
     def _with_names(self, ids: frozenset[str]) -> Scene:
-        """Makes each of these things a type of its own, so a planner that names types can tell
-        the red mug from the blue mug.
+        """Returns the scene in which each of these objects has its name as its type.
+
+        A planner that can name only types can then tell the red mug from the blue mug.
         """
         spellings: dict[str, str] = {}
         changed = {}
@@ -89,7 +93,7 @@ class TaskRoom:
         return _with_objects(self._scene, changed)
 
     def _with_appliance(self, scene: Scene, appliance: str) -> Scene:
-        """Lets a tap stand in for the faucet that the task needs and the room lacks, and so on."""
+        """Lets an object stand in for an appliance that the room lacks, as a tap for a faucet."""
         changed = {}
         for object_id in () if scene.of_type(appliance) else _stand_ins(scene, appliance):
             listed, usual = self.things[object_id], known_types()[appliance]
@@ -99,7 +103,7 @@ class TaskRoom:
 
 
 def _is_numbered(thing: Thing) -> bool:
-    """`room_of` numbers the things that hold others, and nobody says such a name."""
+    """Returns whether the name is one like "shelf #2", which `room_of` writes and nobody says."""
     kind, _, number = thing.name.rpartition(" #")
     return number.isdecimal() and type_key(kind) == type_key(thing.type)
 
@@ -110,7 +114,11 @@ def _with_objects(scene: Scene, changed: Mapping[str, SceneObject]) -> Scene:
 
 
 def _stand_ins(scene: Scene, appliance: str) -> set[str]:
-    """The ids of things called by a synonym, or else by a longer name, as a kitchen sink is."""
+    """Returns the ids of the objects that can stand in for an appliance.
+
+    They are those whose type is a synonym of it. If there are none, they are those whose name ends
+    with such a word, as "kitchen sink" does.
+    """
     names = (spoken(appliance), *aliases()[type_key(appliance)][0])
     keys, endings = set(map(type_key, names)), tuple(f" {name}" for name in names)
     exact = {o.id for o in scene.objects if type_key(o.base_type) in keys}

@@ -6,7 +6,10 @@ from rei_data import HARDER, Task
 
 
 def things_named(dialogue: Dialogue, task: Task) -> list[list[str]]:
-    """The types that each turn calls by name or synonym, in order. Namesakes do not count."""
+    """Returns, for each turn, the object types that it mentions by name or synonym, in order.
+
+    A person or brand that is named like an object, such as "Mrs Apple", does not count.
+    """
     transcript, types = Transcript(dialogue.turns), task.scene.types
     named: list[list[str]] = [[] for _ in dialogue.turns]
     for mention in find_mentions(transcript, types, exclusive=not task.scene.alfred):
@@ -16,7 +19,7 @@ def things_named(dialogue: Dialogue, task: Task) -> list[list[str]]:
 
 
 def broken_rule(dialogue: Dialogue, condition: str, task: Task) -> str:
-    """The first rule of its condition that the dialogue breaks, or nothing."""
+    """Returns the first rule of its condition that a dialogue breaks, or an empty string."""
     context, _, level = condition.partition("-")
     *earlier, request = named = things_named(dialogue, task)
     target = task.goal.target

@@ -1,4 +1,8 @@
-"""Model-written pieces of talk around a task, from which `rei generate` draws."""
+"""Draws model-written sentences about a task, for `rei generate` to build dialogues from.
+
+The sentences have slots: `<T>` for the target, `<D>` for the destination, `<C>` for the container,
+`<L>` for the lamp, and `<N>` for a person's name.
+"""
 
 import math
 import random
@@ -14,9 +18,9 @@ from rei_data.generate import texts
 SLOTS = {"T": "target", "D": "destination", "C": "container", "L": "lamp"}
 SLOT = re.compile(r"(\b(?:the|my|our|that|this|a|an|your) )?<([TDCL])>", re.IGNORECASE)
 ACQUAINTANCES = ("my aunt", "Grandpa", "my old boss", "Priya", "Tom", "our lodger", "Marta", "Joe")
-HISTORY_REST_TASKS = 150
+MIN_TASKS_BEFORE_HISTORY_REUSE = 150
 """A history's first sentence is not used again until this many tasks have been written."""
-_EMPTY_NOUNS = {
+_GENERIC_NOUNS = {
     "target": ("item", "item", "object", "thing"),
     "destination": ("area", "spot", "space", "surface", "place"),
     "container": ("container", "item", "vessel"),
@@ -26,6 +30,8 @@ _EMPTY_NOUNS = {
 
 @dataclass(frozen=True)
 class _History:
+    """Turns that lead up to one type of task with one type of target."""
+
     task: str
     turns: tuple[str, ...]
 
@@ -51,7 +57,7 @@ class Rotation:
     """
 
     def __init__(self, rng: random.Random) -> None:
-        self._chance = rng
+        self._rng = rng
         self.reset()
 
     def reset(self) -> None:
@@ -91,7 +97,7 @@ class Rotation:
         """
         ages = [self.age(line) for line in lines]
         least = sorted(ages, reverse=True)[len(lines) // 4]
-        line = self._chance.choice([x for x, age in zip(lines, ages, strict=True) if age >= least])
+        line = self._rng.choice([x for x, age in zip(lines, ages, strict=True) if age >= least])
         self._drafts[self._series].add(line)
         return line
 
@@ -100,7 +106,7 @@ class Phrasebook:
     """Draws sentences and descriptions from the text in data/."""
 
     def __init__(self, rng: random.Random) -> None:
-        self._chance, self.rotation = rng, Rotation(rng)
+        self._rng, self.rotation = rng, Rotation(rng)
         self._chat, self._descriptions = texts.chat(), texts.descriptions()
         self._histories: dict[str, list[_History]] = defaultdict(list)
         for line in texts.lines("history-*.txt"):
@@ -109,17 +115,18 @@ class Phrasebook:
 
     def namesake(self, types: Sequence[str]) -> str:
         """Returns the name of a person who is called after one of these things."""
-        word = spoken(self._chance.choice(types)).title().split()
-        return f"{self._chance.choice(word)} {self.pick('surnames')}"
+        word = spoken(self._rng.choice(types)).title().split()
+        return f"{self._rng.choice(word)} {self.pick('surnames')}"
 
     def descriptions(self, thing: str) -> list[str]:
+        """Returns vague descriptions of an object type, such as "fruit" for an apple."""
         return self._descriptions.get(thing) or self._descriptions.get(spoken(thing), [])
 
-    def wrapped(self, request: str) -> str:
+    def wrap_request(self, request: str) -> str:
         """Returns a whole turn around a bare imperative."""
 
         def maybe(section: str, share: float) -> str:
-            return self.pick(section) if self._chance.random() < share else ""
+            return self.pick(section) if self._rng.random() < share else ""
 
         lead, tail = maybe("leads", 0.9), maybe("tails", 0.25).rstrip(".!?")
         mark = "?" if re.search(r"\b(could|can|would|will) you|may i", lead.lower()) else "."
@@ -131,20 +138,21 @@ class Phrasebook:
     def history(self, goal: Goal) -> list[str]:
         """Draws three turns that lead up to a goal, at least two of which name its target.
 
-        They are about this very thing and task if such a history has rested, and otherwise general.
+        They are written for this very target and task type if there is such a history that has not
+        been used lately. Otherwise they are put together from general sentences.
         """
-        rested = {
+        available = {
             history.opening: history.turns
             for history in self._histories.get(goal.target, ())
             if history.fits(goal)
-            and self.rotation.age(history.opening) >= HISTORY_REST_TASKS
+            and self.rotation.age(history.opening) >= MIN_TASKS_BEFORE_HISTORY_REUSE
             # The only one left may be one that can never pass the filter in this room.
             and not self.rotation.was_rejected(history.opening)
         }
-        if not rested:
+        if not available:
             opening, reply, sequel = map(self.pick, ("openings", "replies", "sequels"))
             return [opening, f"{reply} {sequel}", self.reason(goal)]
-        turns = list(rested[self.rotation.draw(list(rested))])
+        turns = list(available[self.rotation.draw(list(available))])
         if sum("<T>" in turn for turn in turns) < 2:
             turns[-1] += " " + self.pick("sequels")
         if goal.container and "<C>" not in "".join(turns):
@@ -155,11 +163,15 @@ class Phrasebook:
         """Draws a sentence that names the target and says why such a task is wanted."""
         return self.pick(f"reasons {_subject(goal)}")
 
-    def vague(self, role: str, referent: str) -> str:
+    def vague_description(self, role: str, referent: str) -> str:
+        """Draws a description of the referent, or now and then a generic noun such as "item".
+
+        Descriptions that are listed earlier are drawn more often.
+        """
         phrases = self.descriptions(referent)
-        if not phrases or self._chance.random() < 0.2:
-            return self._chance.choice(_EMPTY_NOUNS[role])
-        return self._chance.choices(phrases, [1 / (3 + rank) for rank in range(len(phrases))])[0]
+        if not phrases or self._rng.random() < 0.2:
+            return self._rng.choice(_GENERIC_NOUNS[role])
+        return self._rng.choices(phrases, [1 / (3 + rank) for rank in range(len(phrases))])[0]
 
     def pick(self, section: str) -> str:
         """Draws a line of chat.txt that has not been used lately."""
@@ -169,7 +181,11 @@ class Phrasebook:
 def roles_by_span(
     transcript: Transcript, names: Sequence[str], goal: Goal
 ) -> dict[Span, tuple[str, str]]:
-    """The role and referent of each thing that an instruction names. An unsure one is empty."""
+    """Returns the role and the referent of each expression in an instruction that names an object.
+
+    `names` are the object types of the room. An object that is not in the goal has the role
+    "other", and its referent is empty unless it is called by its name or a synonym.
+    """
     found: dict[Span, tuple[str, str]] = {}
     mentions = find_mentions(transcript, names)
     for role in goal.task_type.roles:

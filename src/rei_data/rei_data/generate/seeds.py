@@ -1,4 +1,4 @@
-"""What dialogues are generated from: ALFRED's trials, a YAML file, or an episode file's tasks."""
+"""Reads the generator's seeds from ALFRED's trials, a YAML file, or an episode file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,17 +20,24 @@ from rei_data.sources.rei_bench import benchmark_trials
 
 @dataclass(frozen=True)
 class Seeds:
+    """The seeds of one source, with the name and the credit that the generated file carries."""
+
     name: str
     credit: str
     drawn: Iterator[Seed]
-    """A task of each type in turn."""
+    """The seeds in a shuffled order, with one of each task type in turn."""
 
 
 def is_seed_file(path: Path) -> bool:
+    """Returns whether a path has the suffix of a YAML file."""
     return path.suffix.lower() in (".yaml", ".yml")
 
 
 def read_seeds(path: Path, seed: int = 0, faults: list[str] | None = None) -> Seeds:
+    """Opens a REI-Bench checkout, a YAML seed file or an episode file as a source of seeds.
+
+    `seed` is the random seed of their order. `faults` is passed on to `read_seed_file`.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if path.is_dir():
@@ -48,7 +55,7 @@ def read_seeds(path: Path, seed: int = 0, faults: list[str] | None = None) -> Se
 
 
 def _from_alfred(checkout: Checkout, seed: int) -> Iterator[Seed]:
-    """The trials of REI-Bench's six types that the benchmark itself does not use."""
+    """Yields the trials of REI-Bench's six task types that the benchmark itself does not use."""
     checkout.check()
     used = benchmark_trials(checkout)
     trials = {name: read_trial(path) for name, path in checkout.trials.items()}
@@ -60,8 +67,9 @@ def _from_alfred(checkout: Checkout, seed: int) -> Iterator[Seed]:
         trial = trials[name]
         with located(checkout.trials[name]):
             thor_json = msgspec.json.encode(trial.scene).decode()
-            # As the file will have it, so that it is this very scene that is tried.
+            # The scene is converted to a record and back, so that the planner tries exactly the
+            # scene that a reader of the generated file will get.
             scene = records.scene_of(records.room_of(name, rooms.scene(trial), thor_json))
             task = Task(name, name, scene, trial.goal, {}, thor_json)
-        said = (str(one.get("task_desc", "")) for one in trial.turk_annotations.anns)
-        yield Seed(task, tuple(filter(str.strip, said)))
+        instructions = (str(one.get("task_desc", "")) for one in trial.turk_annotations.anns)
+        yield Seed(task, tuple(filter(str.strip, instructions)))

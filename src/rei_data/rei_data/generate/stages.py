@@ -1,4 +1,10 @@
-"""The three stages: a dialogue round an instruction, then noise and shortening, then vagueness."""
+"""The paper's three stages of writing a dialogue.
+
+1. A dialogue is written around the instruction. This is the `standard` context.
+2. Remarks about a person named like an object are added, which gives the `noised` context. Dropping
+   sentences from that gives the `short` one.
+3. Names of objects are replaced with vague expressions, to the degree that each level asks for.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,38 +17,40 @@ from rei_data.generate.seeds import Seed
 from rei_data.generate.writer import Writer
 
 ASIDES = 4
+"""The number of remarks about that person in a noised dialogue."""
 VAGUE_SHARE = 0.6
-"""How often a thing other than the target is vague in the request, if it was named before."""
+"""How often an object other than the target is vague in the request, if it was named before."""
 
-Told = tuple[Dialogue, tuple[Link, ...]]
+LinkedDialogue = tuple[Dialogue, tuple[Link, ...]]
 
 
 @dataclass(frozen=True)
 class Draft:
-    """Turns with slots. The last is the request."""
+    """Turns that still have slots, such as `<T>` for the target. The last turn is the request."""
 
     turns: Sequence[str]
     description: str = ""
-    """What the target must be called in the request, if that is fixed."""
+    """What a vague request must call the target, or an empty string to draw a description."""
 
 
-def tell(seed: Seed, writer: Writer) -> dict[str, Told]:
-    """One dialogue, in the nine conditions."""
+def write_nine_conditions(seed: Seed, writer: Writer) -> dict[str, LinkedDialogue]:
+    """Writes one dialogue, and returns its version for each of REI-Bench's nine conditions."""
     standard = Draft([*writer.history(seed.task.goal), writer.request(seed)])
     noised = _noised(standard, seed, writer)
     drafts = zip(CONTEXTS, (standard, noised, _shortened(noised)), strict=True)
     return {
-        f"{context}-{level}": worded(draft, level, seed, writer)
+        f"{context}-{level}": fill_slots(draft, level, seed, writer)
         for context, draft in drafts
         for level in LEVELS
     }
 
 
 def _noised(draft: Draft, seed: Seed, writer: Writer) -> Draft:
+    """Adds remarks about a person who is named like an object that is not in the goal."""
     goal = seed.task.goal
     taken = {word for role in goal.task_type.roles for word in spoken(getattr(goal, role)).split()}
     others = [t for t in known_types() if not any(word in spoken(t) for word in taken)]
-    person = writer.book.namesake([t for t in others if t in seed.task.scene.types] or others)
+    person = writer.phrasebook.namesake([t for t in others if t in seed.task.scene.types] or others)
     turns = [turn.replace("<N>", person) for turn in draft.turns]
     for number in range(ASIDES):
         place, aside = number % len(turns), writer.aside(person)
@@ -53,7 +61,7 @@ def _noised(draft: Draft, seed: Seed, writer: Writer) -> Draft:
 
 
 def _shortened(draft: Draft) -> Draft:
-    """Of the earlier sentences that name the target, only the first stays."""
+    """Drops all but the first of the sentences that name the target before the request."""
     turns, named = [], False
     for turn in draft.turns[:-1]:
         kept = []
@@ -65,8 +73,11 @@ def _shortened(draft: Draft) -> Draft:
     return replace(draft, turns=[*turns, draft.turns[-1]])
 
 
-def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
-    """Fills the slots. A thing is made vague only once it has been named, so each has an answer."""
+def fill_slots(draft: Draft, level: str, seed: Seed, writer: Writer) -> LinkedDialogue:
+    """Fills a draft's slots with names or vague expressions, and links each to its referent.
+
+    An object becomes vague only after it has been named, so every expression can be resolved.
+    """
     goal, rng = seed.task.goal, writer.rng
     friend, named, turns, links = rng.choice(ACQUAINTANCES), set[str](), [], list[Link]()
     hidden = {r for r in goal.task_type.roles if r == "target" or rng.random() < VAGUE_SHARE}
@@ -86,8 +97,9 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
             noun, fixed = written(thing), draft.description if role == "target" else ""
             if vague:
                 noun = fixed or writer.description(role, thing, seed.descriptions.get(thing, ()))
-            words = _agreeing(article, noun)
-            # A pronoun, where nothing else has been spoken of since the target. Not "pick up it".
+            words = _with_article(article, noun)
+            # The target may become "it" if no other object has been mentioned since. That is
+            # avoided after a particle, where it would give "pick up it".
             nearest = vague and role == "target" == links[-1].role
             fits = article and not (fixed or text.endswith((" up ", " down ", " out ", " away ")))
             if nearest and fits and rng.random() < 0.3:
@@ -99,7 +111,8 @@ def worded(draft: Draft, level: str, seed: Seed, writer: Writer) -> Told:
     return Dialogue(tuple(turns[:-1]), turns[-1]), tuple(links)
 
 
-def _agreeing(article: str, noun: str) -> str:
+def _with_article(article: str, noun: str) -> str:
+    """Joins an article and a noun, and chooses between "a" and "an"."""
     if article.lower() in ("a ", "an "):
         article = f"{article[0]}{'n' * (noun[0].lower() in 'aeiou')} "
     return article + noun

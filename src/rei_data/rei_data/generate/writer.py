@@ -1,4 +1,4 @@
-"""Who writes the words: a seeded draw from model-written text, or a language model."""
+"""The two sources of a dialogue's sentences: a draw from prepared text, or a language model."""
 
 import random
 import re
@@ -15,10 +15,11 @@ from rei_data.generate.seeds import Seed
 from rei_lm import LanguageModel, Message, Prompt
 
 _LETTERS = {role: letter for letter, role in SLOTS.items()}
-_HOLLOW = re.compile(
+_TAKES_IN = re.compile(
     "sink|tub|fridge|microwave|oven|cabinet|cupboard|drawer|safe|box|bag|basket|bin|can|case|"
     "wardrobe|bowl|cup|mug|pot|pan|jar|tin|machine|washer|shed|garage"
 )
+"""The destinations that things are put "in". They are put "on" any other."""
 _TREATMENTS = {
     TaskType.HEAT: re.compile("heat|hot|warm|cook|microwav|bak"),
     TaskType.COOL: re.compile("cool|cold|chill|refrigerat|fr[eo]+z"),
@@ -30,49 +31,60 @@ _SLICING = re.compile("slic|cut|piece|chop")
 
 @cache
 def wordings(name: str = "wordings") -> dict[str, Any]:
+    """Returns the contents of a TOML file in data/."""
     return tomllib.loads((files("rei_data.generate") / f"data/{name}.toml").read_text("utf-8"))
 
 
 class Writer:
-    """The model-free one. Its sentences have slots such as <T>, which the stages fill."""
+    """Draws sentences from prepared, model-written text, and needs no language model.
+
+    The sentences have slots, such as `<T>` for the target, which `stages.fill_slots` fills.
+    """
 
     tries = 30
+    """How many drafts a seed gets before it is left out."""
     note = "Its words come from model-written text."
+    """What the generated file says about who wrote it."""
 
     def __init__(self) -> None:
         self.rng = random.Random()
-        self.book = Phrasebook(self.rng)
+        self.phrasebook = Phrasebook(self.rng)
 
     def history(self, goal: Goal) -> list[str]:
         """Returns the turns that lead up to the task."""
-        return self.book.history(goal)
+        return self.phrasebook.history(goal)
 
     def reason(self, goal: Goal) -> str:
         """Returns one turn about the target, which needs no other before it."""
-        return self.book.reason(goal)
+        return self.phrasebook.reason(goal)
 
     def request(self, seed: Seed) -> str:
-        """The last turn. It has a person's own instruction, if one tells the whole task."""
+        """Returns the last turn. It uses one of the seed's instructions if any is suitable."""
         goal = seed.task.goal
-        own = [text for said in seed.instructions if (text := _with_slots(said, seed))]
+        own = [
+            text for instruction in seed.instructions if (text := _with_slots(instruction, seed))
+        ]
         if own:
             text = self.rng.choice(own)
         else:
-            text = self.book.rotation.draw(wordings()["tasks"][goal.task_type.name.lower()])
-            text = text.replace("<in>", "in" if _HOLLOW.search(spoken(goal.destination)) else "on")
+            text = self.phrasebook.rotation.draw(wordings()["tasks"][goal.task_type.name.lower()])
+            text = text.replace(
+                "<in>", "in" if _TAKES_IN.search(spoken(goal.destination)) else "on"
+            )
             text = text.replace("the <T>", "a slice of the <T>", goal.sliced)
-        return tidy(self.book.wrapped(text))
+        return tidy(self.phrasebook.wrap_request(text))
 
     def aside(self, person: str) -> str:
-        return self.book.pick("asides").replace("<N>", person)
+        """Returns a remark about a person, which has nothing to do with the task."""
+        return self.phrasebook.pick("asides").replace("<N>", person)
 
     def description(self, role: str, thing: str, own: Sequence[str]) -> str:
-        """`own` are the user's."""
-        return self.rng.choice(own) if own else self.book.vague(role, thing)
+        """Returns a vague description of an object type. The user's `own` ones take precedence."""
+        return self.rng.choice(own) if own else self.phrasebook.vague_description(role, thing)
 
 
 class ModelWriter(Writer):
-    """A language model writes the earlier turns, the asides and the descriptions."""
+    """Has a language model write the earlier turns, the asides and the descriptions."""
 
     tries = 4
 
@@ -98,8 +110,8 @@ class ModelWriter(Writer):
             task = self._prompts["turn"].format(
                 task=goal.sentence, topic=topic.format(thing=thing), earlier=earlier
             )
-            # Begun for it, since a small model forgets to name the thing.
-            turns.append(self._say(task, start.format(thing=thing)))
+            # The sentence is begun for the model, since a small one forgets to name the object.
+            turns.append(self._complete_sentence(task, start.format(thing=thing)))
         names = {spoken(getattr(goal, role)): _LETTERS[role] for role in goal.task_type.roles}
         named = re.compile(
             rf"\b({'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})\b"
@@ -108,7 +120,9 @@ class ModelWriter(Writer):
 
     def aside(self, person: str) -> str:
         topic = self.rng.choice(self._prompts["aside_topics"])
-        return self._say(self._prompts["aside"].format(name=person, topic=topic), person)
+        return self._complete_sentence(
+            self._prompts["aside"].format(name=person, topic=topic), person
+        )
 
     def description(self, role: str, thing: str, own: Sequence[str]) -> str:
         if not own and thing not in self._described:
@@ -124,18 +138,19 @@ class ModelWriter(Writer):
         written = [self._described[thing]] if self._described.get(thing) else []
         return super().description(role, thing, own or written)
 
-    def _say(self, task: str, start: str) -> str:
+    def _complete_sentence(self, task: str, start: str) -> str:
         prompt = Prompt((Message("user", task),), start, "generate")
         rest = self._model.generate(prompt, 32, [".", "!", "?", "\n"]).text
         return tidy(re.sub(r'[<>"]', "", start + rest)).rstrip(",;: ") + "."
 
 
-def _with_slots(said: str, seed: Seed) -> str:
-    """Returns an instruction with slots for its things, or nothing if it will not do.
+def _with_slots(instruction: str, seed: Seed) -> str:
+    """Returns an instruction with slots for its objects, or an empty string if it is unsuitable.
 
-    It must be one sentence that starts with a verb, tells the whole task and names no place twice.
+    It must be one sentence that starts with a verb, states the whole task, and names no place
+    twice.
     """
-    goal, text = seed.task.goal, tidy(re.sub("[<>]", " ", said)).rstrip(".!?, ")
+    goal, text = seed.task.goal, tidy(re.sub("[<>]", " ", instruction)).rstrip(".!?, ")
     text = re.sub(r"^(to|please) ", "", text, flags=re.IGNORECASE)
     if not text or re.search(r"[.!?] ", text):
         return ""

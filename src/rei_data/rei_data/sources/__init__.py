@@ -1,4 +1,4 @@
-"""Downloading and reading the data sets of others: REI-Bench and ALFRED."""
+"""Downloads and reads the data sets of others: REI-Bench and ALFRED."""
 
 from rei_data.sources.alfred import Trial, parse_id, read_trial
 from rei_data.sources.checkout import Checkout

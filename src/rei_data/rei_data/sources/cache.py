@@ -16,13 +16,20 @@ from rei_data.episode import Dataset
 def cached(
     source: object, fingerprint: object, parse: Callable[[], Dataset], write: bool = True
 ) -> Dataset:
-    """Parses a source again only if its fingerprint, or the code that parses it, has changed.
+    """Returns the cached data set of a source, or else calls `parse` and caches the result.
 
-    A cache that cannot be read or written costs only time.
+    An entry is used only while the fingerprint and the code of rei_data and rei_core are unchanged.
+    A cache that cannot be read or written is no error, and costs only time.
+
+    Args:
+        source: What is parsed. Its `repr` decides the name of the cache file.
+        fingerprint: A value whose `repr` changes whenever the source does.
+        parse: Reads the source.
+        write: Whether a new result may be saved.
     """
     folder = platformdirs.user_cache_path("rei")
     path = folder / f"{_digest(source)[:24]}.msgpack"
-    stamp = _digest([fingerprint, _code()]).encode()
+    stamp = _digest([fingerprint, _source_code()]).encode()
     with contextlib.suppress(OSError, msgspec.DecodeError):
         data = path.read_bytes()
         if data.startswith(stamp):
@@ -41,7 +48,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()
 
 
-def _code() -> list[bytes]:
+def _source_code() -> list[bytes]:
     core = Path(rei_core.__file__).parent
     paths = [*Path(__file__).parents[1].rglob("*.py"), *core.rglob("*.py"), *core.glob("data/*")]
     return [path.read_bytes() for path in sorted(paths)]

@@ -1,4 +1,4 @@
-"""Getting REI-Bench and ALFRED from their makers, into a folder that `--dataset` takes."""
+"""Downloads REI-Bench and ALFRED from their makers, into a folder that `--dataset` accepts."""
 
 import errno
 import importlib.util
@@ -25,13 +25,25 @@ Cite both when you publish."""
 
 @dataclass(frozen=True)
 class Source:
+    """Where one archive is downloaded from."""
+
     url: str
     sha256: str = ""
-    """What the download must hash to, if that is known."""
+    """The checksum that the archive must have, or an empty string to accept any."""
 
 
-def fetch(folder: Path, repository: Source, alfred: Source, say: Callable[[str], None]) -> Dataset:
-    """The folder appears only once all of it has been unpacked and read."""
+def fetch(
+    folder: Path, repository: Source, alfred: Source, notify: Callable[[str], None]
+) -> Dataset:
+    """Downloads and unpacks both archives, and returns the data set that they hold.
+
+    The folder appears only once all of it has been unpacked and read. Until then, the work is kept
+    in `<folder>.download`, from which a later call resumes. `notify` gets lines about progress.
+
+    Raises:
+        InputError: The folder is not empty, py7zr is missing, or a download cannot be used.
+        InfrastructureError: The connection keeps failing, or the files cannot be written.
+    """
     from rei_data.sources.rei_bench import read_rei_bench
 
     folder = folder.expanduser().resolve()
@@ -46,15 +58,17 @@ def fetch(folder: Path, repository: Source, alfred: Source, say: Callable[[str],
         shutil.rmtree(draft.root, ignore_errors=True)
         draft.root.mkdir(parents=True)
         lines = [
-            _get(
+            _download_and_unpack(
                 repository,
                 work / "rei-bench.tar.gz",
                 lambda a: unpack_tar(a, draft.root, wanted),
-                say,
+                notify,
             ),
-            _get(alfred, work / "alfred.7z", lambda a: unpack_7z(a, draft.alfred.parent), say),
+            _download_and_unpack(
+                alfred, work / "alfred.7z", lambda a: unpack_7z(a, draft.alfred.parent), notify
+            ),
         ]
-        say("reading it all")
+        notify("reading it all")
         draft.check()
         dataset = read_rei_bench(draft)
         (draft.root / "SOURCES.txt").write_text("\n".join([TERMS, "", *lines, ""]), "utf-8")
@@ -67,17 +81,20 @@ def fetch(folder: Path, repository: Source, alfred: Source, say: Callable[[str],
     return dataset
 
 
-def _get(
-    source: Source, archive: Path, unpack: Callable[[Path], None], say: Callable[[str], None]
+def _download_and_unpack(
+    source: Source, archive: Path, unpack: Callable[[Path], None], notify: Callable[[str], None]
 ) -> str:
-    """Returns its hash and address, as a line."""
+    """Returns a line for SOURCES.txt, with the archive's checksum and URL.
+
+    An archive that cannot be unpacked is deleted, unless the cause is a full disk.
+    """
     from rei_data.download import ChecksumError, discard, download
 
     try:
         digest = download(source.url, archive, source.sha256)
     except ChecksumError as error:
         raise _unusable(source, error) from None
-    say(f"unpacking {archive.name}")
+    notify(f"unpacking {archive.name}")
     try:
         unpack(archive)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Building a scene from an ALFRED trial.
+"""Builds a scene from an ALFRED trial.
 
 A trial lists its movable objects but not what holds them, and a layout lists most receptacles but
 not their size. The expert plans of all trials in a floor plan fill both gaps: they name receptacles
@@ -18,9 +18,13 @@ from rei_data.sources.alfred import Trial, make_id, parse_id, point_of
 NEAR_PICK_UP = 0.6
 """How near to an expert's pick-up an object must be to share its receptacle, in metres."""
 HEIGHT_WEIGHT = 3.0
-"""Shelves and drawers are stacked, so a difference in height counts for more."""
+"""How much more it counts that an object is above a pick-up than beside it. Shelves and drawers are
+stacked, so a small difference in height often means another receptacle.
+"""
 DEPTH_WEIGHT = 6.0
-"""Being lower counts for more still: what lies just under a worktop is in a drawer."""
+"""The same for an object below a pick-up. It is larger, because what lies just under a worktop is
+in a drawer.
+"""
 # AI2-THOR starts with its lamps lit. A trial that needs one off says so.
 _LAMPS = {"DeskLamp": True, "FloorLamp": True}
 _ON_THE_FLOOR = 0.08
@@ -30,19 +34,22 @@ _OUTER_PARTS = ("Sink", "Bathtub")
 
 @dataclass(frozen=True)
 class _PickUp:
+    """A point at which an expert picked an object up, and the receptacle that it was in."""
+
     point: Point
     holder: str
     """A fixture's id, or empty for the floor."""
 
 
 class Rooms:
-    """Some floor plans. `learn` from every trial at hand before asking for a `scene`."""
+    """Builds the scenes of some floor plans. Call `learn` for every trial before `scene`."""
 
     def __init__(self, layouts: Path, names: Iterable[str]) -> None:
         self._fits: set[tuple[str, str]] = set()
         self._plans = {name: _FloorPlan(layouts, name, self._fits) for name in names}
 
     def learn(self, trial: Trial) -> None:
+        """Notes the receptacles and pick-ups that a trial's expert plan reveals."""
         for step in (step.planner_action for step in trial.plan.high_pddl):
             if step.coordinate_object_id and step.coordinate_receptacle_object_id:
                 self._fits.add(
@@ -52,13 +59,16 @@ class Rooms:
             plan.learn(trial)
 
     def scene(self, trial: Trial) -> Scene:
+        """Returns the scene in which a trial starts."""
         return self._plans[trial.scene.floor_plan].scene(trial)
 
 
 class _FloorPlan:
+    """The fixtures of one floor plan, and the pick-ups that experts have made in it."""
+
     def __init__(self, layouts: Path, name: str, fits: set[tuple[str, str]]) -> None:
         self._fits = fits
-        """Each type of object with each type of receptacle that an expert has had it in."""
+        """The pairs of an object type and a receptacle type that occur in any expert plan."""
         types = read_json(layouts / f"{name}-objects.json", list[str])
         self._types = sorted(set(types).difference(_OUTER_PARTS))
         self._fixtures: dict[str, SceneObject] = {}
@@ -100,10 +110,13 @@ class _FloorPlan:
                 things.update((thing.id, thing) for thing in self._unplaced(name))
         lit = _LAMPS | {t.object_type: t.is_on for t in trial.scene.object_toggles}
         objects = (replace(o, is_on=True) if lit.get(o.type) else o for o in things.values())
-        return Scene(tuple(objects), robot=_start(trial.scene.init_action), alfred=True)
+        return Scene(tuple(objects), robot=_start_pose(trial.scene.init_action), alfred=True)
 
     def _fixture(self, object_type: str, point: Point) -> str:
-        """The id of the fixed thing at a point, which is added if it is new."""
+        """Returns the id of the fixture at a point, and adds the fixture if it is new.
+
+        A movable receptacle, such as a bowl, is no fixture, and gives an empty id.
+        """
         if "pickupable" in known_types().get(object_type, ()):
             return ""
         object_id = make_id(object_type, point)
@@ -118,8 +131,11 @@ class _FloorPlan:
         return object_id
 
     def _holder(self, object_type: str, point: Point) -> str:
-        nearest = min(self._pick_ups, key=lambda seen: _gap(seen.point, point), default=None)
-        if nearest and _gap(nearest.point, point) <= NEAR_PICK_UP:
+        """Returns the id of the fixture that most likely holds an object, or "" for the floor."""
+        nearest = min(
+            self._pick_ups, key=lambda seen: _weighted_distance(seen.point, point), default=None
+        )
+        if nearest and _weighted_distance(nearest.point, point) <= NEAR_PICK_UP:
             return nearest.holder
         distance, holder = self._nearest(
             point, lambda place: (object_type, place.type) in self._fits
@@ -134,7 +150,11 @@ class _FloorPlan:
         return min(found, default=(math.inf, ""))
 
     def _unplaced(self, object_type: str) -> list[SceneObject]:
-        """Stand-ins for a type that the room has, though nothing says where."""
+        """Returns objects for a type that the layout lists with no position.
+
+        A faucet is put at each sink, and a stove knob at each burner. Any other type gets one
+        object with no position.
+        """
         anchor = {"Faucet": "SinkBasin", "StoveKnob": "StoveBurner"}.get(object_type)
         points = [o.position for o in self._fixtures.values() if o.type == anchor and o.position]
         return [
@@ -143,12 +163,12 @@ class _FloorPlan:
         ] or [SceneObject.of_type(object_type, object_type)]
 
 
-def _gap(pick_up: Point, point: Point) -> float:
+def _weighted_distance(pick_up: Point, point: Point) -> float:
     weight = DEPTH_WEIGHT if point.z < pick_up.z else HEIGHT_WEIGHT
     return math.hypot(pick_up.x - point.x, pick_up.y - point.y, weight * (pick_up.z - point.z))
 
 
-def _start(action: dict[str, Any]) -> Pose:
+def _start_pose(action: dict[str, Any]) -> Pose:
     try:
         return Pose.from_unity(float(action["x"]), float(action["z"]), float(action["rotation"]))
     except (KeyError, TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""The REI-Bench reader, for the split file and for the authors' prepared files."""
+"""Reads REI-Bench, from its split file or else from the authors' prepared files."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -45,9 +45,14 @@ class _Entry:
 def read_rei_bench(
     checkout: Checkout, robot_turns: bool = False, faults: list[str] | None = None
 ) -> Dataset:
-    """Like the authors, it leaves the robot's lines out unless `robot_turns` is set.
+    """Reads every task of a checkout, with its scene and its nine dialogues.
 
-    With `faults`, a bad task or dialogue is noted there and left out.
+    Args:
+        checkout: The authors' repository.
+        robot_turns: Whether to keep the robot's lines, which the authors leave out. Prepared files
+            are always read without them.
+        faults: If this is given, the error of a bad task or dialogue is appended to it, and that
+            part is skipped.
     """
     if checkout.split_file.exists():
         entries = list(_from_split(checkout, robot_turns, faults))
@@ -74,7 +79,7 @@ def read_rei_bench(
 
 
 def benchmark_trials(checkout: Checkout) -> set[str]:
-    """The trials that the benchmark uses, and that nothing may be fitted on."""
+    """Returns the names of the trials that the benchmark uses. No model may be trained on them."""
     if checkout.split_file.exists():
         return {entry.trial for entry in _from_split(checkout, robot_turns=False)}
     return {entry.trial for entry in _from_prepared(checkout)}
@@ -120,7 +125,7 @@ def _from_prepared(checkout: Checkout, faults: list[str] | None = None) -> Itera
 
 
 def _annotation(trial: Trial, number: int) -> dict[str, Any] | None:
-    """The annotation that a prepared file is for, if REI-Bench has added to it."""
+    """Returns the annotation that a prepared file is for, if REI-Bench has added to it."""
     annotations = trial.turk_annotations.anns
     for annotation in annotations[number : number + 1] or annotations[:1]:
         if any(key.startswith("robot_human_memory") for key in annotation):
@@ -136,7 +141,9 @@ def _field(record: dict[str, Any], key: str, shape: Any) -> Any:
 
 
 def _dialogue(lines: Iterable[str], robot_turns: bool) -> Dialogue:
-    """As the authors read it: only lines with a speaker count, and the last human one asks."""
+    """Reads lines as the authors do. Only those with a speaker count, and the last human one is the
+    request.
+    """
     turns = [
         Turn(Speaker.ROBOT if match[1] == "Robot" else Speaker.HUMAN, match[2].strip())
         for match in map(_LINE.match, lines)

@@ -1,4 +1,4 @@
-"""Unpacking archives that are not trusted: plain files only, inside one folder, up to a size."""
+"""Unpacks archives that are not trusted: only plain files, inside one folder, up to a size."""
 
 import gzip
 import shutil
@@ -13,7 +13,10 @@ MAX_FILES = 500_000
 
 
 def unpack_tar(archive: Path, folder: Path, wanted: Sequence[str]) -> None:
-    """Only the files at or under `wanted`, which count from the archive's one top folder."""
+    """Unpacks the files of a `.tar.gz` that are at or under the paths in `wanted`.
+
+    The archive's one top folder is stripped, and `wanted` is relative to it.
+    """
     sizes = []
     with gzip.open(archive) as stream:
         with tarfile.open(fileobj=stream, mode="r|") as tar:
@@ -33,6 +36,7 @@ def unpack_tar(archive: Path, folder: Path, wanted: Sequence[str]) -> None:
 
 
 def unpack_7z(archive: Path, folder: Path) -> None:
+    """Unpacks a whole 7z archive, after checking every entry in it."""
     import py7zr
 
     with py7zr.SevenZipFile(archive) as opened:
