@@ -106,7 +106,9 @@ def test_methods(method, shown):
 
 
 def test_the_manuals_plug_ins_run(tmp_path):
-    source, offer = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)
+    source, offer, *_ = re.findall(
+        r"```\w+\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S
+    )
     (tmp_path / "my_package.py").write_text(source)
     (installed := tmp_path / "my_package-1.dist-info").mkdir()
     (installed / "METADATA").write_text("Name: my-package\nVersion: 1\n")

@@ -1,4 +1,8 @@
-"""Task planners: from a request and a scene to skills."""
+"""Task planners, which turn a request and a scene into skills.
+
+To add one, subclass `Planner`, write its `run` method, and list the class in the entry point group
+`rei.planners`. The built-in planners are in `planners/`, one in each file.
+"""
 
 from rei_planner.pddl.solver import solver_installed, solver_path
 from rei_planner.prompting.briefing import Briefing, briefing_for

@@ -1,4 +1,4 @@
-"""What a planner is given, and what it must do."""
+"""The base class of planners, and what a planner is given."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -8,34 +8,47 @@ from rei_lm import LanguageModel
 from rei_planner.robot import Robot
 
 PROTOCOLS = ("rei", "paper")
+"""The values of `Settings.protocol`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """All that a planner learns of its task."""
+    """Everything that a planner is told about its task."""
 
     text: str
+    """What to do. It is the resolver's instruction, or with a prompting method the last turn."""
     context: tuple[Turn, ...] = ()
-    """Earlier turns, where the method shows them."""
+    """The earlier turns of the dialogue, if the method shows them to the planner."""
     goal: Goal | None = None
-    """The resolver's structured goal, where the method yields one."""
+    """The structured goal, if the method yields one."""
     preface: str = ""
-    """What the method tells a language model before any task, such as example dialogues."""
+    """Text for a language model that comes before any task, such as example dialogues."""
     note: str = ""
-    """What it tells the model just before this task, such as a warning or reasoning."""
+    """Text for the model that comes just before this task, such as a warning or reasoning."""
     requests: tuple[ActionRequest, ...] = ()
-    """The same task as structured requests about instances, where the method yields them."""
+    """The same task as structured requests about particular objects, if the method yields them."""
     catalogue: tuple[SceneObject, ...] = ()
-    """Under the paper's protocol, one of each type that may be named, whatever the room has."""
+    """Under the paper's protocol, one object of each type that the model may name, whether or not
+    the room has it. Otherwise it is empty.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """What a planner is given once, for all of its tasks.
+
+    Raises:
+        InputError: The protocol is not one of `PROTOCOLS`.
+    """
+
     model: LanguageModel | None = None
+    """The language model. It may be None unless the planner sets `uses_model`."""
     affordances: bool = True
-    """Whether a language model is told what is in the room and kept to what can work."""
+    """Whether the model is told what is in the room, and is offered only skills that can work."""
     protocol: str = "rei"
-    """With "paper", every task has the same examples and skills, and there are no affordances."""
+    """With "rei", the examples are chosen to suit the request. With "paper", every task has the
+    same examples and skills, and `affordances` is turned off.
+    """
 
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
@@ -46,20 +59,36 @@ class Settings:
 
 
 class Planner:
-    """The base of all planners. One instance serves a whole run, so keep no task's state in it."""
+    """The base class of all planners. A subclass overrides `run`.
+
+    An instance serves many tasks, one at a time, so keep a task's state in local variables.
+    """
 
     uses_model: ClassVar[bool] = False
+    """Set this if the planner calls `self.model`. The graph then starts the model node."""
     uses_goal: ClassVar[bool] = False
+    """Set this if the planner needs `Request.goal`, and cannot plan from the text. The bench then
+    refuses methods that yield no goal.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
     @property
     def model(self) -> LanguageModel:
+        """The language model. Reading this raises `InputError` if there is none."""
         if self.settings.model is None:
             raise InputError(f"{type(self).__name__} has no language model; set `uses_model`")
         return self.settings.model
 
     def run(self, request: Request, robot: Robot) -> None:
-        """Carry the request out. Returning says "done"; raise `NoAnswerError` to give up."""
+        """Carries out a request, by calling `robot.execute` until the task is done.
+
+        Returning means that the planner considers the task done. Whether the goal truly holds is
+        judged elsewhere.
+
+        Raises:
+            NoAnswerError: The planner gives up. The message says why.
+            StepLimitError: The robot has used up its steps. Let this pass through.
+        """
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Planners by name: ours, and those that other packages offer as `rei.planners` entry points."""
+"""Finds planners by name: the built-in ones, and those in the entry point group `rei.planners`."""
 
 from rei_core.runtime import find_class
 from rei_planner.planners.dag import DagPlan
@@ -14,9 +14,14 @@ _BUILT_IN: dict[str, type[Planner]] = {
     "hpe": Hpe,
     "llmp": LlmP,
     "symbolic": Symbolic,
-    "oracle": Symbolic,  # It differs only in who publishes the goal.
+    "oracle": Symbolic,  # The bench gives it the true goal, in place of a resolver's.
 }
 
 
 def planner_class(name: str) -> type[Planner]:
+    """Returns the class of a planner, given its name as `--planner` takes it.
+
+    Raises:
+        InputError: No planner has this name, or its plug-in cannot be loaded or is no `Planner`.
+    """
     return find_class(name, "rei.planners", _BUILT_IN, Planner)

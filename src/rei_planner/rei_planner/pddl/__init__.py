@@ -1,1 +1,1 @@
-"""Classical planning: writing a PDDL problem and solving it with Fast Downward."""
+"""Classical planning: writes a PDDL problem, and solves it with Fast Downward."""

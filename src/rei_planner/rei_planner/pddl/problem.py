@@ -1,4 +1,4 @@
-"""A goal and a scene as a PDDL problem, and a PDDL plan as skills."""
+"""Converts a goal and a scene to a PDDL problem, and a PDDL plan to skills."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rei_core import Action, Goal, NoAnswerError, Scene, SceneObject, Skill, TaskType, rules, spoken
 
 Atom = tuple[str, ...]
-"""A predicate of the domain, and then the types that it is said of."""
+"""A predicate followed by the object types that it applies to, as in `("heated", "Potato")`."""
 
 _APPLIANCES = {
     "heated": ("Microwave",),
@@ -22,51 +22,62 @@ _FLAGS = (
 
 @dataclass(frozen=True)
 class Problem:
-    """A problem cut down to the things that matter, which are named by their role.
+    """A PDDL problem with only the objects that matter, named by their role, such as `target`.
 
-    Tasks of one shape so get the same text, and the solver's cache answers nearly all of them.
+    Tasks of the same shape therefore have the same text, and the solver's cache answers nearly all
+    of them.
     """
 
     text: str
     things: dict[str, SceneObject]
+    """The scene's object for each name in the text."""
     by_instance: bool
+    """Whether skills name the very object by its id, and not only its type."""
 
     def skills(self, plan: Sequence[Sequence[str]]) -> list[Skill]:
+        """Converts a plan to skills. Each action's first argument is the object of its skill."""
         steps = ((Action(name.replace("-", " ")), self.things[first]) for name, first, *_ in plan)
         return [Skill(do, thing.type, thing.id if self.by_instance else "") for do, thing in steps]
 
 
 def problem_for(goal: Goal, scene: Scene, chosen: Collection[str] = ()) -> Problem:
-    """`chosen` are the ids of the instances to use for their types."""
+    """Returns the problem of reaching a goal from a scene.
+
+    `chosen` has the ids of objects that must be used, in place of any other of their types.
+
+    Raises:
+        NoAnswerError: The scene lacks an object that the goal needs.
+    """
     allowed = narrowed(scene, chosen)
-    targets = _choices(allowed, goal.target)
+    targets = _instances(allowed, goal.target)
     roles = {"target": targets[0]}
     if two := goal.task_type is TaskType.PLACE_TWO:
         if len(targets) < 2 and not goal.sliced:
             raise NoAnswerError(f"there is only one {spoken(goal.target)} here")
-        # One that is to be sliced gives the second piece too, once it has been.
+        # If the target is still to be sliced, its slices will supply the second piece, in a later
+        # plan.
         if targets[0].sliced or not goal.sliced:
             roles["second"] = targets[min(1, len(targets) - 1)]
     others = {role: getattr(goal, role) for role in goal.task_type.roles[1:]}
-    _cast(roles, others | _appliances([goal.task_type.flag or ""]), allowed)
+    _assign_roles(roles, others | _appliances([goal.task_type.flag or ""]), allowed)
     # Skills that name only a type cannot tell the second of two from the one just put down.
-    return _problem(roles, list(_wanted(goal, roles)), scene, by_instance=two or bool(chosen))
+    return _problem(roles, list(_goal_atoms(goal, roles)), scene, by_instance=two or bool(chosen))
 
 
 def problem_for_atoms(goal: Sequence[Atom], scene: Scene, chosen: Collection[str] = ()) -> Problem:
-    """Each type that the goal names stands for one instance."""
+    """Returns the problem of making some atoms true. Each type in them stands for one object."""
     first, *types = dict.fromkeys(name for _, *names in goal for name in names)
     others = {f"thing{number}": name for number, name in enumerate(types, start=1)}
     role_of = {first: "target"} | {name: role for role, name in others.items()}
     allowed = narrowed(scene, chosen)
-    roles = {"target": _choices(allowed, first)[0]}
-    _cast(roles, others | _appliances(atom[0] for atom in goal), allowed)
+    roles = {"target": _instances(allowed, first)[0]}
+    _assign_roles(roles, others | _appliances(atom[0] for atom in goal), allowed)
     wanted = [(verb, *map(role_of.__getitem__, of)) for verb, *of in goal]
     return _problem(roles, wanted, scene, by_instance=bool(chosen))
 
 
 def narrowed(scene: Scene, chosen: Collection[str]) -> Scene:
-    """Returns the scene without the other instances of the chosen things' types."""
+    """Returns the scene without the other objects of the chosen objects' types."""
     if not chosen:
         return scene
     # A slice has the id of what it was cut from, and more after a bar.
@@ -83,7 +94,7 @@ def narrowed(scene: Scene, chosen: Collection[str]) -> Scene:
 def _problem(
     roles: dict[str, SceneObject], wanted: Sequence[Atom], scene: Scene, by_instance: bool = False
 ) -> Problem:
-    """Here the atoms are said of roles."""
+    """Writes the problem's text. The arguments of the atoms in `wanted` are roles, not types."""
     names: dict[str, str] = {}
     for role, thing in roles.items():
         names.setdefault(thing.id, role)
@@ -100,14 +111,14 @@ def _problem(
     text = (
         "(define (problem task) (:domain household)\n"
         f"  (:objects {' '.join(names.values())})\n"
-        f"  (:init {' '.join(_facts(scene, names))})\n"
+        f"  (:init {' '.join(_initial_facts(scene, names))})\n"
         f"  (:goal (and {' '.join(atoms)} (tidy))))\n"
     )
     return Problem(text, {name: scene[object_id] for object_id, name in names.items()}, by_instance)
 
 
-def _choices(scene: Scene, object_type: str) -> list[SceneObject]:
-    """The one in the hand first, and then as `find` takes them."""
+def _instances(scene: Scene, object_type: str) -> list[SceneObject]:
+    """Returns the objects of a type: the held one first, and then in the order that `find` uses."""
     if not (found := rules.instances(scene, Skill(Action.FIND, object_type))):
         raise NoAnswerError(f"there is no {spoken(object_type)} here")
     return sorted(found, key=lambda thing: thing.id != scene.held)
@@ -117,17 +128,21 @@ def _appliances(flags: Iterable[str]) -> dict[str, str]:
     return {_KINDS[name]: name for flag in flags for name in _APPLIANCES.get(flag, ())}
 
 
-def _cast(roles: dict[str, SceneObject], types: dict[str, str], scene: Scene) -> None:
-    """Adds an instance for each further role, if possible one that has its part already."""
+def _assign_roles(roles: dict[str, SceneObject], types: dict[str, str], scene: Scene) -> None:
+    """Adds an object to `roles` for each role in `types`.
+
+    It prefers one that already holds an object of an earlier role, such as the bowl that the target
+    is in.
+    """
     for role, object_type in types.items():
         holders = {holder.id for thing in roles.values() for holder in scene.holders(thing)}
-        free = [thing for thing in _choices(scene, object_type) if thing is not roles["target"]]
+        free = [thing for thing in _instances(scene, object_type) if thing is not roles["target"]]
         if not free:
             raise NoAnswerError(f"there is no second {spoken(object_type)} here")
         roles[role] = min(free, key=lambda thing: thing.id not in holders)
 
 
-def _facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
+def _initial_facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
     yield f"(holding {names[scene.held]})" if scene.held else "(hand-empty)"
     for object_id, name in names.items():
         thing = scene[object_id]
@@ -140,7 +155,7 @@ def _facts(scene: Scene, names: dict[str, str]) -> Iterator[str]:
             yield f"(in {name} {names[holder.id]})"
 
 
-def _wanted(goal: Goal, roles: dict[str, SceneObject]) -> Iterator[Atom]:
+def _goal_atoms(goal: Goal, roles: dict[str, SceneObject]) -> Iterator[Atom]:
     for target in (role for role in ("target", "second") if role in roles):
         if goal.sliced:
             yield "sliced", target

@@ -1,4 +1,4 @@
-"""Fast Downward, run as a separate program: it is under the GPL, so nothing of it is imported."""
+"""Runs Fast Downward as a separate program. It is under the GPL, so nothing of it is imported."""
 
 import os
 import subprocess
@@ -17,20 +17,24 @@ Plan = tuple[tuple[str, ...], ...]
 
 TIME_LIMIT_SECONDS = 60
 _PACKAGE = "up-fast-downward"
-_UNSOLVABLE = (10, 11, 12)
+_UNSOLVABLE_EXIT_CODES = (10, 11, 12)
 _CACHED_PLANS = 4096
 _LOCKS_LOCK = threading.Lock()
 _CORES = threading.Semaphore(len(os.sched_getaffinity(0)))
-"""More searches than cores would slow one another down, and run into the time limit."""
+"""Allows one search for each core. More would slow one another down, and hit the time limit."""
 
 
 def solver_installed() -> bool:
-    """Fast Downward is optional, since only the classical planners need it."""
+    """Returns whether Fast Downward is installed. Only `symbolic`, `oracle` and `llmp` need it."""
     return any(metadata.distributions(name=_PACKAGE))
 
 
 def solver_path() -> Path:
-    """Fast Downward's start-up script."""
+    """Returns the path of Fast Downward's start-up script.
+
+    Raises:
+        InputError: It is not installed. The message says how to install it.
+    """
     if not solver_installed():
         raise InputError(f"this planner needs Fast Downward, on x86-64: pip install {_PACKAGE}")
     package = metadata.distribution(_PACKAGE)
@@ -38,9 +42,13 @@ def solver_path() -> Path:
 
 
 def solve(problem: str) -> Plan | None:
-    """A shortest plan for a problem in the household domain, or None if there is none.
+    """Returns a shortest plan for a problem in the household domain, or None if there is none.
 
     Plans are cached, and threads that have the same problem share one search.
+
+    Raises:
+        NoAnswerError: The search reached its time limit.
+        InfrastructureError: Fast Downward failed in another way.
     """
     with _LOCKS_LOCK:
         lock = _lock_for(problem)
@@ -62,7 +70,7 @@ def _search(problem: str) -> Plan | None:
         )
         (folder / "problem.pddl").write_text(problem, "utf-8")
         code, output = _run(folder, "domain.pddl", "problem.pddl", "--search", "astar(blind())")
-        if code in _UNSOLVABLE:
+        if code in _UNSOLVABLE_EXIT_CODES:
             return None
         if code != 0:
             raise InfrastructureError(f"Fast Downward ended with code {code}: {output[-300:]}")

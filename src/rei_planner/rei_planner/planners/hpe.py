@@ -1,24 +1,27 @@
-"""Hierarchical planning and execution, as the REI-Bench paper describes it.
+"""Hierarchical planning and execution (HPE), as the REI-Bench paper describes it.
 
-A planner writes subgoals into a memory bank. An executor, which sees only the active subgoal,
-picks skills until the scene shows that it is complete. When one fails, the planner reads the bank
-and writes the rest anew.
+1. A high-level planner has the model break the request into subgoals, such as "heat the potato",
+   and writes them into a memory bank.
+2. An executor takes the subgoals in order. It sees only the active one, and chooses skills as
+   SayCan does until the scene shows that the subgoal is complete.
+3. If a subgoal fails, the planner shows the model the bank and the cause, and has it write the
+   remaining subgoals again. This happens at most `MAX_REPLANS` times.
 """
 
 from dataclasses import dataclass
 
 from rei_core import BadAnswerError, NoAnswerError, Scene
 from rei_lm import Prompt, grammar_of
-from rei_planner.prompting.answer_formats import Forms, Phrase, list_rules, numbered_lines
+from rei_planner.prompting.answer_formats import LineFormats, ParsedLine, list_rules, numbered_lines
 from rei_planner.prompting.briefing import Briefing, briefing_for
-from rei_planner.prompting.queries import Stepper, ask, continued
+from rei_planner.prompting.queries import SkillSelector, ask, continued
 from rei_planner.protocol import Planner, Request
 from rei_planner.robot import Robot
 
 MAX_SUBGOALS = 8
-SUBGOAL_STEPS = 12
-SUBGOAL_FAILURES = 2
-REPLANS = 2
+MAX_STEPS_PER_SUBGOAL = 12
+MAX_FAILURES_PER_SUBGOAL = 2
+MAX_REPLANS = 2
 
 _SUBGOALS = {
     "get the {pickupable}": "get",
@@ -30,26 +33,31 @@ _SUBGOALS = {
     "put the {pickupable} on the {receptacle}": "put",
     "turn on the {toggleable}": "turn on",
 }
+"""The lines that the model may write, each with the key by which `_is_complete` checks it."""
 
 
 @dataclass
-class _Entry:
-    subgoal: Phrase
+class _BankEntry:
+    """A subgoal in the memory bank. Its status is pending, active, done or failed."""
+
+    subgoal: ParsedLine
     status: str = "pending"
 
 
 class Hpe(Planner):
+    """Plans subgoals, executes them one by one, and plans again if one fails."""
+
     uses_model = True
 
     def run(self, request: Request, robot: Robot) -> None:
         briefing = briefing_for(self.settings, request)
         prompt = briefing.prompt("hpe", robot.scene)
-        bank: list[_Entry] = []
-        for _ in range(1 + REPLANS):
-            subgoals = self._plan(prompt, briefing, robot)
+        bank: list[_BankEntry] = []
+        for _ in range(1 + MAX_REPLANS):
+            subgoals = self._write_subgoals(prompt, briefing, robot)
             bank = [entry for entry in bank if entry.status != "pending"]
-            bank += [_Entry(subgoal) for subgoal in subgoals]
-            if not (failure := self._work_through(bank, briefing, robot)):
+            bank += [_BankEntry(subgoal) for subgoal in subgoals]
+            if not (failure := self._execute_pending(bank, briefing, robot)):
                 return
             prompt = continued(
                 prompt,
@@ -59,47 +67,49 @@ class Hpe(Planner):
             )
         raise NoAnswerError(f"the last subgoals failed too: {failure}")
 
-    def _plan(self, prompt: Prompt, briefing: Briefing, robot: Robot) -> list[Phrase]:
-        forms = Forms(_SUBGOALS, briefing.things(robot.scene))
-        rules = list_rules(lambda _: "subgoal", MAX_SUBGOALS) | forms.rules("subgoal")
+    def _write_subgoals(self, prompt: Prompt, briefing: Briefing, robot: Robot) -> list[ParsedLine]:
+        formats = LineFormats(_SUBGOALS, briefing.things(robot.scene))
+        rules = list_rules(lambda _: "subgoal", MAX_SUBGOALS) | formats.rules("subgoal")
 
-        def read(text: str) -> list[Phrase]:
+        def read(text: str) -> list[ParsedLine]:
             if len(lines := numbered_lines(text)) > MAX_SUBGOALS:
                 raise BadAnswerError(f"there may be only {MAX_SUBGOALS} subgoals")
-            return [forms.read(line) for _, line in lines]
+            return [formats.read(line) for _, line in lines]
 
         return ask(self.model, robot, prompt, grammar_of("line1", rules), read)
 
-    def _work_through(self, bank: list[_Entry], briefing: Briefing, robot: Robot) -> str:
-        """Why a subgoal failed, or nothing."""
+    def _execute_pending(self, bank: list[_BankEntry], briefing: Briefing, robot: Robot) -> str:
+        """Executes the pending subgoals in order. Returns why one failed, or an empty string."""
 
-        def mark(entry: _Entry, status: str) -> None:
+        def mark(entry: _BankEntry, status: str) -> None:
             entry.status = status
             robot.trace("hpe.bank", [{"subgoal": e.subgoal.text, "status": e.status} for e in bank])
 
         for entry in (entry for entry in bank if entry.status == "pending"):
             mark(entry, "active")
-            failure = self._execute(entry.subgoal, briefing, robot)
+            failure = self._execute_subgoal(entry.subgoal, briefing, robot)
             mark(entry, "failed" if failure else "done")
             if failure:
                 return failure
         return ""
 
-    def _execute(self, subgoal: Phrase, briefing: Briefing, robot: Robot) -> str:
-        plan = Stepper(self, robot, briefing.executor_prompt(subgoal.text), "hpe.scores")
-        while not _complete(subgoal, robot.scene):
-            failed = [step for step in plan.steps if not step.success]
-            if len(failed) == SUBGOAL_FAILURES:
+    def _execute_subgoal(self, subgoal: ParsedLine, briefing: Briefing, robot: Robot) -> str:
+        """Chooses skills until the subgoal is complete. Returns why not, or an empty string."""
+        selector = SkillSelector(self, robot, briefing.executor_prompt(subgoal.text), "hpe.scores")
+        while not _is_complete(subgoal, robot.scene):
+            failed = [step for step in selector.steps if not step.success]
+            if len(failed) == MAX_FAILURES_PER_SUBGOAL:
                 return failed[-1].message or "its steps did not work"
-            if len(plan.steps) == SUBGOAL_STEPS:
-                return f"{SUBGOAL_STEPS} steps did not complete it"
-            if not (can := briefing.skills(robot.scene)):
+            if len(selector.steps) == MAX_STEPS_PER_SUBGOAL:
+                return f"{MAX_STEPS_PER_SUBGOAL} steps did not complete it"
+            if not (affordances := briefing.skills(robot.scene)):
                 return "no skill can work"
-            plan.step(can)
+            if skill := selector.choose(affordances):
+                selector.execute(skill)
         return ""
 
 
-def _complete(subgoal: Phrase, scene: Scene) -> bool:
+def _is_complete(subgoal: ParsedLine, scene: Scene) -> bool:
     things = scene.of_type(subgoal.things[0])
     held = [thing for thing in things if thing.id == scene.held]
     if subgoal.verb == "put":

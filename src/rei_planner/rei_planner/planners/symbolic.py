@@ -1,4 +1,11 @@
-"""Classical planning for a structured goal or structured requests, with no language model."""
+"""Classical planning with no language model. It is the planner `symbolic`, and also `oracle`.
+
+1. The structured goal and the scene become a PDDL problem.
+2. Fast Downward finds a shortest plan, which is executed until a skill fails.
+3. This repeats from the new scene until the goal holds.
+
+The goal comes from the resolver, or for `oracle` from the data set.
+"""
 
 from collections.abc import Collection
 
@@ -26,7 +33,9 @@ _PREDICATES = {
     "cool": "cooled",
     "cut": "sliced",
 }
-"""What is to be true of a request's target. The simulators have no people to hand anything to."""
+"""The predicate that each action makes true of its target. To bring something is only to hold it,
+because the simulators have no people to hand it to.
+"""
 _SKILLS = {
     "go": Action.FIND,
     "find": Action.FIND,
@@ -35,24 +44,25 @@ _SKILLS = {
     "switch_on": Action.TURN_ON,
     "switch_off": Action.TURN_OFF,
 }
+"""The actions that need no search, because one skill does them once the object is found."""
 
 
 class Symbolic(Planner):
     """Plans, executes, and plans again from the new scene until the request's goal holds.
 
-    A request with no goal is carried out by its structured requests, one after another.
+    If the request has no goal, its structured requests are carried out one after another.
     """
 
     uses_goal = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        solver.solver_path()
+        solver.solver_path()  # This raises now, and not in every task, if it is not installed.
 
     def run(self, request: Request, robot: Robot) -> None:
         if request.goal:
             chosen = {one for step in request.requests for one in (*step.target, *step.destination)}
-            _reach(request.goal, chosen, robot)
+            _reach_goal(request.goal, chosen, robot)
             return
         if not request.requests:
             raise NoAnswerError("the instruction has no structured goal")
@@ -63,30 +73,32 @@ class Symbolic(Planner):
                 _carry_out(step, object_id, robot)
 
 
-def _reach(goal: Goal, chosen: Collection[str], robot: Robot) -> None:
+def _reach_goal(goal: Goal, chosen: Collection[str], robot: Robot) -> None:
     while not goal.holds(narrowed(robot.scene, chosen)):
         if not _execute(problem_for(goal, robot.scene, chosen), robot):
             raise NoAnswerError("no plan reaches the goal")
 
 
 def _refuse_if_impossible(step: ActionRequest, scene: Scene) -> None:
+    """Raises `NoAnswerError` for a request that no skill can do, before the robot moves."""
     if step.condition:
         raise NoAnswerError(f'it cannot wait or tell "{step.condition}"')
     if step.missing:
         raise NoAnswerError(f"there is no {spoken(step.missing[0])} here")
-    places = bool(_place(step, scene)) and step.action in ("put", "discard")
+    places = bool(_destination(step, scene)) and step.action in ("put", "discard")
     if not (step.target or step.destination) or not (
         places or step.action in _PREDICATES | _SKILLS
     ):
         raise NoAnswerError(f'it has no skill for "{step.text}"')
 
 
-def _place(step: ActionRequest, scene: Scene) -> SceneObject | None:
+def _destination(step: ActionRequest, scene: Scene) -> SceneObject | None:
     bins = scene.of_type("GarbageCan") if step.action == "discard" else []
     return next(filter(None, [*map(scene.get, step.destination), *bins]), None)
 
 
 def _carry_out(step: ActionRequest, object_id: str, robot: Robot) -> None:
+    """Does one structured request to one object, or to a slice of it if it has been cut."""
     scene = robot.scene
     pieces = (thing for thing in scene.objects if thing.id.rpartition("|")[0] == object_id)
     if not (thing := scene.get(object_id) or next(pieces, None)):
@@ -97,7 +109,7 @@ def _carry_out(step: ActionRequest, object_id: str, robot: Robot) -> None:
         if last.failure not in (None, Failure.ALREADY):
             raise NoAnswerError(last.message)
         return
-    place = None if step.action in _PREDICATES else _place(step, scene)
+    place = None if step.action in _PREDICATES else _destination(step, scene)
     atom: Atom = (
         ("within", thing.type, place.type) if place else (_PREDICATES[step.action], thing.type)
     )

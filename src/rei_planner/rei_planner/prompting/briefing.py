@@ -1,4 +1,4 @@
-"""What a language model is shown of a task and may answer, under each protocol."""
+"""Decides what a language model is shown of a task and what it may answer, under each protocol."""
 
 from collections.abc import Sequence
 
@@ -11,24 +11,36 @@ from rei_planner.protocol import Request, Settings
 
 
 class Briefing:
-    """Under rei's protocol, examples suit the request and the choices suit the room."""
+    """The prompts and the choices for one task. Get one from `briefing_for`.
+
+    This class follows rei's protocol, in which the examples suit the request and the choices suit
+    the room. A planner that takes its objects and skills from a briefing follows `--protocol` and
+    `--no-affordances` with no code of its own.
+    """
 
     def __init__(self, settings: Settings, request: Request) -> None:
-        self._grounded, self._request = settings.affordances, request
+        self._use_affordances, self._request = settings.affordances, request
 
     def prompt(self, planner: str, scene: Scene) -> Prompt:
-        return examples.planning_prompt(planner, self._request, scene if self._grounded else None)
+        """Returns the few-shot prompt of a built-in planner: `saycan`, `dag`, `hpe` or `llmp`."""
+        return examples.planning_prompt(
+            planner, self._request, scene if self._use_affordances else None
+        )
 
     def executor_prompt(self, subgoal: str) -> Prompt:
+        """Returns the few-shot prompt with which HPE's executor works on one subgoal."""
         return examples.executor_prompt(subgoal)
 
     def things(self, scene: Scene) -> Sequence[SceneObject]:
-        """Returns the things that the model may name."""
-        return things_on_offer(scene, self._grounded)
+        """Returns the objects that the model may name."""
+        return things_on_offer(scene, self._use_affordances)
 
     def skills(self, scene: Scene) -> dict[Skill | None, float]:
-        """Returns the skills that the model may choose, each with its chance of working."""
-        return skills_on_offer(scene, self._grounded)
+        """Returns the skills that the model may choose, each with its affordance.
+
+        "Done" is not among them. A planner that offers it adds the key None.
+        """
+        return skills_on_offer(scene, self._use_affordances)
 
 
 class PaperBriefing(Briefing):
@@ -48,4 +60,5 @@ class PaperBriefing(Briefing):
 
 
 def briefing_for(settings: Settings, request: Request) -> Briefing:
+    """Returns the briefing for a request, under the protocol that the settings name."""
     return (PaperBriefing if settings.protocol == "paper" else Briefing)(settings, request)

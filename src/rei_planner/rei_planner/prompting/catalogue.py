@@ -1,4 +1,4 @@
-"""The things that the paper's protocol lets a model name, which are the same in every room.
+"""The objects that the paper's protocol lets a model name, which are the same in every room.
 
 They are AI2-THOR's types, and whatever any room of the data set adds to those. Scenery, such as a
 window, is left out, since no skill can handle it and nothing can be put there.
@@ -11,13 +11,17 @@ from functools import lru_cache
 from rei_core import Scene, SceneObject, known_types, rules, type_key
 
 CATALOGUE = "catalogue"
-"""The key of the extra in which an episode's first scene carries the data set's additions."""
+"""The key, in the `extras` of an episode's first scene, that carries what `additions_of` gave."""
 
 _FLAGS = frozenset({*rules.CAPABILITY.values(), "receptacle"})
 
 
 def additions_of(rooms: Iterable[Scene]) -> str:
-    """Returns, as JSON, the types and capabilities that these rooms have and AI2-THOR lacks."""
+    """Returns the types and capabilities that these rooms have and AI2-THOR lacks.
+
+    The result is a JSON object from each type to its flags, such as `{"trowel": ["pickupable"]}`.
+    It is an empty string if the rooms add nothing.
+    """
     known = {type_key(name): name for name in known_types()}
     found: dict[str, set[str]] = {}
     for room in rooms:
@@ -34,7 +38,7 @@ def additions_of(rooms: Iterable[Scene]) -> str:
 
 @lru_cache(maxsize=4)
 def catalogue(additions: str = "") -> tuple[SceneObject, ...]:
-    """Returns one thing of each type, given what `additions_of` made of the data set."""
+    """Returns one object of each type, given the result of `additions_of` for the data set."""
     added = json.loads(additions or "{}")
     things = (
         SceneObject.of_type(name, name, **dict.fromkeys(_FLAGS & {*added.get(name, ())}, True))

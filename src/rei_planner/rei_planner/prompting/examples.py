@@ -1,4 +1,8 @@
-"""Few-shot prompts, with a fixed set of examples or with those most like the request."""
+"""Builds few-shot prompts, with fixed examples or with those most like the request.
+
+data/examples.toml has an entry for each kind of task. An entry has several wordings (`tasks`), each
+planner's answer, and sets of objects (`casts`) that fill the slots of both.
+"""
 
 import re
 import tomllib
@@ -12,26 +16,29 @@ from rei_lm import Message, Prompt
 from rei_planner.prompting.methods import task_text, wording
 from rei_planner.protocol import Request
 
-SHOWN = (1, 3)
-"""How many examples of the second likest kind of task are shown, and then of the likest."""
+EXAMPLES_PER_KIND = (1, 3)
+"""How many examples are shown of the second most similar kind of task, and of the most similar."""
 _TWO_THINGS = "<two things>"
 _PLANNERS = ("saycan", "dag", "hpe", "llmp")
 _DOOR_HINT = re.compile(r"1\. find the (.+)\n\(it (is in .+)\)\n2\. (.+)\n3\. (.+)")
 
 
 class Example(NamedTuple):
+    """An example task, with what each planner's model should answer."""
+
     task: str
     answers: dict[str, str]
-    """By planner."""
+    """The answers, by the planner's name."""
 
 
 def planning_prompt(planner: str, request: Request, room: Scene | None) -> Prompt:
-    """What is the same for every task comes first, so that its cache lasts.
+    """Returns a planner's prompt under rei's protocol. If `room` is None, no objects are listed.
 
-    The room is listed before the examples, since a small model strays if it stands between them
-    and the task. Without a room, none is listed.
+    What is the same for every task comes first, so that the model's cache of it stays valid. The
+    room is listed before the similar examples, because a small model strays from their form if the
+    list stands between them and the task.
     """
-    return _prompt(planner, request, (_cast(0, 0, 0), *most_like(request.text, room)), room)
+    return _prompt(planner, request, (_example(0, 0, 0), *most_like(request.text, room)), room)
 
 
 def fixed_prompt(planner: str, request: Request) -> Prompt:
@@ -57,7 +64,7 @@ def _prompt(
 
 
 def executor_prompt(subgoal: str) -> Prompt:
-    """For HPE. Each verb has examples of its own, and so a cache of its own."""
+    """Returns the prompt of HPE's executor. Each verb has its own examples and its own cache."""
     verb, messages = subgoal.split()[0], [Message("system", wording()["executor"])]
     for example in _read("executor.toml"):
         for cast in example["casts"] if example["subgoal"].split()[0] == verb else ():
@@ -90,16 +97,20 @@ def fixed_examples() -> tuple[Example, ...]:
 
 
 def most_like(text: str, room: Scene | None) -> list[Example]:
-    """Kinds rank by how many of their cues the text has, and a kind's wordings by shared words."""
+    """Returns the examples that are most similar to a request, with the most similar one last.
+
+    Kinds of task are ranked by how many of their cue words the text has. The wordings of a kind are
+    ranked by the share of words that they have in common with it.
+    """
     wanted, kinds = _terms(text, room), _read("examples.toml")
     # Of kinds that tie, the plainer ones come first in the file.
     ranked = sorted(range(1, len(kinds)), key=lambda n: -len(wanted.intersection(kinds[n]["cues"])))
     examples = []
-    for kind, count in zip(ranked[1::-1], SHOWN, strict=True):
+    for kind, count in zip(ranked[1::-1], EXAMPLES_PER_KIND, strict=True):
         wordings = (set(re.findall(r"\b[a-z]+\b(?!})", t.lower())) for t in kinds[kind]["tasks"])
-        shares = [len(words & wanted) / len(words | wanted) for words in wordings]
-        likest = sorted(range(len(shares)), key=shares.__getitem__)[-count:]
-        examples += [_cast(kind, task, turn) for turn, task in enumerate(likest)]
+        overlaps = [len(words & wanted) / len(words | wanted) for words in wordings]
+        most_similar = sorted(range(len(overlaps)), key=overlaps.__getitem__)[-count:]
+        examples += [_example(kind, task, turn) for turn, task in enumerate(most_similar)]
     return examples
 
 
@@ -109,7 +120,8 @@ def _read(name: str) -> list[dict[str, Any]]:
     return list(tomllib.loads(text)["example"])
 
 
-def _cast(number: int, task: int, turn: int) -> Example:
+def _example(number: int, task: int, turn: int) -> Example:
+    """Returns one wording of one kind of task, filled with one of its sets of objects."""
     kind = _read("examples.toml")[number]
     return _filled(kind, kind["tasks"][task], kind["casts"][turn % len(kind["casts"])])
 
@@ -121,7 +133,11 @@ def _filled(kind: dict[str, Any], task: str, things: dict[str, str]) -> Example:
 
 
 def _terms(text: str, room: Scene | None) -> set[str]:
-    """The text's words but for the names of things, unless one is a verb: "microwave the egg"."""
+    """Returns the words of a text without the names of objects, which say nothing of the task.
+
+    A name stays if it is used as a verb, as in "microwave the egg", and so do those of lamps.
+    `_TWO_THINGS` is added if the text names several movable objects.
+    """
     things = room.objects if room else [SceneObject.of_type(name, name) for name in known_types()]
     movable = {spoken(t.type): t.pickupable for t in things if "lamp" not in spoken(t.type).split()}
     names = "|".join(map(re.escape, sorted(movable, key=len, reverse=True))) or "(?!)"

@@ -1,4 +1,4 @@
-"""Prompting methods: how much of a dialogue a planner gets to see, and in which words."""
+"""The prompting methods, which decide how much of a dialogue a planner sees, and in what words."""
 
 import tomllib
 from collections.abc import Mapping
@@ -11,17 +11,30 @@ from rei_lm import LanguageModel, Message, Prompt, read_messages
 from rei_planner.protocol import Request
 
 DIALOGUE_METHODS = ("none", "no-context", "ap", "cot", "icl")
-"""The methods with which the planner hears the dialogue itself, and no resolver runs."""
+"""The methods in which no resolver runs, and the planner gets the dialogue itself."""
 REASONING_TOKENS = 64
 
 
 @cache
 def wording() -> Mapping[str, str]:
+    """Returns the fixed texts of data/prompts.toml, by name."""
     return tomllib.loads((files("rei_planner") / "data/prompts.toml").read_text("utf-8"))
 
 
 def request_from(dialogue: Dialogue, method: str, model: LanguageModel | None = None) -> Request:
-    """Only `cot` needs the model."""
+    """Builds a planner's request from a dialogue, by one of the prompting methods.
+
+    Args:
+        dialogue: The earlier turns and the request.
+        method: `none` gives the dialogue as it is, and `no-context` only its last turn. `ap` adds a
+            warning that expressions may be vague, `icl` adds example dialogues, and `cot` adds a
+            line of the model's own reasoning.
+        model: The language model, which only `cot` needs.
+
+    Raises:
+        InputError: The method is not in `DIALOGUE_METHODS`, or is `cot` and there is no model.
+        NoAnswerError: The model gave no reasoning.
+    """
     if method not in DIALOGUE_METHODS:
         raise InputError(f"a planner does not hear the dialogue with method {method!r}")
     request = Request(dialogue.pending.text, () if method == "no-context" else dialogue.context)
@@ -37,7 +50,10 @@ def request_from(dialogue: Dialogue, method: str, model: LanguageModel | None = 
 
 
 def task_text(request: Request) -> str:
-    """The request as a language model reads it, but for its preface."""
+    """Returns a request as text for a language model: earlier turns, note, and "Task: ...".
+
+    `request.preface` is not included. It belongs in the system message.
+    """
     lines = [turn.line for turn in request.context]
     if lines:
         lines.insert(0, wording()["background"])

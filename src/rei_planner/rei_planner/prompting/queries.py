@@ -1,4 +1,4 @@
-"""The two ways in which planners put a question to the model."""
+"""The two ways in which planners query the model: for a whole answer, or for the next skill."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,16 +12,23 @@ from rei_planner.robot import Robot
 
 T = TypeVar("T")
 
-TRIES = 3
+MAX_TRIES = 3
 MAX_ANSWER_TOKENS = 400
 
 
 def ask(
     model: LanguageModel, robot: Robot, prompt: Prompt, grammar: str, read: Callable[[str], T]
 ) -> T:
-    """What `read` makes of the answer. One that it refuses costs a step, and the model is told."""
+    """Has the model write an answer in a grammar, and returns what `read` parses from it.
+
+    If `read` raises `BadAnswerError`, that costs the robot a step, and the model is told the error
+    and asked again.
+
+    Raises:
+        NoAnswerError: `MAX_TRIES` answers were unusable, or the model repeated an unusable one.
+    """
     answers = []
-    for _ in range(TRIES):
+    for _ in range(MAX_TRIES):
         reply = model.generate(prompt, MAX_ANSWER_TOKENS, grammar=grammar)
         try:
             if reply.truncated:
@@ -37,48 +44,62 @@ def ask(
 
 
 def continued(prompt: Prompt, answer: str, remark: str) -> Prompt:
+    """Returns the prompt with two more messages: the model's answer, and a reply to it."""
     turns = Message("assistant", answer), Message("user", remark)
     return replace(prompt, messages=(*prompt.messages, *turns))
 
 
-class Stepper:
-    """Has the model write a plan line by line, and carries each line out."""
+class SkillSelector:
+    """SayCan's choice of the next skill, for one plan.
+
+    It keeps the numbered steps so far as the start of the model's reply, so that each skill is
+    scored as the next line. Every choice's scores are recorded as a trace of the kind `trace`.
+    """
 
     def __init__(self, planner: Planner, robot: Robot, prompt: Prompt, trace: str) -> None:
         self._planner, self._robot, self._prompt, self._trace = planner, robot, prompt, trace
-        self._written = ""
+        self._plan_text = ""
         self.steps: list[SkillResult] = []
 
-    def step(self, can: Mapping[Skill | None, float]) -> bool:
-        """Takes the skill with the best likelihood times value. False for None, or "done"."""
-        if (skill := self._choose(can)) is None:
-            return False
+    def execute(self, skill: Skill) -> None:
+        """Executes a skill, and appends it to the plan's text with any feedback on it."""
         self.steps += self._robot.execute(skill)
-        self._written += f"{len(self.steps)}. {skill}\n{self._feedback(self.steps[-1])}"
-        return True
+        self._plan_text += f"{len(self.steps)}. {skill}\n{self._feedback(self.steps[-1])}"
 
-    def _choose(self, can: Mapping[Skill | None, float]) -> Skill | None:
-        prompt = replace(self._prompt, reply_start=f"{self._written}{len(self.steps) + 1}.")
+    def choose(self, affordances: Mapping[Skill | None, float]) -> Skill | None:
+        """Returns the skill with the highest product of likelihood and affordance.
+
+        `affordances` has each skill on offer, with a value above 0. The key None stands for "done".
+
+        Raises:
+            NoAnswerError: The model named none of the skills, `MAX_TRIES` times in a row.
+        """
+        prompt = replace(self._prompt, reply_start=f"{self._plan_text}{len(self.steps) + 1}.")
         # A line break ends a skill's name, but nothing follows "done".
-        options = [f" {skill}\n" if skill else " done" for skill in can]
-        for _ in range(TRIES):
+        options = [f" {skill}\n" if skill else " done" for skill in affordances]
+        for _ in range(MAX_TRIES):
             try:
-                say = self._planner.model.choose(prompt, options, list(map(math.log, can.values())))
+                choice = self._planner.model.choose(
+                    prompt, options, list(map(math.log, affordances.values()))
+                )
                 break
             except BadAnswerError as error:
                 self._robot.waste_step(fault := str(error))
                 *earlier, last = prompt.messages
-                told = Message(last.role, f"{last.content}\nNote: {fault}.")
-                prompt = replace(prompt, messages=(*earlier, told))
+                noted = Message(last.role, f"{last.content}\nNote: {fault}.")
+                prompt = replace(prompt, messages=(*earlier, noted))
         else:
             raise NoAnswerError(f"the model gave no usable answer: {fault}")
-        scores = (None if math.isnan(score) else round(score, 4) for score in say.log_likelihoods)
-        rows = zip(map(str.strip, options), scores, say.exact, can.values(), strict=True)
+        scores = (
+            None if math.isnan(score) else round(score, 4) for score in choice.log_likelihoods
+        )
+        rows = zip(map(str.strip, options), scores, choice.exact, affordances.values(), strict=True)
         keys = ("skill", "log_likelihood", "exact", "affordance")
         self._robot.trace(self._trace, [dict(zip(keys, row, strict=True)) for row in rows])
-        return list(can)[say.index]
+        return list(affordances)[choice.index]
 
     def _feedback(self, result: SkillResult) -> str:
+        """Returns a line that tells the model what came of a step, or an empty string."""
         if not result.success:
             return f"(failed: {result.message})\n"
         # With affordances no step ever fails on a closed door, so the model is told of it here.

@@ -1,1 +1,1 @@
-"""The ROS edge of rei_planner. Nothing outside this subpackage imports rclpy."""
+"""The ROS node of rei_planner. Nothing outside this subpackage imports rclpy."""

@@ -1,4 +1,4 @@
-"""The planner node: hears an instruction and drives the robot until the planner is done."""
+"""The planner node, which receives an instruction and runs a planner on it until that is done."""
 
 import time
 from collections import deque
@@ -63,64 +63,72 @@ class PlannerNode(ReiNode):
         self._runners: dict[str, SkillRunner] = {}
         # A cancel may overtake the instruction that it names.
         self._cancelled: deque[str] = deque(maxlen=256 * self.concurrency)
-        self.hear(topics.CANCEL, self._cancel)
+        self.hear(topics.CANCEL, self._on_cancel)
         if self._method in DIALOGUE_METHODS:
-            self.hear(topics.PENDING_TURN, self._hear_turn)
+            self.hear(topics.PENDING_TURN, self._on_turn)
         else:
-            self.hear(topics.RESOLVED_INSTRUCTION, self._hear_instruction)
+            self.hear(topics.RESOLVED_INSTRUCTION, self._on_instruction)
 
-    def _hear_turn(self, pending: Any) -> None:
-        def request() -> Request:
+    def _on_turn(self, pending: Any) -> None:
+        def read_request() -> Request:
             return request_from(messages.dialogue_from_msg(pending), self._method, self._capped)
 
-        self.work_for(pending.conversation, self._serve, pending.turn, request)
+        self.work_for(pending.conversation, self._run_task, pending.turn, read_request)
 
-    def _hear_instruction(self, message: Any) -> None:
-        def request() -> Request:
+    def _on_instruction(self, message: Any) -> None:
+        def read_request() -> Request:
             instruction = messages.instruction_from_msg(message)
             return Request(instruction.text, goal=instruction.goal, requests=instruction.requests)
 
-        self.work_for(message.conversation, self._serve, message, request)
+        self.work_for(message.conversation, self._run_task, message, read_request)
 
-    def _cancel(self, message: Any) -> None:
+    def _on_cancel(self, message: Any) -> None:
         if message.instruction_id:
             self._cancelled.append(message.instruction_id)
         for runner in self._runners.copy().values():
-            all_of_it = runner.conversation == message.conversation and not message.instruction_id
-            if all_of_it or runner.task == message.instruction_id:
+            whole_conversation = (
+                runner.conversation == message.conversation and not message.instruction_id
+            )
+            if whole_conversation or runner.task == message.instruction_id:
                 runner.cancel()
 
-    def _serve(self, order: Any, request: Any) -> None:
-        """`order` is an Utterance or a ResolvedInstruction; `request` reads it."""
+    def _run_task(self, message: Any, read_request: Any) -> None:
+        """Runs the planner on one task, and publishes the `PlanResult` however it ends.
+
+        `message` is an `Utterance` or a `ResolvedInstruction`. `read_request` makes the `Request`
+        from it, and is called here because it may fail or call the model.
+        """
         began = time.perf_counter()
-        runner = SkillRunner(self, self._action, order.conversation, order.id, self._timeout)
-        self._runners[order.conversation] = runner
+        runner = SkillRunner(self, self._action, message.conversation, message.id, self._timeout)
+        self._runners[message.conversation] = runner
         if self._model and self._capped:
-            self._model.begin(order.conversation)
+            self._model.begin(message.conversation)
             self._capped.begin()
         result = PlanResult(
-            conversation=order.conversation,
-            instruction_id=order.id,
+            conversation=message.conversation,
+            instruction_id=message.id,
             planner=self._name,
             status=PlanResult.DONE,
         )
         robot = None
         try:
-            if order.id in self._cancelled:
+            if message.id in self._cancelled:
                 raise CancelledError
-            scene = self._scenes.wait_for(order.scene_revision, self._timeout, order.conversation)
-            if scene.conversation not in ("", order.conversation):
+            scene = self._scenes.wait_for(
+                message.scene_revision, self._timeout, message.conversation
+            )
+            if scene.conversation not in ("", message.conversation):
                 raise CancelledError
             runner.scene_revision = scene.revision
             robot = Robot(messages.scene_from_msg(scene), runner)
             with self._planners.borrow() as planner:
-                planner.run(self._with_catalogue(request(), scene), robot)
+                planner.run(self._with_catalogue(read_request(), scene), robot)
         except CancelledError:
             result.status, result.detail = PlanResult.CANCELLED, "the task was called off"
         except Exception as error:
             self.report(error)
             result.status, result.detail = _status(error), describe(error)
-        del self._runners[order.conversation]
+        del self._runners[message.conversation]
         result.stamp = self.now()
         result.steps = runner.results
         result.bad_answers = robot.bad_answers if robot else 0
@@ -143,6 +151,7 @@ def _status(error: Exception) -> Any:
 
 
 def main() -> None:
+    """Runs the planner node."""
     run_node(PlannerNode)
 
 

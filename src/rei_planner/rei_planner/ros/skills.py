@@ -1,4 +1,4 @@
-"""One task's use of the `execute_skills` action."""
+"""Executes the skills of one task through the `execute_skills` action."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,11 +12,13 @@ from rei_interfaces.action import ExecuteSkills
 
 
 class CancelledError(BaseException):
-    """The task was called off. A planner's `except Exception` lets it pass."""
+    """The task was cancelled. It is a `BaseException`, so a planner's `except Exception` lets it
+    pass.
+    """
 
 
 class SkillRunner:
-    """An `Executor` for the worker thread. `cancel` may be called from the executor."""
+    """The `Executor` of one task's `Robot`. It blocks, so call it on a worker thread."""
 
     def __init__(
         self, node: ReiNode, client: ActionClient, conversation: str, task: str, timeout: float
@@ -31,6 +33,7 @@ class SkillRunner:
         self.cancelled = False
 
     def cancel(self) -> None:
+        """Stops the task at its present or next skill. It may be called from any thread."""
         self.cancelled = True
 
     def __call__(self, skills: Sequence[Skill]) -> tuple[list[SkillResult], Scene]:
