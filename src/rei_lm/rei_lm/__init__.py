@@ -1,4 +1,8 @@
-"""The language-model protocol and its back ends."""
+"""The interface to language models, with a local back end and one for OpenAI-compatible servers.
+
+`load_model` opens either. A `LanguageModel` can do two things: `generate` text, and `choose` among
+given options.
+"""
 
 from rei_lm.decoding import THINKING, Decoding
 from rei_lm.loading import (

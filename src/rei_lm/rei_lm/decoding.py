@@ -1,4 +1,4 @@
-"""How a model is asked to decode: sampling, thinking, and a server's own options."""
+"""The settings for decoding: sampling, thinking, and a server's own options."""
 
 import json
 import math
@@ -9,6 +9,7 @@ from typing import Any
 from rei_core import InputError
 
 THINKING = ("off", "on")
+"""The values of `Decoding.thinking`."""
 THINKING_TOKENS = 4096
 MAX_THINKING_TOKENS = 1_000_000
 
@@ -27,17 +28,19 @@ class Decoding:
     """The settings that decide a model's replies. A bad value raises `InputError`."""
 
     temperature: float = 0.0
-    """At 0 the model takes the likeliest token each time."""
+    """The sampling temperature. At 0, the model always takes the likeliest token."""
     seed: int = 0
-    """It matters only where the model samples."""
+    """The random seed, which matters only if the model samples."""
     thinking: str = "off"
-    """With "off", a model that cannot be stopped from thinking is given room to think."""
+    """Whether a reasoning model thinks before it answers: "off" or "on". With "off", a model whose
+    thinking cannot be turned off is still given tokens for it.
+    """
     thinking_tokens: int = THINKING_TOKENS
-    """The room for thinking, on top of a call's own limit."""
+    """The tokens allowed for thinking in each call, on top of the call's own limit."""
     server_options: str = ""
     """A JSON object, whose fields are added to each request to a server."""
     server_scoring: bool = True
-    """A server that can score a continuation is asked to, when there is a choice to make."""
+    """Whether `choose` uses likelihoods on a server that can score a given text, as vLLM can."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.temperature < math.inf:
@@ -52,12 +55,16 @@ class Decoding:
 
 
 def check_thinking(choice: str) -> None:
+    """Raises `InputError` unless the choice is one of `THINKING`."""
     if choice not in THINKING:
         raise InputError(f"unknown thinking {choice!r}; choose from {', '.join(THINKING)}")
 
 
 def server_fields(options: str) -> dict[str, Any]:
-    """Parses `server_options`. No message repeats the text, which may hold a secret."""
+    """Parses `server_options`, and refuses secrets and the fields that rei sets itself.
+
+    No error message repeats the text, which may hold a secret.
+    """
     try:
         fields = json.loads(options.strip() or "{}")
         text = json.dumps(fields, allow_nan=False)

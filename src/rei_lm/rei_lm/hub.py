@@ -1,4 +1,4 @@
-"""Pretrained files from a folder, from Hugging Face's cache, or else from the hub."""
+"""Reads pretrained files from a folder, from Hugging Face's cache, or else from the hub."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,16 +11,21 @@ T = TypeVar("T")
 
 
 def snapshot(hub_id: str) -> Path | None:
-    """The model's folder in the cache. Its name is the revision."""
+    """Returns a model's folder in the cache, whose name is the revision, or None if it has none."""
     path = try_to_load_from_cache(hub_id, "config.json")
     return Path(path).parent if isinstance(path, str) else None
 
 
 def read_pretrained(source: str, read: Callable[[str], T]) -> T:
-    """After the first download nothing touches the network, and the revision stays the same.
+    """Calls `read` on a model's files, and returns its result.
 
-    `read` gets a folder wherever there is one: given an id, the hub's client sends telemetry
-    requests even with `local_files_only`.
+    After the first download nothing touches the network, and the revision stays the same.
+
+    Args:
+        source: A folder, or the id of a model on the hub.
+        read: Loads the model from a folder or an id, as `from_pretrained` does. It is given a
+            folder whenever there is one, because with an id the hub's client sends telemetry
+            requests even under `local_files_only`.
     """
     if (folder := Path(source).expanduser()).exists():
         return read(str(folder))

@@ -1,4 +1,4 @@
-"""Loading a model by name. torch, transformers and openai are imported only from here, and late."""
+"""Loads a model by name. torch, transformers and openai are imported only when one is loaded."""
 
 import math
 import re
@@ -13,8 +13,11 @@ from rei_lm.protocol import BackEnd
 from rei_lm.wrappers.cache import CachedModel, cache_folder
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+"""The hub id of the model that is used if none is named. It is small enough for a CPU."""
 DEVICES = ("auto", "cpu", "cuda")
+"""Where a local model can run. "auto" takes a CUDA GPU if there is one."""
 REQUEST_TIMEOUT = 120.0
+"""The default time limit of one attempt at a request to a server, in seconds."""
 
 
 def load_model(
@@ -28,12 +31,21 @@ def load_model(
     deadline: float = math.inf,
     concurrency: int = 1,
 ) -> BackEnd:
-    """A causal language model from a Hugging Face id, a folder or an OpenAI-compatible URL.
+    """Loads a causal language model, or connects to a server that has one.
 
-    `cache` is a folder in which replies are kept. For a local model, `device` says where it runs,
-    and `concurrency` how many plans take turns with it. For a URL, `name` picks one of the server's
-    models, `timeout` bounds one attempt at a request, and `deadline` bounds a whole call of
-    `generate` or `choose` with its retries. Both are in seconds.
+    Args:
+        source: A Hugging Face id, a folder, or the URL of an OpenAI-compatible server.
+        device: Where a local model runs. It is one of `DEVICES`.
+        name: Which of a server's models to use. It may be empty if the server has only one.
+        timeout: The limit of one attempt at a request to a server, in seconds.
+        decoding: How the model decodes. By default it is greedy and does not think.
+        cache: A folder in which replies are kept and looked up. If it is empty, none are kept.
+        deadline: The limit of a whole call to a server, with its retries, in seconds.
+        concurrency: How many plans take turns with a local model. Each gets a key-value cache.
+
+    Raises:
+        InputError: The model cannot be loaded or reached, a library that it needs is missing, or an
+            argument is wrong.
     """
     url, decoding = server_url(source), decoding or Decoding()
     check_server_options(source, decoding.server_options)
@@ -59,7 +71,8 @@ def load_model(
         raise InputError(f"cannot load model {source!r}: {_cause(error)}") from error
     if not folder:
         return model
-    # The facts have the revision, and the seed where it matters.
+    # The seed is left out of the cache's key here, because the facts include it if the model
+    # samples. They also include the model's revision.
     settings = asdict(decoding) | {
         "seed": 0,
         "server_options": server_fields(decoding.server_options),
@@ -68,21 +81,30 @@ def load_model(
 
 
 def check_server_options(source: str, options: str) -> None:
+    """Raises `InputError` if `options` is invalid, or sets fields though `source` is not a URL."""
     if server_fields(options) and not server_url(source):
         raise InputError(f"server_options are for a model behind a URL, and {source!r} is none")
 
 
 def server_url(source: str) -> str:
-    """The base of the server's routes, or nothing if `source` is no URL."""
+    """Returns the base URL of a server's routes, or an empty string if `source` is not a URL.
+
+    For example, `http://127.0.0.1:8080` and `http://127.0.0.1:8080/v1/chat/completions` both give
+    `http://127.0.0.1:8080/v1`.
+
+    Raises:
+        InputError: The URL is malformed, or has a password or a query. A run records its URL, so
+            that must hold no secret.
+    """
     if "://" not in source:
         return ""
     # No message here repeats the URL, which may hold a secret.
     try:
         parts = urlsplit(source.strip())
-        fit = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        fit = False
-    if not fit:
+        valid = False
+    if not valid:
         raise InputError("a model's URL must look like http://127.0.0.1:8080/v1")
     if "@" in parts.netloc or parts.query or parts.fragment:
         raise InputError(
@@ -101,6 +123,6 @@ def _check_folder(source: str) -> None:
 
 
 def _cause(error: Exception) -> str:
-    """The first line of a long message, and the next if it has a link, as for a gated model."""
+    """Returns an error's first line, and its second if that has a link, as for a gated model."""
     first, *rest = str(error).strip().splitlines() or [type(error).__name__]
     return " ".join([first, *(line for line in rest[:1] if re.search("https?://", line))])

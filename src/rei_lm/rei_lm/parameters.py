@@ -15,6 +15,8 @@ from rei_lm.loading import DEFAULT_MODEL, REQUEST_TIMEOUT, server_url
 
 @dataclass(frozen=True, kw_only=True)
 class ModelParameters(Parameters):
+    """The model node's ROS parameters, each with its description and its allowed values."""
+
     model: str = parameter(
         DEFAULT_MODEL, "A Hugging Face id, a folder or a server's URL.", check=server_url
     )
@@ -42,6 +44,7 @@ class ModelParameters(Parameters):
 
     @property
     def decoding(self) -> Decoding:
+        """The parameters that decide how the model decodes."""
         return Decoding(**{one.name: getattr(self, one.name) for one in fields(Decoding)})
 
 

@@ -1,4 +1,4 @@
-"""Household simulators behind one protocol."""
+"""Household simulators behind one protocol: a fast embedded one, and AI2-THOR."""
 
 from rei_sim.embedded import EmbeddedSimulator
 from rei_sim.protocol import Frame, Simulator

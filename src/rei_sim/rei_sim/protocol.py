@@ -1,4 +1,4 @@
-"""What the simulator node needs of a back end."""
+"""The interface that a simulator back end implements."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,30 +8,41 @@ from rei_core import Scene, Skill, SkillResult
 
 @dataclass(frozen=True)
 class Frame:
+    """An image from the robot's camera, whose height and width are in pixels."""
+
     height: int
     width: int
     rgb: bytes
-    """Row by row from the top, three bytes a pixel."""
+    """The pixels row by row from the top, with three bytes for each."""
 
 
 class Simulator(Protocol):
-    """A room with a robot in it. It never learns the goal: `Goal.holds` judges its scene.
+    """A room with a robot in it.
 
-    A skill that fails is a result. A back end that breaks raises `InfrastructureError`,
-    and works again after the next `reset`.
+    A simulator is never told the goal: `Goal.holds` judges its scene. A skill that fails is an
+    ordinary result. A back end that breaks raises `InfrastructureError`, and works again after the
+    next `reset`.
     """
 
     def reset(self, scene: Scene, thor_json: str = "") -> None:
-        """Start afresh in this room. Nothing carries over from the episode before."""
+        """Starts a new episode. Nothing carries over from the one before.
 
-    def execute(self, skill: Skill) -> SkillResult: ...
+        Args:
+            scene: The room at the start.
+            thor_json: The same room in the form from which AI2-THOR restores it. Other back ends
+                ignore it.
+        """
+
+    def execute(self, skill: Skill) -> SkillResult:
+        """Tries one skill, updates `scene`, and returns whether the skill worked or why not."""
 
     @property
-    def scene(self) -> Scene: ...
+    def scene(self) -> Scene:
+        """The room as it is now."""
 
     @property
     def frame(self) -> Frame | None:
-        """What the robot's camera sees, if it has one."""
+        """What the robot's camera sees, or None if it has no camera."""
 
     def close(self) -> None:
-        """Free whatever the back end holds."""
+        """Frees whatever the back end holds, such as a child process."""

@@ -1,4 +1,4 @@
-"""Simulators by name."""
+"""Opens a simulator by its name."""
 
 from rei_core import InputError
 from rei_sim.embedded import EmbeddedSimulator
@@ -6,7 +6,9 @@ from rei_sim.protocol import Simulator
 from rei_sim.thor.checks import checked_build
 
 SIMULATORS = ("embedded", "thor")
+"""The names that `open_simulator` and `--sim` accept."""
 THOR_TIMEOUT = 60.0
+"""The default time limit of one of Unity's steps, in seconds."""
 
 _CONCURRENT = ("embedded",)
 """The simulators of which one process can have many, each with its own episode."""
@@ -24,7 +26,17 @@ def check_concurrent(name: str, concurrency: int) -> None:
 def open_simulator(
     name: str, thor_build: str = "", thor_timeout: float = THOR_TIMEOUT
 ) -> Simulator:
-    """`thor_timeout` is the deadline of each of Unity's steps, in seconds."""
+    """Returns a new simulator. The caller must `close` it.
+
+    Args:
+        name: One of `SIMULATORS`.
+        thor_build: The path of AI2-THOR's Unity program. If it is empty, AI2-THOR's default is
+            used.
+        thor_timeout: The time limit of each of Unity's steps, in seconds.
+
+    Raises:
+        InputError: The name is unknown, or AI2-THOR cannot start on this machine.
+    """
     if name == "embedded":
         return EmbeddedSimulator()
     if name != "thor":

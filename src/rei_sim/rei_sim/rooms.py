@@ -1,4 +1,4 @@
-"""The episodes that a simulator node has in progress."""
+"""Keeps track of the episodes that a simulator node has in progress."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,13 +16,17 @@ class Room:
     slot: int
     episode: str = ""
     lost: str = ""
-    """How the back end lost the episode, if it has."""
+    """The error with which the back end broke during this episode, or an empty string."""
     first_revision: int = 0
+    """The revision of the scene with which the episode began."""
     revision: int = 0
+    """The revision of the latest scene."""
 
     @contextmanager
     def back_end(self) -> Iterator[Simulator]:
-        """A back end that has raised is in no known state, so the episode is lost."""
+        """Yields the simulator. If the block raises, its state is unknown, so the episode is marked
+        as lost.
+        """
         try:
             yield self.simulator
         except Exception as error:
@@ -31,7 +35,10 @@ class Room:
 
 
 class Rooms:
-    """Has a room for each slot. An episode lasts until the next one begins in its slot."""
+    """One room for each of the bench's slots, which play episodes side by side.
+
+    An episode lasts until the next one begins in its slot.
+    """
 
     def __init__(self, open_simulator: Callable[[], Simulator], slots: int) -> None:
         self._rooms = [Room(open_simulator(), slot) for slot in range(slots)]
@@ -48,11 +55,19 @@ class Rooms:
         return room
 
     def lost(self, episode: str) -> str:
-        """Returns how the back end lost the episode, or nothing."""
+        """Returns the error with which an episode's back end broke, or an empty string."""
         return room.lost if (room := self._by_episode.get(episode)) else ""
 
     def current(self, episode: str, revision: int = 0) -> Room:
-        """Raises unless the episode is in progress, and the revision, if any, is of this try."""
+        """Returns the room of an episode that is in progress.
+
+        An episode may be played again under the same id. So if `revision` is given, it must not be
+        from before the latest reset.
+
+        Raises:
+            InfrastructureError: The episode's back end has broken.
+            InputError: The episode is not in progress, or the revision is of an earlier attempt.
+        """
         room = self._by_episode.get(episode)
         if room and room.lost:
             raise InfrastructureError(room.lost)
@@ -63,11 +78,12 @@ class Rooms:
         return room
 
     def revise(self, room: Room) -> int:
-        """Numbers the room's new scene. Revisions grow across all rooms and episodes."""
+        """Gives the room's new scene a revision. Revisions grow across all rooms and episodes."""
         self._revision += 1
         room.revision = self._revision
         return room.revision
 
     def close(self) -> None:
+        """Closes every back end."""
         for room in self._rooms:
             room.simulator.close()

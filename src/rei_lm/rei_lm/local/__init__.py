@@ -1,4 +1,4 @@
-"""A language model in this process, through transformers and torch."""
+"""Runs a language model in this process, through transformers and torch."""
 
 from rei_lm.local.model import LocalModel
 

@@ -1,4 +1,4 @@
-"""Finding the fastest passes that agree with a plain pass of the same model."""
+"""Picks the fastest way to run a model that gives the same logits as a plain forward pass."""
 
 import random
 from typing import Any
@@ -7,21 +7,25 @@ import torch
 from torch import Tensor
 
 from rei_lm.local import kernels
-from rei_lm.local.passes import Passes
+from rei_lm.local.passes import ForwardPasses
 from rei_lm.local.plain import PlainPasses, StepwisePasses
 from rei_lm.local.search import Branch
 from rei_lm.local.tree import TreePasses
 
 _PROMPT_TOKENS = 12
 _LONGEST_WINDOW = 256
-"""A sliding window up to this size is tried too, with a prompt that is longer."""
+"""If the model's sliding window is at most this long, the test prompt is made to exceed it."""
 _TOLERANCE, _HALF_PRECISION_TOLERANCE = 3e-4, 0.1
-"""The error of a row of logits, as a share of their spread."""
+"""The allowed error in a row of logits, as a share of the row's standard deviation."""
 
 
 @torch.inference_mode()
-def fastest_passes(model: Any, concurrency: int = 1, speed_up: bool = False) -> Passes:
-    """With `speed_up`, a model that takes the fast path is also given faster kernels, in place."""
+def fastest_passes(model: Any, concurrency: int = 1, speed_up: bool = False) -> ForwardPasses:
+    """Returns the first of `TreePasses`, `StepwisePasses` and `PlainPasses` that is correct.
+
+    The first two are tested on random tokens against one plain pass. With `speed_up`, a model that
+    can use `TreePasses` is also given faster kernels, in place, if it still passes with them.
+    """
     config = model.config.get_text_config()
     window = getattr(config, "sliding_window", None) or 0
     length = _PROMPT_TOKENS + (window if window <= _LONGEST_WINDOW else 0)
@@ -30,7 +34,7 @@ def fastest_passes(model: Any, concurrency: int = 1, speed_up: bool = False) -> 
     expected = plain.logits[0, -4:].float()
     tolerance = _TOLERANCE if model.dtype == torch.float32 else _HALF_PRECISION_TOLERANCE
 
-    def agrees(passes: Passes) -> bool:
+    def agrees(passes: ForwardPasses) -> bool:
         try:
             found = _logits(passes, model, prompt, first, second, third).float()
             errors = (found - expected).std(-1) / expected.std(-1)
@@ -50,21 +54,26 @@ def fastest_passes(model: Any, concurrency: int = 1, speed_up: bool = False) -> 
 
 
 def _has_only_attention(config: Any) -> bool:
-    """It rules out layers whose faults may show only after a long prompt, such as GPT-Neo's."""
+    """Returns whether every layer is full or sliding-window attention.
+
+    Other layers, such as GPT-Neo's local ones, may go wrong only after a longer prompt than the
+    test uses.
+    """
     layers = getattr(config, "layer_types", None) or getattr(config, "attention_layers", ())
     return set(layers) <= {"full_attention", "sliding_attention", "global"}
 
 
-def _logits(passes: Passes, model: Any, prompt: list[int], *tokens: int) -> Tensor:
+def _logits(passes: ForwardPasses, model: Any, prompt: list[int], *tokens: int) -> Tensor:
     """Returns the logits after the prompt and after each of three tokens.
 
-    The first two are scored in a tree beside a decoy, and the last in a second call.
+    The first two are scored in a tree, beside a branch that must not affect them. The last is
+    scored in a second call, which tests the reuse of the cache.
     """
     first, second, third = tokens
     root = Branch()
-    decoy, branch = Branch(third, root), Branch(first, root)
+    sibling, branch = Branch(third, root), Branch(first, root)
     passes.begin(model, prompt, "")
-    rows = passes.expand([root, decoy, branch, Branch(second, branch)])[[0, 2, 3]]
+    rows = passes.expand([root, sibling, branch, Branch(second, branch)])[[0, 2, 3]]
     passes.end()
     passes.begin(model, [*prompt, first], "")
     return torch.cat([rows, passes.extend([second, third], [])])

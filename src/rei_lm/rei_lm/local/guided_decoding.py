@@ -1,4 +1,4 @@
-"""Holding a model to a grammar with llguidance, and guessing the tokens that it will write."""
+"""Constrains decoding to a grammar with llguidance, and drafts tokens by prompt lookup."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -7,29 +7,31 @@ import torch
 
 from rei_core import InputError
 
-DRAFT = 7
-"""Tokens guessed ahead. On a CPU a pass over this many costs little more than over one."""
-_CONTEXT = 6
-_TRIES = 8
+DRAFT_TOKENS = 7
+"""The length of a draft. On a CPU, a pass over this many tokens costs little more than over one."""
+_MAX_MATCH_TOKENS = 6
+_MAX_DRAFTS_TRIED = 8
 
 
 class Guide:
-    """Follows one reply. Without a matcher it allows anything."""
+    """Tracks the grammar's state during one reply. Without a matcher, it allows any token."""
 
     def __init__(self, matcher: Any = None) -> None:
         self._matcher = matcher
 
     @property
     def finished(self) -> bool:
+        """Whether the grammar allows no further token."""
         return bool(self._matcher and self._matcher.is_stopped())
 
     def take_forced(self) -> list[int]:
-        """The tokens that the grammar leaves no choice about."""
+        """Consumes and returns the next tokens for which the grammar leaves no choice."""
         tokens: list[int] = self._matcher.compute_ff_tokens() if self._matcher else []
         self._take(tokens)
         return tokens
 
     def take_best(self, logits: torch.Tensor) -> int:
+        """Consumes and returns the token with the highest logit among those that are allowed."""
         if self._matcher:
             bias = torch.frombuffer(
                 bytearray(self._matcher.compute_logit_bias()), dtype=torch.uint8
@@ -40,15 +42,21 @@ class Guide:
         return token
 
     def draft(self, tokens: Sequence[int]) -> list[int]:
-        """What followed the last time that the text ran as it does now, as far as it is allowed."""
+        """Guesses the next tokens, for prompt-lookup speculative decoding.
+
+        It finds the earlier place in `tokens` that best matches their end, and returns what
+        followed there, as far as the grammar allows it.
+        """
 
         def overlap(end: int) -> int:
-            reach = range(1, min(_CONTEXT, end) + 1)
+            reach = range(1, min(_MAX_MATCH_TOKENS, end) + 1)
             return next((n - 1 for n in reach if tokens[end - n] != tokens[-n]), len(reach))
 
         ends = [end for end in range(1, len(tokens)) if tokens[end - 1] == tokens[-1]]
-        for end in sorted(ends, key=lambda end: (overlap(end), end), reverse=True)[:_TRIES]:
-            guess = list(tokens[end : end + DRAFT])
+        for end in sorted(ends, key=lambda end: (overlap(end), end), reverse=True)[
+            :_MAX_DRAFTS_TRIED
+        ]:
+            guess = list(tokens[end : end + DRAFT_TOKENS])
             if allowed := self._matcher.validate_tokens(guess) if self._matcher else len(guess):
                 return guess[:allowed]
         return []
@@ -66,6 +74,7 @@ class Guides:
         self._index: Any = None
 
     def for_grammar(self, grammar: str) -> Guide:
+        """Returns a guide for one reply. An empty grammar allows anything."""
         if not grammar:
             return Guide()
         try:

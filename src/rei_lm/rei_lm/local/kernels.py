@@ -1,6 +1,6 @@
-"""Faster parts for passes over a few tokens after a long prompt, which planning nearly always is.
+"""Faster layers for passes over a few tokens after a long prompt, which is most of planning.
 
-Each computes what the part that it replaces does, up to rounding.
+Each computes the same as the layer that it replaces, up to rounding.
 """
 
 from collections.abc import Callable
@@ -39,7 +39,10 @@ def speed_up(model: Any) -> Callable[[], None]:
 
 
 def pack_linears(model: Any) -> None:
-    """Changes a model on the CPU in place. It can then be neither trained nor saved."""
+    """Replaces the linear layers of a float32 model on the CPU with faster ones, in place.
+
+    The model can then be neither trained nor saved.
+    """
     on_cpu = model.device.type == "cpu" and model.dtype == torch.float32
     if on_cpu and _can_pack():
         for parent in list(model.modules()):
@@ -49,11 +52,12 @@ def pack_linears(model: Any) -> None:
 
 
 def new_cache() -> Any:
-    return Cache(layer_class_to_replicate=_RoomyLayer)
+    """Returns an empty key-value cache that grows without copying itself on every pass."""
+    return Cache(layer_class_to_replicate=_PreallocatedLayer)
 
 
-class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
-    """Keeps room to spare, where transformers' own layer copies all that it holds on each pass."""
+class _PreallocatedLayer(DynamicLayer):  # type: ignore[misc]
+    """A cache layer with spare capacity. transformers' own is copied whole on each pass."""
 
     _stores: tuple[Tensor, ...] = ()
 
@@ -79,7 +83,9 @@ class _RoomyLayer(DynamicLayer):  # type: ignore[misc]
 
 
 class _PackedLinear(nn.Module):
-    """Weights laid out once for oneDNN. With few rows, that is about twice as fast as MKL."""
+    """A linear layer whose weights are laid out once for oneDNN. With few rows, that is about twice
+    as fast as MKL.
+    """
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -105,7 +111,7 @@ class _PackedLinear(nn.Module):
 
 @torch.no_grad()
 def _can_pack() -> bool:
-    """The two operators are not public, and some builds of torch lack them."""
+    """Returns whether oneDNN's two operators work. They are private, and some builds lack them."""
     linear, rows = nn.Linear(8, 8), torch.ones(1, 2, 8)
     try:
         return torch.allclose(_PackedLinear(linear)(rows), linear(rows), atol=1e-5)
@@ -116,7 +122,10 @@ def _can_pack() -> bool:
 def _grouped_attention(
     _: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **options: Any
 ) -> tuple[Tensor, None]:
-    """Heads that share keys go in as more rows of one head, so that no key is copied."""
+    """Computes grouped-query attention without copying the keys for each head.
+
+    The query heads that share their keys are passed as further rows of a single head.
+    """
     batch, heads, rows, size = query.shape
     groups = heads // key.shape[1]
     output = nn.functional.scaled_dot_product_attention(

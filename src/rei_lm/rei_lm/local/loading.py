@@ -1,4 +1,4 @@
-"""Reading a model and its tokenizer from a folder or from Hugging Face's hub."""
+"""Loads a model and its tokenizer from a folder or from Hugging Face's hub."""
 
 import hashlib
 import logging
@@ -19,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 def load_local(source: str, device: str, decoding: Decoding, concurrency: int) -> LocalModel:
+    """Loads a local model, and makes one call to check that it works. See `load_model`."""
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cuda" and not torch.cuda.is_available():
@@ -59,7 +60,11 @@ def load_local(source: str, device: str, decoding: Decoding, concurrency: int) -
 
 
 def dtype_for(device: str) -> torch.dtype:
-    """A GPU from before Ampere, such as a T4 or a V100, only emulates bfloat16, and slowly."""
+    """Returns the type of the weights on a device: float32 on a CPU, and 16 bits on a GPU.
+
+    A GPU from before Ampere, such as a T4 or a V100, only emulates bfloat16, and slowly. It gets
+    float16.
+    """
     if device != "cuda":
         return torch.float32
     native = torch.cuda.is_bf16_supported(including_emulation=False)
@@ -67,7 +72,10 @@ def dtype_for(device: str) -> torch.dtype:
 
 
 def _tokenizer(where: str) -> Any:
-    """Given no tokenizer's files, transformers makes an empty one for some families of model."""
+    """Loads the tokenizer and checks that it works.
+
+    If its files are missing, transformers silently makes an empty one for some families of model.
+    """
     missing = "it has no usable tokenizer; add tokenizer.json and tokenizer_config.json"
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(where)
@@ -80,7 +88,10 @@ def _tokenizer(where: str) -> Any:
 
 
 def _fingerprint(folder: Path) -> str:
-    """Of each file's name, size, first and last megabyte: weights are too large to read twice."""
+    """Returns a hash of each file's name, size, and first and last megabyte.
+
+    Weights are too large to read a second time in full.
+    """
     digest = hashlib.sha256()
     for path in sorted(filter(Path.is_file, folder.iterdir())):
         size = path.stat().st_size

@@ -19,26 +19,29 @@ from rei_lm.protocol import Choice, Completion, Message, Prompt
 from rei_lm.text.replies import THINKING_TAGS, before_stop, without_thinking
 
 _RECENT_TOKENS = 160
-"""The end of a prompt, which tells what the next option is likely to name."""
+"""How much of the prompt's end is searched for the object that the next option may name."""
 _KEPT_THOUGHTS = 256
 _HELLO = Prompt((Message("user", "Say hello."),))
 
 
-class _Written(NamedTuple):
+class _Generated(NamedTuple):
+    """The result of one decoding loop."""
+
     text: str
     stopped: bool
-    """It ended at one of the marks to stop at."""
+    """Whether it ended at one of the stop strings."""
     ended: bool
-    """It ended in any way but by its limit."""
+    """Whether it ended for any reason other than the token limit."""
     tokens: int
     reused: int
+    """How many of the prompt's tokens came from the cache."""
 
 
 class LocalModel:
-    """A causal language model. Calls from several threads take turns.
+    """A causal language model in this process. Calls from several threads take turns.
 
-    `concurrency` is how many plans are written in turns. With `speed_up` the model may be given
-    faster kernels, and can then be neither trained nor saved.
+    `concurrency` is how many plans may be in progress at once, each with its own cache. With
+    `speed_up`, the model may be given faster kernels, and can then be neither trained nor saved.
     """
 
     def __init__(
@@ -56,14 +59,15 @@ class LocalModel:
         self._config = model.config.get_text_config()
         self._format = ChatFormat(tokenizer, decoding.thinking == "on")
         self._passes = fastest_passes(model, concurrency, speed_up)
-        self._turn = threading.Lock()
-        self._thoughts: OrderedDict[tuple[Message, ...], _Written] = OrderedDict()
+        self._lock = threading.Lock()
+        self._thoughts: OrderedDict[tuple[Message, ...], _Generated] = OrderedDict()
         ends = model.generation_config.eos_token_id
-        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
-            None
-        }
-        self._guides = Guides(tokenizer, self._config.vocab_size, self._ends)
-        self._notice_thinking()
+        self._end_tokens = {
+            tokenizer.eos_token_id,
+            *(ends if isinstance(ends, list) else [ends]),
+        } - {None}
+        self._guides = Guides(tokenizer, self._config.vocab_size, self._end_tokens)
+        self._detect_thinking_tags()
         self.facts = {
             "back_end": "transformers",
             "chooses_by": "likelihood",
@@ -80,7 +84,7 @@ class LocalModel:
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
     ) -> Completion:
-        with self._turn:
+        with self._lock:
             began = time.perf_counter()
             thought, thinking = self._think(prompt, max_tokens)
             if thought is None:
@@ -88,12 +92,12 @@ class LocalModel:
                 return Completion("", True, Usage(1, seconds=seconds, thinking_tokens=thinking))
             tokens = self._format.encode(prompt, thought)
 
-            def read(made: list[int]) -> tuple[str, bool]:
-                text = self._tokenizer.decode(made, skip_special_tokens=True)
+            def read(generated: list[int]) -> tuple[str, bool]:
+                text = self._tokenizer.decode(generated, skip_special_tokens=True)
                 return before_stop(without_thinking(text).answer, stop, prompt.reply_start)
 
             guide = self._guides.for_grammar(grammar)
-            reply = self._write(tokens, prompt.cache_key, max_tokens, guide, read)
+            reply = self._decode(tokens, prompt.cache_key, max_tokens, guide, read)
             seconds = time.perf_counter() - began
         usage = Usage(1, len(tokens), reply.reused, reply.tokens, seconds, thinking_tokens=thinking)
         return Completion(reply.text, not reply.ended, usage)
@@ -109,7 +113,7 @@ class LocalModel:
             rows = self._passes.expand(batch).float().log_softmax(-1)
             return [row[list(b.children)].tolist() for b, row in zip(batch, rows, strict=True)]
 
-        with self._turn:
+        with self._lock:
             began = time.perf_counter()
             encoded = self._format.encode_options(prompt, options)
             thought, thinking = self._think(prompt, longest := max(map(len, encoded)))
@@ -128,19 +132,23 @@ class LocalModel:
         return Choice(best, tuple(scores), tuple(exact), usage)
 
     @torch.inference_mode()
-    def _notice_thinking(self) -> None:
-        """Some models open a block of thinking themselves, which their template does not show."""
+    def _detect_thinking_tags(self) -> None:
+        """Generates a few tokens to see whether the model opens a block of thinking itself.
+
+        Some models do, though their chat template shows no sign of it.
+        """
         known = [tags for tags in THINKING_TAGS if self._format.mentions(tags.closing)]
         if known and not self._format.tags:
             self._passes.begin(self._model, self._format.encode(_HELLO), "")
-            made: list[int] = []
+            generated: list[int] = []
             for _ in range(8):
-                made.append(int(self._passes.extend(made, [])[0].argmax()))
-            start = self._tokenizer.decode(made).lstrip()
+                generated.append(int(self._passes.extend(generated, [])[0].argmax()))
+            start = self._tokenizer.decode(generated).lstrip()
             self._format.tags = next((t for t in known if start.startswith(t.opening)), None)
 
     def _think(self, prompt: Prompt, answer_tokens: int) -> tuple[str | None, int]:
-        """Returns the thinking, or None if it does not end, and the tokens that it took now.
+        """Returns the model's thinking, or None if it does not end, and the tokens just spent on
+        it.
 
         The steps of a plan have the same messages, so the model thinks once for them all.
         """
@@ -149,14 +157,14 @@ class LocalModel:
         spent = 0
         if not (thought := self._thoughts.pop(prompt.messages, None)):
             tokens, room = self._format.encode_for_thinking(prompt), self._decoding.thinking_tokens
-            if limit := self._longest:
+            if limit := self._context_length:
                 room = max(min(room, limit - len(tokens) - answer_tokens), 1)
-            thought = self._write(
+            thought = self._decode(
                 tokens,
                 prompt.cache_key,
                 room,
                 Guide(),
-                lambda made: before_stop(self._tokenizer.decode(made), [tags.closing]),
+                lambda generated: before_stop(self._tokenizer.decode(generated), [tags.closing]),
             )
             spent = thought.tokens
         self._thoughts[prompt.messages] = thought
@@ -164,45 +172,49 @@ class LocalModel:
             self._thoughts.popitem(last=False)
         return thought.text if thought.stopped else None, spent
 
-    def _write(
+    def _decode(
         self,
         tokens: list[int],
         key: str,
         limit: int,
         guide: Guide,
         read: Callable[[list[int]], tuple[str, bool]],
-    ) -> _Written:
-        """Each pass also takes what the grammar forces, and checks a guess at what follows.
+    ) -> _Generated:
+        """Generates up to `limit` tokens after a prompt.
 
-        `read` gives the text of the tokens so far, and whether it has reached a mark to stop at.
+        Two things save passes: tokens that the grammar forces are added without one, and each pass
+        also verifies a draft of the next tokens. `read` returns the text of the tokens so far, and
+        whether it has reached a stop string.
         """
         self._check_length(len(tokens) + limit)
         reused, sample = self._passes.begin(self._model, tokens, key), self._sampler(tokens)
-        made, text, stopped, ended = list[int](), "", False, False
+        generated, text, stopped, ended = list[int](), "", False, False
 
         def add(new: list[int]) -> bool:
             nonlocal text, stopped, ended
-            fits = len(made) + len(new) <= limit
-            made.extend(new[: limit - len(made)])
-            text, stopped = read(made)
-            ended = stopped or (fits and (guide.finished or not self._ends.isdisjoint(new)))
-            return not ended and len(made) < limit
+            fits = len(generated) + len(new) <= limit
+            generated.extend(new[: limit - len(generated)])
+            text, stopped = read(generated)
+            ended = stopped or (fits and (guide.finished or not self._end_tokens.isdisjoint(new)))
+            return not ended and len(generated) < limit
 
         going = add(guide.take_forced())
         while going:
-            draft = guide.draft(tokens + made) if self._passes.checks_drafts else []
-            draft = draft[: limit - len(made) - 1]
-            for row, guess in zip(self._passes.extend(made, draft), [*draft, None], strict=True):
-                if not (going := add([guide.take_best(sample(row))])) or made[-1] != guess:
+            draft = guide.draft(tokens + generated) if self._passes.checks_drafts else []
+            draft = draft[: limit - len(generated) - 1]
+            for row, guess in zip(
+                self._passes.extend(generated, draft), [*draft, None], strict=True
+            ):
+                if not (going := add([guide.take_best(sample(row))])) or generated[-1] != guess:
                     break
             going = going and add(guide.take_forced())
         self._passes.end()
-        return _Written(text, stopped, ended, len(made), reused)
+        return _Generated(text, stopped, ended, len(generated), reused)
 
     def _sampler(self, tokens: list[int]) -> Callable[[torch.Tensor], torch.Tensor]:
-        """Adds Gumbel noise to logits, so that their maximum is a sample.
+        """Returns a function that adds Gumbel noise to logits, so that their argmax is a sample.
 
-        The noise depends on the seed and the prompt alone, and so not on the order of calls.
+        The noise depends only on the seed and the prompt, and so not on the order of calls.
         """
         if not (temperature := self._decoding.temperature):
             return lambda logits: logits
@@ -216,11 +228,11 @@ class LocalModel:
         return sample
 
     @property
-    def _longest(self) -> int | None:
+    def _context_length(self) -> int | None:
         return getattr(self._config, "max_position_embeddings", None)
 
     def _check_length(self, count: int) -> None:
-        if (limit := self._longest) and count > limit:
+        if (limit := self._context_length) and count > limit:
             raise NoAnswerError(
                 f"the prompt and reply need {count} tokens; the model takes {limit}"
             )

@@ -1,4 +1,7 @@
-"""What generating and choosing need of a model's forward passes."""
+"""The forward passes that generating and choosing need, as a protocol.
+
+tree.py and plain.py implement it, and checking.py picks one for a model.
+"""
 
 import inspect
 from collections.abc import Hashable, Sequence
@@ -9,26 +12,28 @@ from torch import Tensor
 from rei_lm.local.search import Branch
 
 
-class Passes(Protocol):
+class ForwardPasses(Protocol):
     """Computes the logits of one call at a time, from `begin` to `end`."""
 
     name: str
+    """What the run's manifest calls this implementation."""
     checks_drafts: bool
+    """Whether `extend` may be given a draft."""
 
     def begin(self, model: Any, tokens: list[int], key: str, owner: Hashable = None) -> int:
         """Starts on a prompt, and returns how many of its tokens need not be computed again.
 
-        Prompts with one `key` start alike. Those with one `owner` are steps of the same plan.
+        Prompts with the same `key` start alike. Those with the same `owner` are steps of one plan.
         """
 
-    def extend(self, made: list[int], draft: list[int]) -> Tensor:
-        """Returns the logits after the prompt and `made`, and after each token of the draft."""
+    def extend(self, generated: list[int], draft: list[int]) -> Tensor:
+        """Returns the logits after the prompt plus `generated`, and after each drafted token."""
 
     def expand(self, batch: Sequence[Branch]) -> Tensor:
         """Returns the logits after each branch, where the root stands for the prompt."""
 
     def end(self) -> None:
-        """Ends the call. It is left out after a failure, so nothing broken is kept."""
+        """Ends the call. It is not called after a failure, so that no broken cache is kept."""
 
 
 def cache_argument(model: Any) -> str:

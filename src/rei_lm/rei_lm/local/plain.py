@@ -1,4 +1,7 @@
-"""The paths for models that the fast one does not suit. They ask only what transformers does."""
+"""Slower forward passes, for models that cannot use `TreePasses`.
+
+They call a model only in the ways that transformers' own generation does.
+"""
 
 import copy
 from collections import OrderedDict
@@ -24,8 +27,8 @@ class PlainPasses:
         self._model, self._prompt = model, tokens
         return 0
 
-    def extend(self, made: list[int], draft: list[int]) -> Tensor:
-        return self._run(self._prompt + made, use_cache=False).logits[0, -1:]  # type: ignore[no-any-return]
+    def extend(self, generated: list[int], draft: list[int]) -> Tensor:
+        return self._run(self._prompt + generated, use_cache=False).logits[0, -1:]  # type: ignore[no-any-return]
 
     def expand(self, batch: Sequence[Branch]) -> Tensor:
         return torch.cat([self.extend(list(_path(branch)), []) for branch in batch])
@@ -53,10 +56,10 @@ class StepwisePasses(PlainPasses):
         self._branches: OrderedDict[tuple[int, ...], Any] = OrderedDict()
         return 0
 
-    def extend(self, made: list[int], draft: list[int]) -> Tensor:
-        for token in made[self._steps :]:
+    def extend(self, generated: list[int], draft: list[int]) -> Tensor:
+        for token in generated[self._steps :]:
             self._last = self._step(self._last[self._argument], token)
-        self._steps = len(made)
+        self._steps = len(generated)
         return self._last.logits[0, -1:]  # type: ignore[no-any-return]
 
     def expand(self, batch: Sequence[Branch]) -> Tensor:

@@ -1,4 +1,4 @@
-"""Finding the likeliest of many options without scoring each in full.
+"""Finds the likeliest of many options by branch and bound, without scoring each in full.
 
 Options that start alike share a tree of tokens. A prefix's log-likelihood bounds that of every
 option under it, so branches that cannot beat the best finished option are never computed. The
@@ -8,26 +8,29 @@ choice is the same as if every option had been scored.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-BATCH = 16
-"""Tokens to a forward pass. On a CPU a pass over this many costs little more than over one."""
-_GUESSES = 5
+BATCH_TOKENS = 16
+"""The tokens in one forward pass. On a CPU, this many cost little more than one."""
+_MAX_GUESSES = 5
 
 
 @dataclass(eq=False)
 class Branch:
-    """One token, and the options that go through it."""
+    """A node in the tree of options: one token, after the tokens of its ancestors."""
 
     token: int = -1
     parent: "Branch | None" = None
     children: dict[int, "Branch"] = field(default_factory=dict)
     log_likelihood: float | None = None
-    """Of the tokens up to and including this one, once the parent has been expanded."""
+    """The log-likelihood of the tokens up to and including this one. It is None until the parent
+    has been expanded.
+    """
     best_weight: float = -float("inf")
     """The best log-weight among the options that go on past this token."""
     expanded: bool = False
+    """Whether the children's log-likelihoods have been computed."""
 
     def lineage(self) -> Iterator["Branch"]:
-        """This branch and those above it, up to and including the root."""
+        """Yields this branch and then its ancestors, up to and including the root."""
         branch: Branch | None = self
         while branch is not None:
             yield branch
@@ -35,13 +38,14 @@ class Branch:
 
     @property
     def bound(self) -> float:
+        """An upper bound on this branch's log-likelihood: its own, or its nearest ancestor's."""
         return next(b.log_likelihood for b in self.lineage() if b.log_likelihood is not None)
 
 
 Expand = Callable[[Sequence[Branch]], Sequence[Sequence[float]]]
-"""Gives, for each branch, the log-probability of each of its children's tokens, in their order.
+"""A function that returns, for each branch, the log-probability of each child's token, in order.
 
-A branch's parent has been given before it, in the same call or an earlier one. The root is first.
+A branch's parent is always passed before it, in the same call or an earlier one. The root is first.
 """
 
 
@@ -51,9 +55,9 @@ def best_option(
     expand: Expand,
     recent: Sequence[int] = (),
 ) -> tuple[int, list[float], list[bool]]:
-    """The best option's index, each option's log-likelihood or bound, and which are exact.
+    """Returns the best option's index, each one's log-likelihood or bound, and which are exact.
 
-    `recent` is the end of the prompt. It decides only what is tried first, never the choice.
+    `recent` is the end of the prompt. It decides only what is tried first, and never the choice.
     """
     root = Branch(log_likelihood=0.0)
     ends = [_insert(root, *pair) for pair in zip(options, log_weights, strict=True)]
@@ -85,7 +89,7 @@ def _insert(root: Branch, tokens: Sequence[int], log_weight: float) -> Branch:
 
 
 def _next_batch(root: Branch, to_beat: float) -> list[Branch]:
-    """The most promising open branches, each with the tokens that are bound to follow it."""
+    """Returns the most promising branches that are not expanded and could still win."""
     promising, pending = [], [root]
     while pending:
         branch = pending.pop()
@@ -98,21 +102,23 @@ def _next_batch(root: Branch, to_beat: float) -> list[Branch]:
 
 
 def _first_batch(root: Branch, recent: Sequence[int]) -> list[Branch]:
-    """Nothing is scored yet, so guesses ride along with the prompt. Often one pass then settles it.
+    """Returns the branches to compute in the same pass as the prompt, before any is scored.
 
-    Every option starts with one of a few verbs, and goes on with a thing that was named lately.
+    An option usually starts with one of a few verbs, and goes on with an object that was named
+    lately. With those as guesses, one pass often settles the choice.
     """
     batch = _with_forced([root, *root.children.values()])
     seen = {token: place for place, token in enumerate(recent)}
     forks = (child for branch in batch for child in branch.children.values())
     guesses = sorted((b for b in forks if b.token in seen), key=lambda b: -seen[b.token])
-    return _with_forced([b for b in guesses if b not in batch][:_GUESSES], batch)
+    return _with_forced([b for b in guesses if b not in batch][:_MAX_GUESSES], batch)
 
 
 def _with_forced(promising: Sequence[Branch], begun: Sequence[Branch] = ()) -> list[Branch]:
+    """Fills a batch with these branches, each followed by its tokens up to the next fork."""
     batch = list(begun)
     for branch in promising:
-        if len(batch) >= BATCH:
+        if len(batch) >= BATCH_TOKENS:
             break
         while branch.children and branch not in batch:
             batch.append(branch)

@@ -1,4 +1,4 @@
-"""From a `Prompt` to tokens."""
+"""Converts a `Prompt` to tokens."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,9 @@ _FIXED_CLOCK = (
     + "".join(f"|replace('{code}', '{_TODAY.strftime(code)}')" for code in _DATE_CODES)
     + " }}{% endmacro %}{{ '' }}"
 )
-"""It hides transformers' function of this name, as a template can be passed only plain data."""
+"""A Jinja macro that shadows transformers' `strftime_now`. It is put before the template, because a
+template can be passed only plain data, and no function.
+"""
 
 
 class ChatFormat:
@@ -32,7 +34,7 @@ class ChatFormat:
         special = {*tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
         self._special = re.compile("|".join(map(re.escape, special)) or "(?!)")
         self.tags = self._tags_of_template()
-        """The tags between which the model thinks, if it does."""
+        """The tags between which the model thinks, or None if it does not think."""
 
     @property
     def thinks(self) -> bool:
@@ -41,37 +43,45 @@ class ChatFormat:
         return bool(self._thinking and tags and not self._ends_with(tags.closing, True))
 
     def mentions(self, tag: str) -> bool:
-        """Whether the template or the added tokens have this tag. A base model has no tags."""
+        """Returns whether the template or the added tokens have a tag. A base model has none."""
         template = self._tokenizer.chat_template
         return template is not None and (
             tag in str(template) or tag in self._tokenizer.get_added_vocab()
         )
 
     def encode(self, prompt: Prompt, thought: str = "") -> list[int]:
-        """`thought` is what the model wrote after `encode_for_thinking`."""
-        reply_start = self._as_text(prompt.reply_start)
+        """Returns the tokens of a prompt, up to the point at which the answer continues.
+
+        `thought` is the thinking that the model wrote after `encode_for_thinking`, if any.
+        """
+        reply_start = self._escaped(prompt.reply_start)
         if self._tokenizer.chat_template is None:
-            said = (f"{m.role.capitalize()}:\n{self._as_text(m.content)}" for m in prompt.messages)
-            transcript = "".join(f"{message}\n\n" for message in said)
+            blocks = (
+                f"{m.role.capitalize()}:\n{self._escaped(m.content)}" for m in prompt.messages
+            )
+            transcript = "".join(f"{message}\n\n" for message in blocks)
             return list(self._tokenizer.encode(f"{transcript}Assistant:\n{reply_start}"))
         text = self._render(prompt.messages, self._thinking)
         if (tags := self.tags) and not text.rstrip().endswith(tags.closing):
             text = f"{_opened(text, tags)}{thought or tags.gap}{tags.closing}{2 * tags.gap}"
-        return self._plain(text + reply_start)
+        return self._tokenize(text + reply_start)
 
     def encode_for_thinking(self, prompt: Prompt) -> list[int]:
-        """The prompt up to the start of a block of thinking. It is for a format that `thinks`."""
+        """Returns the prompt's tokens up to the start of the thinking. Call it only if `thinks`."""
         assert self.tags
-        return self._plain(_opened(self._render(prompt.messages, True), self.tags))
+        return self._tokenize(_opened(self._render(prompt.messages, True), self.tags))
 
     def encode_options(self, prompt: Prompt, options: Sequence[str]) -> list[list[int]]:
-        """Each option's tokens where it follows the prompt, which some tokenizers tell apart."""
-        tail = "\n" + self._as_text(prompt.reply_start).rpartition("\n")[2]
-        before = self._plain(tail)
-        texts = [self._as_text(option) for option in options]
+        """Returns each option's tokens as they would be after the prompt.
+
+        Some tokenizers split a text differently there than on its own.
+        """
+        tail = "\n" + self._escaped(prompt.reply_start).rpartition("\n")[2]
+        before = self._tokenize(tail)
+        texts = [self._escaped(option) for option in options]
         joined = self._tokenizer([tail + text for text in texts], add_special_tokens=False)
         return [
-            tokens[len(before) :] if tokens[: len(before)] == before else self._plain(text)
+            tokens[len(before) :] if tokens[: len(before)] == before else self._tokenize(text)
             for tokens, text in zip(joined["input_ids"], texts, strict=True)
         ]
 
@@ -96,7 +106,7 @@ class ChatFormat:
         try:
             return str(
                 self._tokenizer.apply_chat_template(
-                    [{"role": m.role, "content": self._as_text(m.content)} for m in messages],
+                    [{"role": m.role, "content": self._escaped(m.content)} for m in messages],
                     tokenize=False,
                     add_generation_prompt=True,
                     enable_thinking=thinking,
@@ -109,10 +119,10 @@ class ChatFormat:
                 raise
             return self._render(without_system_role(messages), thinking)
 
-    def _plain(self, text: str) -> list[int]:
+    def _tokenize(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False))
 
-    def _as_text(self, text: str) -> str:
+    def _escaped(self, text: str) -> str:
         """Breaks up control tokens, so that what a person says cannot end or start a message."""
         return self._special.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
 

@@ -1,4 +1,4 @@
-"""The fast path: lasting key-value caches, and a whole tree of options in one pass."""
+"""The fastest forward passes, which keep key-value caches and score a tree of options at once."""
 
 import copy
 from collections.abc import Hashable, Sequence
@@ -11,9 +11,9 @@ from rei_lm.local.kernels import new_cache
 from rei_lm.local.passes import cache_argument
 from rei_lm.local.search import Branch
 
-_CACHES = 12
-_MOST_PLANS = 16
-"""At most so many plans keep a cache of their own at once."""
+_MAX_IDLE_CACHES = 12
+_MAX_PLANS = 16
+"""The most plans that can each have a cache of their own at once."""
 _PREFILL_TOKENS = 512
 """A long prompt goes through in pieces of this size, which bounds the attention's memory."""
 
@@ -39,16 +39,16 @@ class _Cache:
 
 
 class TreePasses:
-    """It suits models whose every layer is attention that heeds a mask and position ids.
+    """Forward passes for a model whose layers are all attention that obeys a mask and positions.
 
-    Where `concurrency` plans take turns, each has a cache, so that none undoes another's.
+    If `concurrency` plans take turns, each gets a cache, so that none overwrites another's.
     """
 
     name = "tree"
     checks_drafts = True
 
     def __init__(self, concurrency: int = 1) -> None:
-        self._plans = min(concurrency, _MOST_PLANS)
+        self._plans = min(concurrency, _MAX_PLANS)
         self._idle: list[_Cache] = []  # The one that was used last comes last.
 
     def begin(self, model: Any, tokens: list[int], key: str, owner: Hashable = None) -> int:
@@ -59,8 +59,8 @@ class TreePasses:
             self._forward(tokens[done : done + _PREFILL_TOKENS])
         return shared
 
-    def extend(self, made: list[int], draft: list[int]) -> torch.Tensor:
-        known = self._prompt + made
+    def extend(self, generated: list[int], draft: list[int]) -> torch.Tensor:
+        known = self._prompt + generated
         return self._forward(known[self._cache.keep(known[:-1]) :] + draft, rows=1 + len(draft))
 
     def expand(self, batch: Sequence[Branch]) -> torch.Tensor:
@@ -70,26 +70,27 @@ class TreePasses:
 
     def end(self) -> None:
         self._idle.append(self._cache)
-        del self._idle[: -(_CACHES + 2 * (self._plans - 1))]
+        del self._idle[: -(_MAX_IDLE_CACHES + 2 * (self._plans - 1))]
 
     def _take(self, key: str, owner: Hashable) -> _Cache:
-        alike = [cache for cache in self._idle if cache.key == key]
-        if not alike:
+        """Takes the idle cache of this plan, or else copies or reuses another with the same key."""
+        same_key = [cache for cache in self._idle if cache.key == key]
+        if not same_key:
             return _Cache(key, owner)
-        cache = next((cache for cache in alike if cache.owner == owner), None)
-        if cache is None and len(alike) < self._plans:
-            cache = copy.deepcopy(alike[-1])
+        cache = next((cache for cache in same_key if cache.owner == owner), None)
+        if cache is None and len(same_key) < self._plans:
+            cache = copy.deepcopy(same_key[-1])
         else:
-            self._idle.remove(cache := cache or alike[0])
+            self._idle.remove(cache := cache or same_key[0])
         cache.owner = owner
         return cache
 
     def _forward(
         self, fresh: list[int], tree: Sequence[Branch] = (), new_branches: int = 0, rows: int = 1
     ) -> torch.Tensor:
-        """One pass over the prompt's fresh tokens and the tree's last `new_branches`.
+        """Makes one pass over the prompt's uncached tokens and the tree's last `new_branches`.
 
-        Returns the logits after the last `rows` fresh tokens, if any, and after each new branch.
+        Returns the logits after the last `rows` uncached tokens, if any, and after each new branch.
         """
         cache = self._cache
         cache.tokens += fresh
@@ -99,16 +100,16 @@ class TreePasses:
         positions = torch.tensor([*range(length), *(length + len(path) - 1 for path in paths)])
         count = len(fresh) + new_branches
         # A branch attends to the prompt and to its own ancestors, not to other options.
-        sees = positions[None, :] <= positions[-count:, None]
-        sees[:, length:] = False
+        attends = positions[None, :] <= positions[-count:, None]
+        attends[:, length:] = False
         for row, path in enumerate(paths[len(paths) - new_branches :], start=len(fresh)):
-            sees[row, path] = True
+            attends[row, path] = True
         ids = fresh + [branch.token for branch in tree[len(tree) - new_branches :]]
         device, wanted = self._model.device, min(rows, len(fresh)) + new_branches
         output = self._model(
             input_ids=torch.tensor([ids], device=device),
             position_ids=positions[None, -count:].to(device),
-            attention_mask=self._mask(sees, positions),
+            attention_mask=self._mask(attends, positions),
             use_cache=True,
             logits_to_keep=wanted,
             **{cache_argument(self._model): cache.states},
@@ -116,8 +117,8 @@ class TreePasses:
         logits: torch.Tensor = output.logits[0, -wanted:]
         return logits
 
-    def _mask(self, sees: torch.Tensor, positions: torch.Tensor) -> Any:
-        """The attention mask in the form that the model takes, with its sliding window if any."""
+    def _mask(self, attends: torch.Tensor, positions: torch.Tensor) -> Any:
+        """Returns the attention mask in the form that the model takes, with any sliding window."""
 
         def additive(allowed: torch.Tensor) -> torch.Tensor:
             dtype = self._model.dtype
@@ -129,8 +130,10 @@ class TreePasses:
         config = self._model.config.get_text_config()
         window = getattr(config, "sliding_window", None)
         if not window or len(positions) <= window:
-            return additive(sees)
-        sliding = additive(sees & (positions[-len(sees) :, None] - positions[None, :] < window))
+            return additive(attends)
+        sliding = additive(
+            attends & (positions[-len(attends) :, None] - positions[None, :] < window)
+        )
         if getattr(config, "layer_types", None):
-            return {"full_attention": additive(sees), "sliding_attention": sliding}
+            return {"full_attention": additive(attends), "sliding_attention": sliding}
         return sliding

@@ -1,4 +1,4 @@
-"""A language model behind any OpenAI-compatible URL."""
+"""Uses a language model behind any OpenAI-compatible URL."""
 
 from rei_lm.remote.model import RemoteModel
 

@@ -1,4 +1,4 @@
-"""The fields with which servers hold a reply to a grammar or to a list."""
+"""The request fields with which servers constrain a reply to a grammar or to a list of names."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ GRAMMAR_FIELDS: dict[str, Callable[[str], dict[str, Any]]] = {
 
 
 def schema_fields(names: Sequence[str]) -> dict[str, Any]:
-    """Asks for a JSON object that holds one of the names."""
+    """Returns the fields that ask for a JSON object holding one of the names."""
     schema = {
         "type": "object",
         "properties": {"next": {"type": "string", "enum": list(names)}},
@@ -23,7 +23,7 @@ def schema_fields(names: Sequence[str]) -> dict[str, Any]:
     return {"response_format": {"type": "json_schema", "json_schema": described}}
 
 
-def picked(text: str) -> str:
+def chosen_name(text: str) -> str:
     """Returns the name in a reply to `schema_fields`, or else the whole reply."""
     try:
         return str(json.loads(text)["next"])

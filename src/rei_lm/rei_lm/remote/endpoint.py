@@ -1,4 +1,4 @@
-"""Chat completions from one model, in the dialect that its server takes."""
+"""Requests chat completions from one model, in the form that its server accepts."""
 
 import math
 import re
@@ -21,7 +21,7 @@ _TOO_LONG = re.compile(
 _OUT_OF_TOKENS = "output limit was reached"
 """OpenAI answers 400 with these words when a model has spent its whole limit on thinking."""
 _FILTERED = re.compile(r"content_filter|content_policy_violation|invalid_prompt")
-_LEAST_ROOM = 128
+_MIN_THINKING_TOKENS = 128
 
 
 class TooLongError(DeclinedError):
@@ -30,30 +30,38 @@ class TooLongError(DeclinedError):
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    """The form of request that a server takes."""
+    """The form of request that one server accepts, as `probes.detect_dialect` finds it."""
 
     limit_field: str = "max_tokens"
+    """The name of the field for the token limit."""
     system_role: bool = True
+    """Whether the model accepts a system message."""
     sampling: Mapping[str, Any] = field(default_factory=dict)
     """The temperature and the seed, as far as they are needed and accepted."""
     switch: Mapping[str, Any] = field(default_factory=dict)
     """The fields that turn thinking off or on."""
     thinks: bool = False
-    """The model thinks before it answers, so each request gives it room for that."""
+    """Whether the model thinks before it answers, so that requests must allow tokens for that."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A server's reply to one request."""
+
     text: str
     """The answer, with no thinking in it."""
     truncated: bool
     thought: bool
+    """Whether the model thought before it answered."""
     usage: Usage
     raw: Mapping[str, Any] = field(default_factory=dict)
+    """The server's JSON."""
 
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
+    """One model on one server, with the settings that go into each request."""
+
     server: Server
     model: str
     options: Mapping[str, Any]
@@ -61,17 +69,21 @@ class Endpoint:
     thinking_tokens: int
     dialect: Dialect = field(default_factory=Dialect)
     ollama: Ollama | None = None
+    """The checks for a shortened prompt, if the server is Ollama."""
     until: float = math.inf
     """The time on the monotonic clock at which requests are given up."""
 
-    def speaking(self, **changes: Any) -> "Endpoint":
+    def with_dialect(self, **changes: Any) -> "Endpoint":
         """Returns the same endpoint with these changes to its dialect."""
         return replace(self, dialect=replace(self.dialect, **changes))
 
     def complete(
         self, messages: Sequence[Message], max_tokens: int, fields: Mapping[str, Any]
     ) -> Reply:
-        """`max_tokens` is for the answer. Thinking gets room of its own."""
+        """Returns the model's answer, and allows further tokens for thinking if it needs them.
+
+        `max_tokens` is for the answer alone. `fields` are added to the request.
+        """
         wasted = Usage()
         if not self.dialect.thinks:
             reply = self.attempt(messages, max_tokens, fields)
@@ -86,10 +98,11 @@ class Endpoint:
                 break
             except TooLongError:
                 # vLLM refuses a limit that would not fit, even if the reply itself would.
-                if self.ollama or (room := room // 2) < _LEAST_ROOM:
+                if self.ollama or (room := room // 2) < _MIN_THINKING_TOKENS:
                     raise
         if reply.truncated and not reply.thought:
-            # Where the template opens the block, thinking that was cut off has no tag at all.
+            # If the chat template opens the block of thinking, then thinking that was cut off has
+            # no tag at all, and would pass for the answer.
             reply = replace(reply, text="")
         return replace(reply, usage=reply.usage + wasted)
 
@@ -129,10 +142,10 @@ class Endpoint:
         self, messages: Sequence[Message], max_tokens: int, fields: Mapping[str, Any]
     ) -> dict[str, Any]:
         dialect = self.dialect
-        said = messages if dialect.system_role else without_system_role(messages)
+        sent = messages if dialect.system_role else without_system_role(messages)
         body: dict[str, Any] = {
             "model": self.model,
-            "messages": [{"role": message.role, "content": message.content} for message in said],
+            "messages": [{"role": message.role, "content": message.content} for message in sent],
             dialect.limit_field: max_tokens,
         }
         for part in (dialect.sampling, dialect.switch, self.options, fields):
@@ -146,9 +159,9 @@ def _read(raw: Any, seconds: float) -> Reply:
     choice, spent = raw["choices"][0], raw.get("usage") or {}
     message, cut_off = choice["message"], choice.get("finish_reason") == "length"
     content = message.get("content") or ""
-    apart = str(message.get("reasoning_content") or message.get("reasoning") or "")
+    separate_thinking = str(message.get("reasoning_content") or message.get("reasoning") or "")
     if isinstance(content, list):  # Mistral sends thinking and text as parts.
-        apart += "".join(str(part) for part in content if part["type"] == "thinking")
+        separate_thinking += "".join(str(part) for part in content if part["type"] == "thinking")
         content = "".join(part["text"] for part in content if part["type"] == "text")
     answer, inline, unclosed = without_thinking(_clean(content))
     counts = (
@@ -157,12 +170,19 @@ def _read(raw: Any, seconds: float) -> Reply:
         spent.get("completion_tokens"),
         (spent.get("completion_tokens_details") or {}).get("reasoning_tokens"),
     )
-    prompt, reused, made, thinking = (min(max(int(count or 0), 0), 2**31) for count in counts)
-    # A limit that was spent with nothing to show for it went on thinking that the server hides.
-    thought = bool(inline or apart.strip() or thinking or (cut_off and not answer.strip()))
+    prompt, reused, generated, thinking = (min(max(int(count or 0), 0), 2**31) for count in counts)
+    # If the limit was reached and there is no answer, the tokens went on thinking that the server
+    # hides.
+    thought = bool(
+        inline or separate_thinking.strip() or thinking or (cut_off and not answer.strip())
+    )
     if thought and not thinking:
-        thinking = made - math.ceil(made * len(answer) / max(len(content) + len(apart), 1))
-    usage = Usage(1, prompt, reused, max(made - thinking, 0), seconds, thinking_tokens=thinking)
+        thinking = generated - math.ceil(
+            generated * len(answer) / max(len(content) + len(separate_thinking), 1)
+        )
+    usage = Usage(
+        1, prompt, reused, max(generated - thinking, 0), seconds, thinking_tokens=thinking
+    )
     if refusal := message.get("refusal"):
         raise DeclinedError(f"the model refused: {_clean(str(refusal))[:200]}", usage)
     if choice.get("finish_reason") == "content_filter":
@@ -171,5 +191,5 @@ def _read(raw: Any, seconds: float) -> Reply:
 
 
 def _clean(text: str) -> str:
-    """A ROS string can hold neither a lone surrogate nor a null character."""
+    """Replaces lone surrogates and removes null characters, which a ROS string cannot hold."""
     return text.encode(errors="replace").decode().replace("\0", "")

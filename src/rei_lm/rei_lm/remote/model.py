@@ -12,21 +12,23 @@ from rei_core import BadAnswerError, InfrastructureError
 from rei_lm.decoding import Decoding, server_fields
 from rei_lm.protocol import Choice, Completion, Message, Prompt
 from rei_lm.remote import ollama, probes, scoring
-from rei_lm.remote.constraints import GRAMMAR_FIELDS, picked, schema_fields
+from rei_lm.remote.constraints import GRAMMAR_FIELDS, chosen_name, schema_fields
 from rei_lm.remote.endpoint import Endpoint
 from rei_lm.remote.server import Server
 from rei_lm.text.grammar import grammar_of, one_of
 from rei_lm.text.replies import after_start, answer_lines, before_stop, is_label
 
-_ORNAMENT = re.compile(r"^[\W\d]+|\W+$")
+_DECORATION = re.compile(r"^[\W\d]+|\W+$")
 _SMALL_TALK_TOKENS = 24
-"""Room for a line such as "Sure, here it is:" before an answer."""
+"""The extra tokens allowed for a line such as "Sure, here it is:" before an answer."""
 
 
 class RemoteModel:
-    """It probes the server at the start. Several threads may then call it at once.
+    """A model on a server. It probes the server at the start, and is then thread-safe.
 
-    `timeout` is for one attempt at a request, and `deadline` for a whole call with its retries.
+    `choose` uses the best way that the server supports: likelihoods, a grammar, a JSON schema, or a
+    list of the options in the prompt. `timeout` limits one attempt at a request, and `deadline` a
+    whole call with its retries. Both are in seconds.
     """
 
     def __init__(
@@ -40,7 +42,7 @@ class RemoteModel:
         decoding, server = decoding or Decoding(), Server(url, timeout)
         name = name or probes.only_model(server)
         options = server_fields(decoding.server_options)
-        endpoint, greeting = probes.settle_dialect(
+        endpoint, greeting = probes.detect_dialect(
             Endpoint(server, name, options, decoding.thinking_tokens), decoding
         )
         self._grammar_field = probes.grammar_field(endpoint)
@@ -49,11 +51,11 @@ class RemoteModel:
             decoding.thinking == "on" and endpoint.dialect.thinks
         )
         if may_score and probes.scores_continuations(endpoint):
-            self._way = "likelihood"
+            self._chooses_by = "likelihood"
         elif self._grammar_field:
-            self._way = "grammar"
+            self._chooses_by = "grammar"
         else:
-            self._way = "json_schema" if probes.obeys_schema(endpoint) else "text"
+            self._chooses_by = "json_schema" if probes.obeys_schema(endpoint) else "text"
         if greeting.raw.get("system_fingerprint") == ollama.FINGERPRINT:
             endpoint = replace(endpoint, ollama=ollama.Ollama.serving(server, name))
         self._endpoint, self._deadline = endpoint, deadline
@@ -66,7 +68,7 @@ class RemoteModel:
         return {
             "back_end": "server",
             "revision": self._revision,
-            "chooses_by": self._way,
+            "chooses_by": self._chooses_by,
             "grammars": self._grammar_field or "none",
             "greedy": str(greedy).lower(),
             **({} if greedy else {"seed": str(dialect.sampling.get("seed", "refused"))}),
@@ -76,7 +78,10 @@ class RemoteModel:
         }
 
     def identity(self) -> dict[str, Any]:
-        """What decides a reply besides `facts`, with all that the server tells of its weights."""
+        """Returns what else decides a reply besides `facts`, for the key of the reply cache.
+
+        It includes whatever the server reports about its weights.
+        """
         endpoint = self._endpoint
         known = {"name": endpoint.model, "dialect": asdict(endpoint.dialect)}
         if endpoint.ollama:
@@ -85,8 +90,8 @@ class RemoteModel:
             for model in endpoint.server.request("models")["data"]:
                 if model["id"] in (endpoint.model, self._revision):
                     # llama.cpp gives the first of these, and vLLM the others.
-                    told = [model.get(key) for key in ("meta", "root", "max_model_len")]
-                    return known | {"weights": told}
+                    details = [model.get(key) for key in ("meta", "root", "max_model_len")]
+                    return known | {"weights": details}
         return known
 
     def generate(
@@ -95,7 +100,7 @@ class RemoteModel:
         start, messages = prompt.reply_start, prompt.messages
         fields: dict[str, Any] = {}
         if start:
-            messages = _adding(messages, f"Begin your reply with: {start}")
+            messages = _with_line_added(messages, f"Begin your reply with: {start}")
             max_tokens += len(start) // 2 + _SMALL_TALK_TOKENS * is_label(start)
         elif grammar and self._grammar_field:
             fields = GRAMMAR_FIELDS[self._grammar_field](grammar)
@@ -107,47 +112,52 @@ class RemoteModel:
     def choose(
         self, prompt: Prompt, options: Sequence[str], log_weights: Sequence[float]
     ) -> Choice:
-        """Unless the server scores, this is the model's own answer, and weights play no part."""
+        """Chooses an option. Unless the server scores, the weights play no part."""
         if not options or not all(options):
             raise ValueError("there must be options to choose from, and none may be empty")
-        if self._way == "likelihood":
+        if self._chooses_by == "likelihood":
             return scoring.choose(self._for_one_call(), prompt, options, log_weights)
         names = [option.strip() for option in options]
         messages, (done, _, lead) = prompt.messages, prompt.reply_start.rpartition("\n")
         if done:
             # Servers differ on carrying a reply on, but all of them take one more turn.
             messages += (Message("assistant", done), Message("user", "Write the next line only."))
-        if self._way == "grammar":
+        if self._chooses_by == "grammar":
             grammar = grammar_of(one_of(lead + option for option in options))
             fields = GRAMMAR_FIELDS[self._grammar_field](grammar)
         else:
-            messages = _adding(messages, f"The next line is one of: {'; '.join(names)}.")
-            fields = schema_fields(names) if self._way == "json_schema" else {}
+            messages = _with_line_added(messages, f"The next line is one of: {'; '.join(names)}.")
+            fields = schema_fields(names) if self._chooses_by == "json_schema" else {}
         room = _SMALL_TALK_TOKENS + max(map(len, names)) // 2
         reply = self._for_one_call().complete(messages, room, fields)
-        said = (picked(reply.text) if self._way == "json_schema" else reply.text).strip()
-        if reply.truncated and not said:
+        answer = (
+            chosen_name(reply.text) if self._chooses_by == "json_schema" else reply.text
+        ).strip()
+        if reply.truncated and not answer:
             raise BadAnswerError("the answer does not end", reply.usage)
-        if (index := _named(said, names, lead.strip())) is None:
-            raise BadAnswerError(f"{said[:80]!r} is none of the options", reply.usage)
+        if (index := _index_of_answer(answer, names, lead.strip())) is None:
+            raise BadAnswerError(f"{answer[:80]!r} is none of the options", reply.usage)
         return Choice(index, (math.nan,) * len(names), (False,) * len(names), reply.usage)
 
     def _for_one_call(self) -> Endpoint:
         return replace(self._endpoint, until=time.monotonic() + self._deadline)
 
 
-def _adding(messages: tuple[Message, ...], line: str) -> tuple[Message, ...]:
+def _with_line_added(messages: tuple[Message, ...], line: str) -> tuple[Message, ...]:
     return (*messages[:-1], Message(messages[-1].role, f"{messages[-1].content}\n{line}"))
 
 
-def _named(said: str, names: Sequence[str], lead: str) -> int | None:
-    """The option on the line that has the step's number, or else on the answer's first line."""
-    keys, lines = [_bare(name) for name in names], answer_lines(said) or [said]
+def _index_of_answer(answer: str, names: Sequence[str], lead: str) -> int | None:
+    """Returns the index of the option that an answer names, or None.
+
+    It reads the line that starts with `lead`, which is the step's number, or else the first line.
+    """
+    keys, lines = [_normalized(name) for name in names], answer_lines(answer) or [answer]
     line = next((line for line in lines if lead and line.lstrip("*").startswith(lead)), lines[0])
-    found = (key for key in map(_bare, (line, line.rpartition(":")[2])) if key in keys)
+    found = (key for key in map(_normalized, (line, line.rpartition(":")[2])) if key in keys)
     return next(map(keys.index, found), None)
 
 
-def _bare(line: str) -> str:
-    """Returns it without its number, its full stop and its letter case."""
-    return " ".join(_ORNAMENT.sub("", line).casefold().split())
+def _normalized(line: str) -> str:
+    """Returns a line in lower case, without its number and its final punctuation."""
+    return " ".join(_DECORATION.sub("", line).casefold().split())

@@ -1,4 +1,4 @@
-"""Noticing when Ollama shortens a prompt, which its OpenAI-compatible route does silently."""
+"""Detects when Ollama shortens a prompt, which its OpenAI-compatible route does silently."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,20 +13,24 @@ FINGERPRINT = "fp_ollama"
 _TEMPLATE_TOKENS = 512
 _TOKENS_PER_MESSAGE = 16
 _MOST_CHARACTERS_PER_TOKEN = 6
-"""English has about four."""
+"""More characters than this for each counted token mean that text was dropped. English has about
+four.
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class Ollama:
+    """What Ollama's own routes report about the loaded model."""
+
     server: Server
     context_length: int = 0
-    """It is 0 where Ollama's own routes cannot be reached, as behind some proxies."""
+    """The context in tokens, or 0 if those routes cannot be reached, as behind some proxies."""
     digest: str = ""
     """The hash of the model's weights, template and parameters."""
 
     @classmethod
     def serving(cls, server: Server, model: str) -> "Ollama":
-        """The model must have just answered, so that it is among those that are loaded."""
+        """Asks Ollama about a model. The model must have just answered, so that it is loaded."""
         with suppress(InfrastructureError, LookupError, TypeError, ValueError):
             for loaded in server.request(_route(server, "ps"))["models"]:
                 if str(loaded["name"]).lower() in (model.lower(), f"{model.lower()}:latest"):
@@ -34,9 +38,9 @@ class Ollama:
         return cls(server)
 
     def check_prompt(self, body: Mapping[str, Any], until: float) -> None:
-        """Has Ollama's own route refuse a prompt that does not fit.
+        """Sends a prompt that may be too long to Ollama's own route, which refuses it if it is.
 
-        That costs little, as the real request then finds the prompt in the key-value cache.
+        That costs little, because the real request then finds the prompt in the key-value cache.
         """
         messages = body["messages"]
         sizes = (len(m["content"].encode(errors="replace")) + _TOKENS_PER_MESSAGE for m in messages)
@@ -48,7 +52,7 @@ class Ollama:
             self.server.request(_route(self.server, "chat"), check, until)
 
     def dropped_text(self, body: Mapping[str, Any], usage: Usage) -> bool:
-        """Whether the counts of a reply show that the model did not see the whole prompt."""
+        """Returns whether a reply's token counts show that the model missed part of the prompt."""
         if self.context_length:
             written = usage.completion_tokens + usage.thinking_tokens
             return usage.prompt_tokens + written > self.context_length

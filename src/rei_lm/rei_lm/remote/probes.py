@@ -1,4 +1,7 @@
-"""Finding out by trial what a server takes. One may accept a field and then ignore it."""
+"""Finds out with a few small requests what a server supports.
+
+A server may accept a field and then ignore it, so the probes also look at the replies.
+"""
 
 import re
 from collections.abc import Mapping
@@ -10,13 +13,14 @@ from rei_core import InfrastructureError, InputError, NoAnswerError
 from rei_lm.decoding import Decoding
 from rei_lm.protocol import Message, Prompt
 from rei_lm.remote import scoring
-from rei_lm.remote.constraints import GRAMMAR_FIELDS, picked, schema_fields
+from rei_lm.remote.constraints import GRAMMAR_FIELDS, chosen_name, schema_fields
 from rei_lm.remote.endpoint import Endpoint, Reply, TooLongError
 from rei_lm.remote.server import RefusedError, Server, StatusError
 from rei_lm.text.grammar import grammar_of, literal
 
 _HELLO = (Message("system", "Answer in a few words."), Message("user", "Say hello."))
-_UNLIKELY = "zq7 vex"
+_UNLIKELY_TEXT = "zq7 vex"
+"""A reply that no model gives unless it is constrained to."""
 _PROBE_TOKENS = 32
 _LONG_PROBE_TOKENS = 512
 _ABOUT_ROLES = re.compile(r"system (role|message)|roles? must", re.IGNORECASE)
@@ -37,11 +41,15 @@ _SWITCHES = {
     ),
     "on": (_effort("medium") | _template(True), _effort("medium"), _template(True)),
 }
-"""In order of preference. llama.cpp and vLLM heed the template's switch, and Ollama and OpenAI the
-effort. OpenAI refuses a field that it does not know, and a level that the model lacks."""
+"""The fields that may turn thinking off or on, in order of preference.
+
+llama.cpp and vLLM obey the chat template's switch, and Ollama and OpenAI the effort. OpenAI refuses
+a field that it does not know, and a level of effort that the model lacks.
+"""
 
 
 def only_model(server: Server) -> str:
+    """Returns the name of the server's model, and raises `InputError` unless it lists just one."""
     try:
         names = [str(model["id"]) for model in server.request("models")["data"]]
     except RefusedError as error:
@@ -56,46 +64,48 @@ def only_model(server: Server) -> str:
     return names[0]
 
 
-def settle_dialect(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Reply]:
+def detect_dialect(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Reply]:
     """Returns the endpoint with a dialect in which the model answers, and one such answer."""
     switches, wanted = _SWITCHES[decoding.thinking], _samplings(decoding)[0]
-    # Most servers take the best of everything, which one request shows.
-    best = endpoint.speaking(sampling=wanted, switch=switches[0])
+    # Most servers accept the preferred value of every setting, so one request is usually enough.
+    best = endpoint.with_dialect(sampling=wanted, switch=switches[0])
     if reply := _greeting(best):
-        return _with_room(best, reply)
+        return _with_thinking_detected(best, reply)
     endpoint, reply = _without_switch(endpoint, decoding)
     # OpenAI's later models take a temperature only while they do not think.
     samplings = [wanted] + [endpoint.dialect.sampling] * (endpoint.dialect.sampling != wanted)
     for switch, sampling in product(switches, samplings):
-        switched = endpoint.speaking(switch=switch, sampling=sampling)
-        # An effort above none would make a model think that does not by default.
-        lessens = reply.thought or switch.get("reasoning_effort") not in ("minimal", "low")
-        if lessens and (answer := _greeting(switched)):
+        switched = endpoint.with_dialect(switch=switch, sampling=sampling)
+        # A low effort would turn thinking on in a model that does not think by default.
+        adds_no_thinking = reply.thought or switch.get("reasoning_effort") not in ("minimal", "low")
+        if adds_no_thinking and (answer := _greeting(switched)):
             endpoint, reply = switched, answer
             break
     if decoding.temperature and "temperature" not in endpoint.dialect.sampling:
         raise InputError(f"it refuses a temperature of {decoding.temperature:g}")
-    return _with_room(endpoint, reply)
+    return _with_thinking_detected(endpoint, reply)
 
 
 def grammar_field(endpoint: Endpoint) -> str:
-    """The name of the field by which the server holds a reply to a grammar, or nothing."""
-    grammar = grammar_of(literal(_UNLIKELY))
+    """Returns the field with which the server enforces a grammar, or an empty string."""
+    grammar = grammar_of(literal(_UNLIKELY_TEXT))
     for name, fill in GRAMMAR_FIELDS.items():
         # llama.cpp holds the thinking to the grammar too, and can crash if it has a budget for it.
         harmful = name == "grammar" and endpoint.dialect.thinks
-        if not harmful and _answer(endpoint, fill(grammar)) == _UNLIKELY:
+        if not harmful and _answer(endpoint, fill(grammar)) == _UNLIKELY_TEXT:
             return name
     return ""
 
 
 def obeys_schema(endpoint: Endpoint) -> bool:
-    return picked(_answer(endpoint, schema_fields([_UNLIKELY]))) == _UNLIKELY
+    """Returns whether the server enforces a JSON schema."""
+    return chosen_name(_answer(endpoint, schema_fields([_UNLIKELY_TEXT]))) == _UNLIKELY_TEXT
 
 
 def scores_continuations(endpoint: Endpoint) -> bool:
+    """Returns whether the server can give the log-likelihood of a given reply."""
     try:
-        scoring.score(endpoint, Prompt(_HELLO, "1."), f" {_UNLIKELY}\n")
+        scoring.score(endpoint, Prompt(_HELLO, "1."), f" {_UNLIKELY_TEXT}\n")
     except (StatusError, NoAnswerError, scoring.NoScoresError) as error:
         # A busy server says nothing about what it can do, and a guess would change the method.
         if isinstance(error, StatusError) and error.status in (408, 429, 502, 503, 504):
@@ -105,17 +115,24 @@ def scores_continuations(endpoint: Endpoint) -> bool:
 
 
 def _samplings(decoding: Decoding) -> list[dict[str, Any]]:
-    """From the best to the worst. With no temperature a server samples, so it is given a seed."""
-    heat, seed = {"temperature": decoding.temperature or 0}, {"seed": decoding.seed}
-    return [heat | seed, heat, seed, {}] if decoding.temperature else [heat, seed, {}]
+    """Returns the sampling fields to try, with the preferred ones first.
+
+    A server that is sent no temperature samples, so it is then given a seed if it accepts one.
+    """
+    temperature, seed = {"temperature": decoding.temperature or 0}, {"seed": decoding.seed}
+    return (
+        [temperature | seed, temperature, seed, {}]
+        if decoding.temperature
+        else [temperature, seed, {}]
+    )
 
 
 def _without_switch(endpoint: Endpoint, decoding: Decoding) -> tuple[Endpoint, Reply]:
-    """Gives up one thing after another until the server answers, or raises its last refusal."""
+    """Tries dialects with no thinking switch until one works, or raises the last refusal."""
     refusal: InfrastructureError
     limits = ("max_tokens", "max_completion_tokens")
     for sampling, limit, system in product(_samplings(decoding), limits, (True, False)):
-        tried = endpoint.speaking(sampling=sampling, limit_field=limit, system_role=system)
+        tried = endpoint.with_dialect(sampling=sampling, limit_field=limit, system_role=system)
         try:
             return tried, tried.attempt(_HELLO, _PROBE_TOKENS, {})
         except StatusError as error:
@@ -135,22 +152,27 @@ def _greeting(endpoint: Endpoint) -> Reply | None:
 
 
 def _is_about_the_request(error: StatusError) -> bool:
-    """Some servers answer 500 when a chat template raises an error."""
+    """Returns whether an error is due to the request's form, so that another dialect may work.
+
+    Some servers answer 500 when a chat template raises an error.
+    """
     return error.status in (400, 422) or (
         error.status == 500 and bool(_ABOUT_ROLES.search(str(error)))
     )
 
 
-def _with_room(endpoint: Endpoint, reply: Reply) -> tuple[Endpoint, Reply]:
+def _with_thinking_detected(endpoint: Endpoint, reply: Reply) -> tuple[Endpoint, Reply]:
+    """Notes in the dialect whether the model thinks, and checks that it gives an answer."""
     if not (reply.text.strip() or reply.thought):
-        # A small model may be put off by the one wording.
+        # A small model may fall silent at this one prompt, so try it without the system message.
         reply = endpoint.attempt(_HELLO[1:], _PROBE_TOKENS, {})
     if reply.truncated and not reply.thought:
-        # Where the template opens the block, only its end shows that this is thinking.
+        # If the chat template opens the block of thinking, only the closing tag shows that this is
+        # thinking, so let the reply run longer.
         with suppress(TooLongError):
             reply = endpoint.attempt(_HELLO, _LONG_PROBE_TOKENS, {})
     if reply.thought:
-        endpoint = endpoint.speaking(thinks=True)
+        endpoint = endpoint.with_dialect(thinks=True)
         if reply.truncated:
             reply = endpoint.complete(_HELLO, _PROBE_TOKENS, {})
     if not reply.text.strip():

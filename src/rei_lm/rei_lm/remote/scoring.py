@@ -1,8 +1,8 @@
-"""Choosing by likelihood on a server that scores a prompt's tokens, as vLLM does.
+"""Chooses by likelihood on a server that scores a prompt's tokens, as vLLM does.
 
-A request scores one option, and vLLM computes the whole prompt for it. It also gives the likeliest
-tokens at each place, which bound the options that part ways there. So few options need a request,
-and the choice is the same as if all had been scored.
+One request scores one option, and vLLM computes the whole prompt for it. The reply also lists the
+likeliest tokens at each position, which give an upper bound for every option that differs from that
+position on. So few options need a request, and the choice is the same as if all had been scored.
 """
 
 import math
@@ -24,10 +24,12 @@ _FIELDS = {
     "continue_final_message": True,
     "add_generation_prompt": False,
 }
-_GUARD = "0"
-"""It follows an option's line break, which chat templates would otherwise trim."""
-_LOST = re.compile(r"[^\n!-~]")
-"""Tokens are decoded one by one, which may lose their spaces and break other than ASCII."""
+_SENTINEL = "0"
+"""A character put after an option's final line break, which chat templates would otherwise trim."""
+_UNRELIABLE_CHARACTERS = re.compile(r"[^\n!-~]")
+"""What is ignored when tokens are compared with text. The server decodes tokens one by one, which
+may lose spaces and garble characters outside ASCII.
+"""
 
 
 class NoScoresError(InfrastructureError):
@@ -35,27 +37,34 @@ class NoScoresError(InfrastructureError):
 
 
 class Token(NamedTuple):
+    """One token of a scored option."""
+
     text: str
     log_probability: float
     likeliest: Sequence[tuple[str, float]]
     """Tokens that could have stood here, with their log-probabilities."""
     rest: float
-    """No token that is not listed has a higher log-probability."""
+    """An upper bound on the log-probability of any token that is not listed."""
 
 
 def choose(
     endpoint: Endpoint, prompt: Prompt, options: Sequence[str], log_weights: Sequence[float]
 ) -> Choice:
-    """Scores the most promising option, until that is one that has been scored."""
+    """Scores the option with the highest bound, and repeats until the best one's score is exact."""
     scores, exact, spent = [0.0] * len(options), [False] * len(options), Usage()
-    # Among options with equal bounds, one whose last word was said lately is the best guess.
+    # Among options with equal bounds, the one whose last word occurred most recently is the best
+    # guess.
     recent = f"{prompt.messages[-1].content} {prompt.reply_start}".lower()
-    said = [recent.rfind(option.strip().rpartition(" ")[2].lower()) for option in options]
+    last_mention = [recent.rfind(option.strip().rpartition(" ")[2].lower()) for option in options]
 
-    def promise(index: int) -> tuple[float, bool, int]:
-        return scores[index] + log_weights[index], exact[index], 0 if exact[index] else said[index]
+    def priority(index: int) -> tuple[float, bool, int]:
+        return (
+            scores[index] + log_weights[index],
+            exact[index],
+            0 if exact[index] else last_mention[index],
+        )
 
-    while not exact[best := max(range(len(options)), key=promise)]:
+    while not exact[best := max(range(len(options)), key=priority)]:
         tokens, usage = score(endpoint, prompt, options[best])
         scores[best], exact[best] = sum(token.log_probability for token in tokens), True
         spent += usage
@@ -67,14 +76,14 @@ def choose(
 
 def score(endpoint: Endpoint, prompt: Prompt, option: str) -> tuple[list[Token], Usage]:
     """Returns the option's tokens where it continues the reply, and what the request cost."""
-    guard = _GUARD if option[-1:].isspace() else ""
-    begun = Message("assistant", prompt.reply_start + option + guard)
+    sentinel = _SENTINEL if option[-1:].isspace() else ""
+    begun = Message("assistant", prompt.reply_start + option + sentinel)
     reply = endpoint.attempt((*prompt.messages, begun), 1, _FIELDS)
     try:
-        tokens = _last_tokens(reply.raw, _squeezed(option + guard))
+        tokens = _last_tokens(reply.raw, _comparable(option + sentinel))
     except (AttributeError, LookupError, TypeError, ValueError, StopIteration):
         raise NoScoresError(f"{endpoint.server.url} did not score {option.strip()!r}") from None
-    return tokens[:-1] if guard and tokens[-1].text == guard else tokens, reply.usage
+    return tokens[:-1] if sentinel and tokens[-1].text == sentinel else tokens, reply.usage
 
 
 def _last_tokens(raw: Mapping[str, Any], wanted: str) -> list[Token]:
@@ -94,7 +103,7 @@ def _last_tokens(raw: Mapping[str, Any], wanted: str) -> list[Token]:
 
 def _token(place: Mapping[str, Any], own: str) -> Token:
     listed = {
-        key: (_squeezed(entry["decoded_token"]), float(entry["logprob"]))
+        key: (_comparable(entry["decoded_token"]), float(entry["logprob"]))
         for key, entry in place.items()
     }
     values = sorted((value for _, value in listed.values()), reverse=True)
@@ -106,17 +115,17 @@ def _token(place: Mapping[str, Any], own: str) -> Token:
 
 
 def _bound(option: str, scored: str, tokens: Sequence[Token]) -> float:
-    """The most that an option's log-likelihood can be, given the tokens of another.
+    """Returns an upper bound on an option's log-likelihood, given the tokens of a scored one.
 
-    The two have the same tokens for the whole words that they share. The token after those is
-    either a listed one that fits the option, or no likelier than the rest.
+    The two have the same tokens for the whole words that they start with in common. The option's
+    next token is either a listed one that fits it, or no likelier than `Token.rest`.
     """
     shared = ""
     for ours, theirs in zip(*(re.findall(r"\s*\S+", t) for t in (option, scored)), strict=False):
         if ours != theirs:
             break
         shared += ours
-    left, total, text = len(_squeezed(shared)), 0.0, _squeezed(option)
+    left, total, text = len(_comparable(shared)), 0.0, _comparable(option)
     for token in tokens:
         if not left or len(token.text) > left:
             if not text:
@@ -129,8 +138,8 @@ def _bound(option: str, scored: str, tokens: Sequence[Token]) -> float:
 
 
 def _fits(token: str, text: str) -> bool:
-    return (text + _GUARD).startswith(token)
+    return (text + _SENTINEL).startswith(token)
 
 
-def _squeezed(text: str) -> str:
-    return _LOST.sub("", text)
+def _comparable(text: str) -> str:
+    return _UNRELIABLE_CHARACTERS.sub("", text)

@@ -1,4 +1,4 @@
-"""HTTP to an OpenAI-compatible server. The `openai` client sends each request and retries it."""
+"""Sends HTTP requests to an OpenAI-compatible server. The `openai` client makes the retries."""
 
 import json
 import math
@@ -24,7 +24,7 @@ LONGEST_PAUSE = 60.0
 """A longer Retry-After is cut to this many seconds."""
 MAX_REPLY_BYTES = 8 * 2**20
 
-_PASSING = (408, 409, 429, 500, 502, 503, 504)
+_TEMPORARY_STATUSES = (408, 409, 429, 500, 502, 503, 504)
 _FIRST_PAUSE = 0.5
 _MESSAGE_CHARACTERS = 400
 _MAX_CONNECTIONS = 1024
@@ -43,7 +43,7 @@ class RefusedError(StatusError):
 
 
 class _GiveUpError(openai.OpenAIError):
-    """The client lets errors of this family through without a retry."""
+    """Ends a request at once. The client does not retry after an `OpenAIError`."""
 
 
 @dataclass
@@ -53,18 +53,20 @@ class _Call:
     attempts: int = 0
     timeouts: int = 0
     attempt_began: float = math.inf
-    """It is infinite between attempts."""
+    """When the present attempt began, on the monotonic clock. It is infinite between attempts."""
     abandoned: bool = False
 
     def check(self) -> None:
+        """Raises if the caller has stopped waiting."""
         if self.abandoned:
             raise _GiveUpError("was given up")
 
 
 class _Http(httpx2.Client):
-    """Each of the client's attempts goes through `send`, which keeps rei's own promises.
+    """The HTTP client under `openai`. Every attempt goes through `send`.
 
-    The key is added and removed here, so the client never has it and cannot log it.
+    That throttles requests, limits a reply's size, follows no redirect, and tells `openai` whether
+    to retry. The key is added and removed here, so `openai` never has it and cannot log it.
     """
 
     def __init__(self, key: str) -> None:
@@ -91,12 +93,12 @@ class _Http(httpx2.Client):
             finally:
                 call.attempt_began = math.inf
             status, pause = response.status_code, _retry_after(response.headers)
-            passing = _is_passing(status, data.decode(errors="replace"))
+            temporary = _is_temporary(status, data.decode(errors="replace"))
             if status == 200:
                 self._throttle.speed_up()
-            elif status == 429 and passing:
+            elif status == 429 and temporary:
                 self._throttle.slow_down(pause or _FIRST_PAUSE * 2 ** (call.attempts - 1))
-        advice = {"x-should-retry": str(passing).lower(), "retry-after": str(pause)}
+        advice = {"x-should-retry": str(temporary).lower(), "retry-after": str(pause)}
         return httpx2.Response(status, headers=advice, content=data, request=request)
 
     def _exchange(self, request: httpx2.Request, call: _Call) -> tuple[httpx2.Response, bytes]:
@@ -124,6 +126,7 @@ class _Http(httpx2.Client):
         return response, self.without_key(bytes(data))
 
     def without_key(self, data: bytes) -> bytes:
+        """Returns the data with each occurrence of the API key replaced."""
         # Servers echo a key that they refuse. One as short as "none" is no secret, and is a word.
         if len(self._key) > 7:
             escaped = json.dumps(self._key)[1:-1]
@@ -133,7 +136,10 @@ class _Http(httpx2.Client):
 
 
 class Server:
-    """Several threads may share it. The key comes from the environment."""
+    """A connection to one server, which several threads may share.
+
+    The API key is read from the first of `KEY_VARIABLES` that is set in the environment.
+    """
 
     def __init__(self, url: str, timeout: float) -> None:
         self.url, self._timeout = url, timeout
@@ -150,12 +156,16 @@ class Server:
         )
 
     def request(self, route: str, body: Any = None, until: float = math.inf) -> Any:
-        """Returns the reply's JSON. With a body it is a POST.
+        """Sends a GET, or a POST if there is a body, and returns the reply's JSON.
 
-        `until` is the time on the monotonic clock at which to give up, retries and all.
+        `until` is the time on the monotonic clock at which to give up, even if retries are left.
+
+        Raises:
+            RefusedError: The server refuses the request as it is.
+            InfrastructureError: The server cannot be reached, keeps failing, or sends no JSON.
         """
         # A socket's timeout is for each read, so a server that trickles bytes would never meet it.
-        patience = 2 * self._timeout + RETRIES * min(LONGEST_PAUSE, self._timeout)
+        attempt_limit = 2 * self._timeout + RETRIES * min(LONGEST_PAUSE, self._timeout)
         outcome, call = Future[Any](), _Call()
 
         def run() -> None:
@@ -168,11 +178,11 @@ class Server:
         threading.Thread(target=run, daemon=True).start()
         while not outcome.done():
             now = time.monotonic()
-            if (left := min(until, call.attempt_began + patience) - now) <= 0:
+            if (left := min(until, call.attempt_began + attempt_limit) - now) <= 0:
                 call.abandoned = True
-                limit = "by the call's deadline" if now >= until else f"in {patience:g} s"
+                limit = "by the call's deadline" if now >= until else f"in {attempt_limit:g} s"
                 raise InfrastructureError(f"{self.url} gave no whole reply {limit}")
-            wait([outcome], min(left, patience, threading.TIMEOUT_MAX))
+            wait([outcome], min(left, attempt_limit, threading.TIMEOUT_MAX))
         return outcome.result()
 
     def _exchange(self, route: str, body: Any) -> Any:
@@ -189,32 +199,38 @@ class Server:
             raise InfrastructureError(f"{self.url} {error}") from None
         except openai.APIConnectionError as error:
             late = isinstance(error, openai.APITimeoutError)
-            cause = f"no reply in {self._timeout:g} s" if late else self._safe(str(_root(error)))
+            cause = (
+                f"no reply in {self._timeout:g} s" if late else self._safe(str(_root_cause(error)))
+            )
             raise InfrastructureError(f"cannot reach {self.url}: {cause}") from None
         text, status = response.content.decode(errors="replace"), response.status_code
         if status != 200:
             message = f"{self.url} answered {status}: {self._safe(text)}"
             if status in (401, 403):
                 message += f" (the key is read from {' or '.join(KEY_VARIABLES)})"
-            raise (StatusError if status in _PASSING else RefusedError)(message, status)
+            raise (StatusError if status in _TEMPORARY_STATUSES else RefusedError)(message, status)
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
             raise InfrastructureError(f"{self.url} sent no JSON: {self._safe(text)}") from None
 
     def _safe(self, text: str) -> str:
+        """Returns a server's text as one short printable line, without the API key."""
         text = self._http.without_key(text.encode(errors="replace")).decode(errors="replace")
         words = " ".join(text.split())[:_MESSAGE_CHARACTERS]
         return "".join(c if c.isprintable() else " " for c in words)
 
 
-def _is_passing(status: int, text: str) -> bool:
-    """OpenAI also answers 429 for an account that has no credit, which waiting does not mend."""
-    return status in _PASSING and "insufficient_quota" not in text
+def _is_temporary(status: int, text: str) -> bool:
+    """Returns whether a retry may succeed.
+
+    OpenAI also answers 429 for an account that has no credit, and waiting does not help with that.
+    """
+    return status in _TEMPORARY_STATUSES and "insufficient_quota" not in text
 
 
 def _retry_after(headers: httpx2.Headers) -> float:
-    """The seconds for which the server asks to be left alone, or 0 if it does not say."""
+    """Returns the seconds that the server asks the client to wait, or 0 if it does not say."""
     seconds = 0.0
     with suppress(KeyError, ValueError, OverflowError):
         seconds = parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
@@ -224,7 +240,7 @@ def _retry_after(headers: httpx2.Headers) -> float:
     return min(seconds, LONGEST_PAUSE) if seconds > 0 else 0.0
 
 
-def _root(error: BaseException) -> BaseException:
+def _root_cause(error: BaseException) -> BaseException:
     while inner := error.__cause__ or error.__context__:
         error = inner
     return error

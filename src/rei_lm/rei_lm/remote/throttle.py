@@ -1,4 +1,4 @@
-"""Slowing all of a server's callers when it says that there are too many."""
+"""Slows down all callers of a server when it answers that there are too many requests."""
 
 import math
 import threading
@@ -38,7 +38,7 @@ class Throttle:
                 self._changed.notify_all()
 
     def slow_down(self, pause: float) -> None:
-        """Call this during the turn of the request that was turned away."""
+        """Pauses all requests and halves the limit. Call it in the refused request's turn."""
         with self._changed:
             now = time.monotonic()
             # Requests that were sent together are turned away together, which counts once.
@@ -47,5 +47,6 @@ class Throttle:
             self._paused_until = max(self._paused_until, now + pause)
 
     def speed_up(self) -> None:
+        """Raises the limit a little, after a request has succeeded."""
         with self._changed:
             self._limit += 1 / self._limit

@@ -1,4 +1,4 @@
-"""The ROS edge of rei_lm. Nothing outside this subpackage imports rclpy."""
+"""The model node and its client. Nothing in rei_lm outside this subpackage imports rclpy."""
 
 from rei_lm.ros.client import ModelClient
 

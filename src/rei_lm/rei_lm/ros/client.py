@@ -1,4 +1,4 @@
-"""The model node as a `LanguageModel`."""
+"""The client through which other nodes call the model node."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,14 @@ class _Task:
 
 
 class ModelClient:
-    """For use on a node's worker threads, each of which has its own conversation and usage."""
+    """A `LanguageModel` that calls the model node's `generate` and `choose` services.
+
+    Its calls block, so make them on a node's worker threads. Each thread has its own conversation
+    and usage.
+
+    Args:
+        node: The calling node, on which this declares the parameter `model_timeout`.
+    """
 
     def __init__(self, node: ReiNode) -> None:
         self._node = node
@@ -29,7 +36,7 @@ class ModelClient:
         self._tasks = PerThread(_Task())
 
     def begin(self, conversation: str) -> None:
-        """Starts a task on this thread."""
+        """Starts a task on this thread. Later calls are booked to this conversation."""
         self._tasks.begin(_Task(conversation))
 
     @property

@@ -1,4 +1,4 @@
-"""The model node: the graph's one copy of the weights, behind two services."""
+"""The model node, which holds the graph's one copy of the weights behind two services."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,27 +18,31 @@ _Job = Callable[[Prompt, Any, Any], tuple[str, Usage]]
 
 
 class ModelNode(ReiNode):
+    """Serves `generate` and `choose`, and publishes a record of every call on `model_call`."""
+
     settings: ModelParameters
 
     def __init__(self, load: Callable[[str, str, str, float], BackEnd] = load_model) -> None:
         super().__init__("model", ModelParameters)
         # Loading can take minutes, so a misspelt name is refused first.
         self.check_parameter_names()
-        given = self.settings
+        settings = self.settings
         if load is load_model:
             load = partial(
                 load_model,
-                decoding=given.decoding,
-                cache=given.cache,
-                concurrency=given.concurrency,
+                decoding=settings.decoding,
+                cache=settings.cache,
+                concurrency=settings.concurrency,
             )
-        self._model = load(given.model, given.device, given.model_name, given.request_timeout)
-        at_once = given.concurrency if server_url(given.model) else 1
-        self._callers = ThreadPoolExecutor(at_once, thread_name_prefix="call")
+        self._model = load(
+            settings.model, settings.device, settings.model_name, settings.request_timeout
+        )
+        workers = settings.concurrency if server_url(settings.model) else 1
+        self._callers = ThreadPoolExecutor(workers, thread_name_prefix="call")
         self.offer_facts(self._model.facts)
         self._calls = self.send(topics.MODEL_CALL)
-        self.serve(Generate, "generate", self._mirrored(self._generate))
-        self.serve(Choose, "choose", self._mirrored(self._choose))
+        self.serve(Generate, "generate", self._publishing_calls(self._generate))
+        self.serve(Choose, "choose", self._publishing_calls(self._choose))
 
     def work(self, job: Callable[..., T], *arguments: Any) -> Future[T]:
         """Queues a call. Calls start in order, up to `concurrency` of them at once."""
@@ -56,7 +60,9 @@ class ModelNode(ReiNode):
         response.exact = list(choice.exact)
         return request.options[choice.index], choice.usage
 
-    def _mirrored(self, job: _Job) -> Callable[[Any, Any], None]:
+    def _publishing_calls(self, job: _Job) -> Callable[[Any, Any], None]:
+        """Returns a service handler that runs a job and always publishes a `ModelCall`."""
+
         def run(request: Any, response: Any) -> None:
             messages = tuple(Message(m.role, m.content) for m in request.prompt.messages)
             prompt = Prompt(messages, request.prompt.reply_start, request.prompt.cache_key)
@@ -88,6 +94,7 @@ class ModelNode(ReiNode):
 
 
 def main() -> None:
+    """Runs the model node."""
     run_node(ModelNode)
 
 

@@ -1,4 +1,4 @@
-"""Few-shot prompts, kept as text files."""
+"""Reads few-shot prompts from text files."""
 
 import re
 from importlib.resources.abc import Traversable
@@ -9,9 +9,10 @@ _HEADING = re.compile(r"^### (system|user|assistant)\n", re.MULTILINE)
 
 
 def read_messages(file: Traversable) -> tuple[Message, ...]:
-    """The messages of a file in which a line such as "### user" starts each.
+    """Reads the messages of a chat from a file.
 
-    Whatever comes before the first is a note for the reader.
+    Each message starts with a line `### system`, `### user` or `### assistant`. Any text before the
+    first such line is a comment, and is ignored.
     """
     _, *parts = _HEADING.split(file.read_text("utf-8"))
     return tuple(

@@ -1,4 +1,4 @@
-"""Finding the answer in what a model wrote, which may also hold thinking, labels and small talk."""
+"""Finds the answer in a model's reply, which may also hold thinking, labels and small talk."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class ThinkingTags(NamedTuple):
+    """The tags between which one family of models writes its thinking."""
+
     opening: str
     closing: str
     gap: str = ""
@@ -15,7 +17,7 @@ class ThinkingTags(NamedTuple):
 HARMONY = ThinkingTags(
     "<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"
 )
-"""gpt-oss thinks in one channel and answers in another."""
+"""The tags of gpt-oss, which thinks in one channel and answers in another."""
 THINKING_TAGS = (
     ThinkingTags("<think>", "</think>", "\n"),
     ThinkingTags("<thinking>", "</thinking>", "\n"),
@@ -26,34 +28,43 @@ THINKING_TAGS = (
 )
 
 
-class Parts(NamedTuple):
+class SplitReply(NamedTuple):
+    """A reply's answer, and what was found of thinking in it."""
+
     answer: str
     thought: bool
-    """The text had thinking in it."""
+    """Whether the reply had any thinking."""
     unclosed: bool
-    """The thinking did not end, so there is no answer."""
+    """Whether the thinking never ended, in which case there is no answer."""
 
 
-def without_thinking(text: str) -> Parts:
-    """A closing tag needs no opening one, since many chat templates write that into the prompt."""
+def without_thinking(text: str) -> SplitReply:
+    """Removes every block of thinking from a reply.
+
+    A closing tag needs no opening one, because many chat templates write that into the prompt.
+    """
     answer = text
     for tags in THINKING_TAGS:
         first, *blocks = answer.split(tags.opening)
         if blocks and tags.closing not in blocks[-1]:
-            return Parts("", True, True)
+            return SplitReply("", True, True)
         kept = (block.rpartition(tags.closing)[2] for block in blocks if tags.closing in block)
         answer = first.rpartition(tags.closing)[2] + "".join(kept)
     thought = answer != text
-    return Parts(answer.lstrip() if thought else text, thought, False)
+    return SplitReply(answer.lstrip() if thought else text, thought, False)
 
 
 def is_label(reply_start: str) -> bool:
-    """Whether a reply starts with something like "Instruction:", and not with half a sentence."""
+    """Returns whether a reply's start is a label such as "Instruction:", not half a sentence."""
     return reply_start.rstrip().endswith(":")
 
 
 def after_start(text: str, reply_start: str) -> str:
-    """What follows `reply_start` in a reply that was only asked to begin with it."""
+    """Returns what follows `reply_start` in a reply.
+
+    A server's model is only asked to begin with those words, so it may decorate them, put something
+    before them, or leave them out.
+    """
     if not is_label(reply_start):
         return text.lstrip().removeprefix(reply_start)
     label = rf"{re.escape(reply_start.strip()[:-1])}[*_]*:[*_]*"
@@ -65,7 +76,7 @@ def after_start(text: str, reply_start: str) -> str:
 
 
 def answer_lines(text: str) -> list[str]:
-    """The lines of a reply, without blank ones, code fences, and those that only announce more."""
+    """Returns a reply's lines, except blank ones, code fences, and those that end in a colon."""
     lines = (line.strip() for line in text.splitlines())
     return [
         line for line in lines if line and not (line.startswith("```") or is_label(line.strip("*")))
@@ -73,9 +84,9 @@ def answer_lines(text: str) -> list[str]:
 
 
 def before_stop(text: str, stop: Sequence[str], reply_start: str = "") -> tuple[str, bool]:
-    """The text up to the first of `stop`, and whether one was found.
+    """Returns the text before the first of `stop`, and whether any was found.
 
-    A line break straight after a label ends nothing, and is dropped.
+    A line break straight after a label does not count as a stop, and is dropped.
     """
     if is_label(reply_start) and "\n" in text[: len(text) - len(text.lstrip())]:
         text = text.lstrip()

@@ -1,4 +1,4 @@
-"""Caps on what one task may cost."""
+"""Limits the model calls, tokens and time that one task may use."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -14,10 +14,14 @@ _Reply = TypeVar("_Reply", Completion, Choice)
 
 @dataclass(frozen=True, slots=True)
 class Caps:
+    """What one task may use before `CappedModel` refuses its next call."""
+
     calls: int = 100
+    """The number of calls to the model."""
     tokens: int = 4000
-    """Those that the model writes."""
+    """The number of tokens that the model writes. Prompts and thinking do not count."""
     seconds: float = 900.0
+    """The time since the task began."""
 
 
 @dataclass
@@ -27,9 +31,14 @@ class _Task:
 
 
 class CappedModel:
-    """Raises `NoAnswerError` in place of a call that comes after a cap has been reached.
+    """A `LanguageModel` that raises `NoAnswerError` once a task has reached one of its caps.
 
-    Several threads may share it, and each has its own task.
+    The caps are checked before each call, and `generate` may write only the tokens that are left.
+    Several threads may share one instance. Each calls `begin` to start its own task.
+
+    Args:
+        model: The model that answers the calls.
+        caps: The limits of each task.
     """
 
     def __init__(self, model: LanguageModel, caps: Caps) -> None:
@@ -37,21 +46,21 @@ class CappedModel:
         self._tasks = PerThread(_Task())
 
     def begin(self) -> None:
-        """Starts a task on this thread."""
+        """Starts a new task on this thread, with nothing spent."""
         self._tasks.begin(_Task())
 
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
     ) -> Completion:
-        room = min(max_tokens, self._caps.tokens - self._tasks.current.spent.completion_tokens)
-        return self._pay(lambda: self._model.generate(prompt, room, stop, grammar))
+        allowed = min(max_tokens, self._caps.tokens - self._tasks.current.spent.completion_tokens)
+        return self._call_within_caps(lambda: self._model.generate(prompt, allowed, stop, grammar))
 
     def choose(
         self, prompt: Prompt, options: Sequence[str], log_weights: Sequence[float]
     ) -> Choice:
-        return self._pay(lambda: self._model.choose(prompt, options, log_weights))
+        return self._call_within_caps(lambda: self._model.choose(prompt, options, log_weights))
 
-    def _pay(self, call: Callable[[], _Reply]) -> _Reply:
+    def _call_within_caps(self, call: Callable[[], _Reply]) -> _Reply:
         task = self._tasks.current
         for spent, cap, unit in (
             (task.spent.calls, self._caps.calls, "model calls"),

@@ -1,4 +1,4 @@
-"""A folder of a model's replies, which several processes may share."""
+"""Caches a model's replies in a folder, which several processes may share."""
 
 import hashlib
 import json
@@ -15,14 +15,16 @@ from rei_core.files import atomic_write
 from rei_lm.protocol import BackEnd, Choice, Completion, DeclinedError, Prompt
 
 FORMAT = 1
-"""It is part of every key. Raise it when the same call would be put to a model in another way."""
+"""A version that is part of every key. Increase it when the same call would be sent to a model in
+another way.
+"""
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    """What came of one call. A failure of the model's own is kept too, as it would recur."""
+    """The result of one call. A refusal or a bad answer is kept too, because it would recur."""
 
     usage: Usage
     text: str = ""
@@ -48,7 +50,8 @@ def cache_folder(name: str) -> Path:
 class CachedModel:
     """Answers a call from the folder if it has been made before. Each reply is one JSON file.
 
-    `identity` is all that decides a reply besides the call itself, such as the model's revision.
+    `identity` is everything that decides a reply besides the call itself, such as the model's
+    revision.
     """
 
     def __init__(self, model: BackEnd, folder: Path, identity: Mapping[str, Any]) -> None:
@@ -62,7 +65,7 @@ class CachedModel:
     def generate(
         self, prompt: Prompt, max_tokens: int, stop: Sequence[str] = (), grammar: str = ""
     ) -> Completion:
-        entry = self._recall(
+        entry = self._cached_call(
             prompt,
             ["generate", max_tokens, list(stop), grammar],
             lambda: self._model.generate(prompt, max_tokens, stop, grammar),
@@ -72,23 +75,23 @@ class CachedModel:
     def choose(
         self, prompt: Prompt, options: Sequence[str], log_weights: Sequence[float]
     ) -> Choice:
-        entry = self._recall(
+        entry = self._cached_call(
             prompt,
             ["choose", list(options), list(map(float, log_weights))],
             lambda: self._model.choose(prompt, options, log_weights),
         )
         return Choice(entry.index, tuple(entry.log_likelihoods), tuple(entry.exact), entry.usage)
 
-    def _recall(
+    def _cached_call(
         self, prompt: Prompt, arguments: list[Any], call: Callable[[], Completion | Choice]
     ) -> _Entry:
-        said = [(message.role, message.content) for message in prompt.messages]
-        key = _digest([FORMAT, self._identity, said, prompt.reply_start, arguments])
+        messages = [(message.role, message.content) for message in prompt.messages]
+        key = _digest([FORMAT, self._identity, messages, prompt.reply_start, arguments])
         path = self._folder / key[:2] / f"{key[2:]}.json"
         if entry := _read(path):
             entry = replace(entry, usage=replace(entry.usage, seconds=0.0, cached_calls=1))
         else:
-            entry = self._store(path, _made_by(call))
+            entry = self._store(path, _entry_from(call))
         if entry.bad_answer:
             raise BadAnswerError(entry.bad_answer, entry.usage)
         if entry.no_answer:
@@ -96,9 +99,10 @@ class CachedModel:
         return entry
 
     def _store(self, path: Path, entry: _Entry) -> _Entry:
-        """Returns the reply that the folder keeps, which is that of whoever stored one first.
+        """Stores a reply unless another caller has done so first, and returns the one that is kept.
 
-        Two callers that miss at once thus go on with the same reply, as a later run will.
+        Two callers that miss the cache at once thus continue with the same reply, as a later run
+        will.
         """
         fields = asdict(entry)
         text = json.dumps({"reply": fields, "sha256": _digest(fields)})
@@ -119,7 +123,7 @@ class CachedModel:
         return entry
 
 
-def _made_by(call: Callable[[], Completion | Choice]) -> _Entry:
+def _entry_from(call: Callable[[], Completion | Choice]) -> _Entry:
     try:
         reply = call()
     except BadAnswerError as error:
@@ -131,7 +135,7 @@ def _made_by(call: Callable[[], Completion | Choice]) -> _Entry:
 
 
 def _read(path: Path) -> _Entry | None:
-    """A file that is missing or damaged is a miss."""
+    """Returns the entry in a file, or None if the file is missing or damaged."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         stored = json.loads(path.read_bytes())
         if _digest(fields := stored["reply"]) == stored["sha256"]:

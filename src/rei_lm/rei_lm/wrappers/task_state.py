@@ -1,4 +1,4 @@
-"""State that belongs to one task, where several threads work on a task each."""
+"""Keeps state for each task, where several threads work on one task each."""
 
 import threading
 from typing import Generic, TypeVar
@@ -16,8 +16,10 @@ class PerThread(Generic[T]):
         self._own, self._latest = threading.local(), first
 
     def begin(self, state: T) -> None:
+        """Makes `state` that of this thread's task."""
         self._own.state = self._latest = state
 
     @property
     def current(self) -> T:
+        """The state of this thread's task."""
         return getattr(self._own, "state", self._latest)

@@ -1,1 +1,1 @@
-"""The ROS edge of rei_sim. Nothing outside this subpackage imports rclpy."""
+"""The ROS node of rei_sim. Nothing outside this subpackage imports rclpy."""

@@ -14,14 +14,17 @@ from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.srv import CheckGoal, ResetEpisode
 from rei_sim import THOR_TIMEOUT, check_concurrent, open_simulator
 from rei_sim.rooms import Room, Rooms
-from rei_sim.ros.server import HandOverServer
+from rei_sim.ros.server import ShortGoalServer
 
 # Every status message lists all the goals that are kept, so rclpy's 900 s slows a long run down.
 _KEEP_RESULTS_SECONDS = 3
 
 
 class SimNode(ReiNode):
-    """Only the worker thread touches the back ends, so scenes are published in order."""
+    """Executes skills, resets episodes and checks goals, and publishes each new scene.
+
+    Only the worker thread touches the back ends, so scenes are published in order.
+    """
 
     def __init__(self) -> None:
         super().__init__("sim")
@@ -42,7 +45,7 @@ class SimNode(ReiNode):
         self.serve(CheckGoal, "check_goal", self._check)
         self._action = self.resolve_topic_name("execute_skills")
         one_at_a_time = partial(ActionServer, result_timeout=_KEEP_RESULTS_SECONDS)
-        self._server = (HandOverServer if self.concurrency > 1 else one_at_a_time)(
+        self._server = (ShortGoalServer if self.concurrency > 1 else one_at_a_time)(
             self,
             ExecuteSkills,
             "execute_skills",
@@ -56,7 +59,7 @@ class SimNode(ReiNode):
 
     async def _execute(self, handle: Any) -> Any:
         result = await self.offload(self._run, handle, ExecuteSkills.Result())
-        if isinstance(self._server, HandOverServer):
+        if isinstance(self._server, ShortGoalServer):
             await self._server.await_client(handle)
         if result.error_msg:
             handle.abort()
@@ -108,7 +111,10 @@ class SimNode(ReiNode):
         result.scene = self._publish_scene(room)
 
     def _wants_feedback(self, goal: Any) -> bool:
-        """A client may say that it reads none, but a tool may be listening beside it."""
+        """Returns whether anyone reads the goal's feedback.
+
+        A client may say that it reads none, but a tool may have subscribed as well.
+        """
         unread = "unread" in messages.extras(goal, "feedback")
         return not unread or self.count_subscribers(f"{self._action}/_action/feedback") > 1
 
@@ -132,6 +138,7 @@ class SimNode(ReiNode):
 
 
 def main() -> None:
+    """Runs the simulator node."""
     run_node(SimNode)
 
 

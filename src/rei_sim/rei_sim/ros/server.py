@@ -8,14 +8,15 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.task import Future
 
-_PATIENCE_SECONDS = 30.0
+_RESULT_REQUEST_TIMEOUT_SECONDS = 30.0
 
 
-class HandOverServer(ActionServer):
-    """Ends a goal only once its result has been asked for, and then keeps nothing of it.
+class ShortGoalServer(ActionServer):
+    """Ends a goal only once its result has been asked for, and then forgets it at once.
 
-    Every status message lists all the goals that are kept, so with many a second, keeping them
-    costs more than carrying them out. Yet a busy client may be slow to ask for a result.
+    Every status message lists all the goals that the server keeps. With many goals a second,
+    keeping them costs more than executing them. But a goal cannot simply expire early, because a
+    busy client may be slow to ask for its result.
     """
 
     def __init__(self, node: Node, *arguments: Any, **keywords: Any) -> None:
@@ -25,12 +26,12 @@ class HandOverServer(ActionServer):
         node.create_timer(1.0, self._give_up, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def notify_execute(self, goal_handle: Any, execute_callback: Any) -> None:
-        """rclpy calls this as it accepts a goal."""
+        """Starts to track a goal. rclpy calls this when it accepts one."""
         self._asked[bytes(goal_handle.goal_id.uuid)] = Future()
         super().notify_execute(goal_handle, execute_callback)
 
     async def execute(self, taken_data: Any) -> None:
-        """The executor calls this with the requests that have come."""
+        """Notes requests for results. The executor calls this with whatever has arrived."""
         await super().execute(taken_data)
         if "result" in taken_data:
             _, request = taken_data["result"]
@@ -45,7 +46,7 @@ class HandOverServer(ActionServer):
 
     def _give_up(self) -> None:
         for key, done_at in self._done_at.items():
-            if time.monotonic() - done_at > _PATIENCE_SECONDS:
+            if time.monotonic() - done_at > _RESULT_REQUEST_TIMEOUT_SECONDS:
                 self._release(key)
 
     def _release(self, key: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Whether AI2-THOR can start on this machine, and how to mend what stops it."""
+"""Checks whether AI2-THOR can start on this machine, and says how to fix what prevents it."""
 
 import os
 import shutil
@@ -19,7 +19,17 @@ _DISPLAY = "start an X server with GLX and set DISPLAY to it"
 
 
 def checked_build(build: str = "") -> Path:
-    """The Unity program to run. Raises with everything that is in the way. It never downloads."""
+    """Returns the path of the Unity program to run, after checking all that AI2-THOR needs.
+
+    It never downloads anything.
+
+    Args:
+        build: The path of the program. If it is empty, AI2-THOR's default is used.
+
+    Raises:
+        InputError: A package is missing or has the wrong version, there is no usable display, or
+            the program is missing. The message lists every such problem, with its fix.
+    """
     faults = [fault for package in _PINS if (fault := _package_fault(package))]
     path = None
     if build or not faults:

@@ -1,4 +1,4 @@
-"""AI2-THOR's metadata as a `Scene`."""
+"""Converts AI2-THOR's metadata to a `Scene`."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,12 +12,20 @@ Record = dict[str, Any]
 def scene_of(
     metadata: Record, flags: Mapping[str, set[str]], put_in: Mapping[str, str], place: str
 ) -> Scene:
-    """`flags` has the ids that are heated, cooled and cleaned; `put_in`, where things were put."""
+    """Returns the scene that Unity reports, with the state that Unity does not track.
+
+    Args:
+        metadata: The metadata of Unity's last event.
+        flags: The ids of the objects that are heated, cooled and cleaned, by flag.
+        put_in: For each object that the robot has put down, the id of the receptacle.
+        place: The value for `Scene.place`.
+    """
     ids = {record["objectId"] for record in metadata["objects"]}
     records = [
         record
         for record in metadata["objects"]
-        # What has been sliced lingers unseen, and skills mean the basin by "sink" and "bathtub".
+        # Unity still lists an object that has been sliced, though it is invisible. It also lists a
+        # sink or bathtub beside its basin, and skills mean the basin.
         if not record.get("isSliced") or _is_slice(record)
         if f"{record['objectId']}|{record['objectType']}Basin" not in ids
     ]
@@ -30,8 +38,8 @@ def scene_of(
     for record in records:
         object_id = record["objectId"]
         parent = "" if object_id == held else _parent(record, holders[object_id], put_in)
-        treated = {flag: object_id in members for flag, members in flags.items()}
-        objects.append(_object(record, parent, treated))
+        treatments = {flag: object_id in members for flag, members in flags.items()}
+        objects.append(_object(record, parent, treatments))
     at, turned = metadata["agent"]["position"], metadata["agent"]["rotation"]
     robot = Pose.from_unity(at["x"], at["z"], turned["y"])
     return Scene(tuple(objects), held, place, robot, alfred=True)
@@ -42,12 +50,15 @@ def _is_slice(record: Record) -> bool:
 
 
 def _has_door(record: Record) -> bool:
-    """A toilet's lid opens, but shuts nothing in and stops nothing being put on top."""
+    """Returns whether an object counts as openable.
+
+    A toilet does not. Its lid opens, but shuts nothing in and stops nothing being put on top.
+    """
     shuts_in = "openable" in known_types().get(record["objectType"], ["openable"])
     return bool(record["openable"] and (shuts_in or not record["receptacle"]))
 
 
-def _object(record: Record, parent: str, treated: dict[str, Any]) -> SceneObject:
+def _object(record: Record, parent: str, treatments: dict[str, Any]) -> SceneObject:
     return SceneObject(
         record["objectId"],
         record["objectType"].removesuffix("Sliced").removesuffix("Cracked"),
@@ -63,12 +74,15 @@ def _object(record: Record, parent: str, treated: dict[str, Any]) -> SceneObject
         is_open=record["isOpen"],
         is_on=record["isToggled"],
         sliced=_is_slice(record),
-        **treated,
+        **treatments,
     )
 
 
 def _parent(record: Record, holders: list[Record], put_in: Mapping[str, str]) -> str:
-    """Unity lists a thing in every receptacle whose box it touches. This takes the innermost."""
+    """Returns the id of the innermost receptacle that holds an object, or an empty string.
+
+    Unity lists an object in every receptacle whose bounding box it touches.
+    """
 
     def rank(holder: Record) -> tuple[bool, ...]:
         return (

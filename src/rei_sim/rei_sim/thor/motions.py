@@ -1,4 +1,4 @@
-"""Skills as Unity's actions, with the retries that get round its physics."""
+"""Executes skills as Unity's actions, with retries where its physics gets in the way."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,10 @@ CAMERA_Y = 0.75
 TELEPORT_TRIES = 20
 _CLOSE_ENOUGH = 1.0
 _FRONTS = {"Fridge": 90.0, "Microwave": 0.0}
-"""The angle, give or take a half turn, between these things' own rotation and facing their door."""
+"""The angle between the object's own rotation and a view of its door, modulo 180 degrees."""
 _FRONT_TOLERANCE = 20.0
-# Each is made from where the one before left the robot, so together they search around the start.
+# These are the moves to make before each retry. Each starts where the one before left the robot, so
+# together they search around the starting point.
 _NUDGES_TO_PUT = (
     (),
     ("LookUp",) * 2,
@@ -29,7 +30,7 @@ Cell = dict[str, float]
 
 
 def approach(unity: Unity, object_id: str, cells: Sequence[Cell]) -> bool:
-    """Teleport to the nearest reachable cell that works, facing the object."""
+    """Teleports to the nearest reachable cell that works, facing the object. Returns success."""
     thing = unity.event.get_object(object_id)
     if thing["visible"] and thing["distance"] < _CLOSE_ENOUGH:
         return True
@@ -37,7 +38,7 @@ def approach(unity: Unity, object_id: str, cells: Sequence[Cell]) -> bool:
     for cell in _cells_to_try(thing, cells):
         rise = thing["position"]["y"] - (height + CAMERA_Y)
         # Not quite straight at it, so that what is around it stays in view.
-        pitch = -0.9 * math.degrees(math.atan2(rise, _apart(cell, thing)))
+        pitch = -0.9 * math.degrees(math.atan2(rise, _floor_distance(cell, thing)))
         pose = {"x": cell["x"], "y": height, "z": cell["z"], "horizon": pitch}
         if unity.step("TeleportFull", rotation=_bearing(cell, thing), **pose):
             return True
@@ -45,14 +46,14 @@ def approach(unity: Unity, object_id: str, cells: Sequence[Cell]) -> bool:
 
 
 def open_(unity: Unity, object_id: str) -> bool:
-    """A door fails to open if it would hit the robot."""
+    """Opens an object, and returns success. It moves and retries, as a door can hit the robot."""
     return any(
         unity.step("OpenObject", objectId=object_id) for _ in _nudged(unity, _NUDGES_TO_OPEN)
     )
 
 
 def put(unity: Unity, held: str, places: Sequence[str]) -> str:
-    """The first of the places that takes the held object, or empty."""
+    """Puts the held object in the first place that takes it. Returns that place's id, or ""."""
     for place in places:
         for nudge in _nudged(unity, _NUDGES_TO_PUT):
             if nudge == len(_NUDGES_TO_PUT) - 1:
@@ -63,6 +64,7 @@ def put(unity: Unity, held: str, places: Sequence[str]) -> str:
 
 
 def _nudged(unity: Unity, nudges: Sequence[Sequence[str]]) -> Iterator[int]:
+    """Makes each group of moves in turn, and yields its index so that the caller can retry."""
     for index, moves in enumerate(nudges):
         for move in moves:
             if move in _LOOK_DEGREES:
@@ -80,7 +82,7 @@ def _tilt(unity: Unity, degrees: float) -> None:
 
 
 def _cells_to_try(thing: dict[str, Any], cells: Sequence[Cell]) -> list[Cell]:
-    nearest = sorted(cells, key=lambda cell: _apart(cell, thing))[:TELEPORT_TRIES]
+    nearest = sorted(cells, key=lambda cell: _floor_distance(cell, thing))[:TELEPORT_TRIES]
     if (front := _FRONTS.get(thing["objectType"])) is None:
         return nearest
 
@@ -92,11 +94,11 @@ def _cells_to_try(thing: dict[str, Any], cells: Sequence[Cell]) -> list[Cell]:
     return sorted(nearest[:half], key=off_front) + nearest[half:]
 
 
-def _apart(cell: Cell, thing: dict[str, Any]) -> float:
+def _floor_distance(cell: Cell, thing: dict[str, Any]) -> float:
     return math.hypot(thing["position"]["x"] - cell["x"], thing["position"]["z"] - cell["z"])
 
 
 def _bearing(cell: Cell, thing: dict[str, Any]) -> float:
-    """In degrees clockwise from Unity's z axis."""
+    """Returns the direction from a cell to an object, in degrees clockwise from Unity's z axis."""
     at = thing["position"]
     return math.degrees(math.atan2(at["x"] - cell["x"], at["z"] - cell["z"])) % 360

@@ -16,7 +16,7 @@ from rei_core import (
     SkillResult,
     rules,
 )
-from rei_sim.effects import treated
+from rei_sim.effects import treatment_by
 from rei_sim.protocol import Frame
 from rei_sim.thor import motions
 from rei_sim.thor.metadata import scene_of
@@ -32,7 +32,10 @@ _PLAIN_ACTIONS = {
 
 
 class ThorSimulator:
-    """Unity starts at the first `reset`, and again at the next after it has crashed or hung."""
+    """Executes skills in AI2-THOR, after checking them against the same rules as the embedded one.
+
+    Unity starts at the first `reset`. If it crashes or hangs, the next `reset` starts it again.
+    """
 
     _place: str
 
@@ -41,7 +44,7 @@ class ThorSimulator:
         self._timeout = timeout
         self._current: Unity | None = None
         self._closed = False
-        self._forget()
+        self._clear_episode()
 
     @property
     def scene(self) -> Scene:
@@ -57,7 +60,7 @@ class ThorSimulator:
     def reset(self, scene: Scene, thor_json: str = "") -> None:
         if not thor_json:
             raise InputError("this episode has no AI2-THOR scene")
-        self._forget()
+        self._clear_episode()
         if not (self._current and self._current.running):
             self._current = Unity(self._build, self._timeout)
             if self._closed:
@@ -76,7 +79,7 @@ class ThorSimulator:
         self._place = rules.place_after(self._place, result)
         self._observe()
         if result.success and skill.action in (Action.CLOSE, Action.TURN_ON):
-            flag, things = treated(self._scene, skill.action, self._scene[result.object_id])
+            flag, things = treatment_by(self._scene, skill.action, self._scene[result.object_id])
             for thing in things:
                 self._flags[flag].add(thing.id)
             self._observe()
@@ -93,7 +96,7 @@ class ThorSimulator:
             raise InfrastructureError("Unity is not running")
         return self._current
 
-    def _forget(self) -> None:
+    def _clear_episode(self) -> None:
         self._scene = Scene()
         self._place = ""
         self._flags: dict[str, set[str]] = defaultdict(set)
@@ -101,6 +104,7 @@ class ThorSimulator:
         self._cells: list[motions.Cell] = []
 
     def _restore(self, room: dict[str, Any]) -> None:
+        """Sets the room up with the same steps as ALFRED does."""
         unity = self._unity
 
         def require(action: str, **arguments: Any) -> None:
@@ -129,9 +133,9 @@ class ThorSimulator:
         self._cells = unity.event.metadata["actionReturn"]
         unity.step(**room["init_action"])
 
-    def _attempt(self, foreseen: SkillResult) -> SkillResult:
-        """Have Unity carry out a skill that the rules allow."""
-        unity, skill, object_id = self._unity, foreseen.skill, foreseen.object_id
+    def _attempt(self, predicted: SkillResult) -> SkillResult:
+        """Has Unity execute a skill, given the result that the rules predict for it."""
+        unity, skill, object_id = self._unity, predicted.skill, predicted.object_id
         if skill.action is Action.FIND:
             worked = motions.approach(unity, object_id, self._cells)
         elif skill.action is Action.OPEN:
@@ -148,11 +152,11 @@ class ThorSimulator:
             worked = unity.step(_PLAIN_ACTIONS[skill.action], objectId=object_id)
         if worked:
             return SkillResult(skill, object_id=object_id)
-        if not foreseen.success:
-            return foreseen
+        if not predicted.success:
+            return predicted
         dropped = ", so it was dropped" if skill.action is Action.PUT_DOWN else ""
         return replace(
-            foreseen, failure=Failure.PHYSICAL, message=f"something was in the way{dropped}"
+            predicted, failure=Failure.PHYSICAL, message=f"something was in the way{dropped}"
         )
 
     def _observe(self) -> None:

@@ -23,7 +23,7 @@ from rei_sim.thor import watchdog
 
 _QUALITY = "MediumCloseFitShadows"
 _LOAD_FACTOR = 5
-"""Starting and loading a room get this many times a step's deadline."""
+"""Starting Unity and loading a room may take this many times as long as a step."""
 
 
 class _WatchedQueue(Queue[Any]):
@@ -42,7 +42,11 @@ class _WatchedQueue(Queue[Any]):
 
 
 class Unity:
-    """Once a call has raised, Unity is gone and `running` is false. `close` is thread-safe."""
+    """One Unity process. `close` may be called from any thread.
+
+    A call that fails or times out raises `InfrastructureError`. Unity has then been killed, and
+    `running` is false.
+    """
 
     def __init__(self, build: Path, timeout: float) -> None:
         self._timeout = timeout
@@ -54,24 +58,28 @@ class Unity:
         # With this set the client downloads nothing. It splits the path as a shell would.
         self._client.local_executable_path = shlex.quote(str(build))
         self._client.request_queue = _WatchedQueue(self._watch)
-        self._client._start_unity_thread = self._host
+        self._client._start_unity_thread = self._launch
 
     @property
     def event(self) -> Any:
+        """Unity's reply to the last action, with its metadata and its image."""
         return self._client.last_event
 
     def start(self) -> None:
+        """Starts the process, and waits until it answers."""
         self._exchange("its start", _LOAD_FACTOR, self._client.start)
 
     def load(self, floor_plan: str) -> None:
+        """Loads a floor plan, such as `FloorPlan1`."""
         self._exchange("Reset", _LOAD_FACTOR, lambda: self._client.reset(floor_plan))
 
     def step(self, action: str, **arguments: Any) -> bool:
-        """Whether the action worked. `event` then has the new state."""
+        """Sends one action, and returns whether it worked. `event` then has the new state."""
         self._exchange(action, 1, lambda: self._client.step({"action": action, **arguments}))
         return bool(self.event.metadata["lastActionSuccess"])
 
     def close(self) -> None:
+        """Kills the process, and stops the client's web server."""
         with self._lock:
             if not self.running:
                 return
@@ -102,10 +110,14 @@ class Unity:
         if time.monotonic() > self._deadline:
             raise InfrastructureError("it did not answer in time")
 
-    def _host(
+    def _launch(
         self, env: dict[str, str], width: int, height: int, host: str, port: int, _: object
     ) -> None:
-        """In place of the client's launcher. Unity is watchdoged to this thread, so it stays."""
+        """Starts Unity, in place of the client's own launcher.
+
+        Linux kills Unity when the thread that started it ends (see watchdog.py), so this waits for
+        the process.
+        """
         token = self._client.server.client_token = os.urandom(16).hex()
         env = env | {
             "AI2THOR_CLIENT_TOKEN": token,
