@@ -5,6 +5,7 @@ Every `sh` and `python` block is run, unless the line above it is `<!-- not run:
 """
 
 import ast
+import html
 import os
 import pkgutil
 import re
@@ -19,7 +20,7 @@ from typing import NamedTuple
 import pytest
 
 import public_api
-from harness import ROOT, rei
+from harness import ROOT, rei, run_scripted
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMANDS = {"sh": ["bash", "-e", "-o", "pipefail", "-c"], "python": [sys.executable, "-c"]}
@@ -63,13 +64,12 @@ def test_only_unmarked_shell_and_python_blocks_are_examples():
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    """The finished runs that the pages take for granted. Two small real ones stand for them all."""
+    """The finished runs that the pages assume, on one task and with a scripted language model."""
     folder = tmp_path_factory.mktemp("runs")
-    for method in ("grounded", "oracle"):
-        result = rei("eval", "--method", method, "--limit", 1, "--out", folder / "grid" / method)
-        assert result.returncode == 0, result.stderr
-    for name in ("first", "none", "tocc", "grounded"):
-        shutil.copytree(folder / "grid/grounded", folder / name)
+    for method in ("none", "tocc", "grounded"):
+        assert run_scripted(method=method, limit=1, out=str(folder / method)) == 0
+        shutil.copytree(folder / method, folder / "grid" / method)
+    shutil.copytree(folder / "grounded", folder / "first")
     return folder
 
 
@@ -153,3 +153,17 @@ def test_the_command_that_contributors_are_shown_works(tmp_path):
 def test_the_readme_links_to_every_page():
     readme = (ROOT / "README.md").read_text().partition("\n## Manual\n")[2]
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_reference_has_every_field_and_comment_of_every_ros_type(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs/hooks")
+    page = html.unescape(pkgutil.resolve_name("reference_pages.interfaces:page")())
+    sections = {text.partition("\n")[0]: text for text in page.replace("`", "").split("\n### ")}
+    paths = [
+        path for kind in ("msg", "srv", "action") for path in ROOT.glob(f"src/*/{kind}/*.{kind}")
+    ]
+    assert len(paths) == len(sections) - 1 > 0
+    for path in paths:
+        for line in filter(None, path.read_text().replace("`", "").splitlines()):
+            wanted = line.lstrip("# ") if line.startswith("#") else line.split(maxsplit=1)[-1]
+            assert line == "---" or wanted in sections[path.stem], (path.name, line)
