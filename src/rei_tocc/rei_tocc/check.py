@@ -184,10 +184,16 @@ def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Faul
         named_after = any(
             lang.has_content(word.lower) or _is_number(word.lower) for word in source[end:]
         )
+        # In "fetch the pan, the pot I mean", the marker follows the new words.
+        follows = place - 1 in kept or (source[place - 1].is_mark and place - 2 in kept)
+        replaced = any(start < word.index < max(kept) for word in dropped) if kept else False
         if start < place and not (
             cut
             and (
                 max(kept) >= end
+                or (
+                    follows and replaced and lang.pattern("closing_marker", "check").match(match[0])
+                )
                 or (named_after and source[end].lower in lang.word_class("articles"))
             )
         ):
@@ -218,13 +224,17 @@ def _losses(
     ):
         return
     own = words if opens else lang.pattern("reason", "check").split(words)[0].strip()
+    # What comes before "robot," was said to someone else.
+    turns_to_robot = opens and not closes and found("turns_to_robot", _joined(run))
+    if closes and not opens and found("remark", words):
+        return
     if found("negation_clause", own) and not found("other_subject", own):
         yield Fault(FaultKind.NEGATION, own)
     elif found("condition", own) and not (
         opens and closes and found("reason", own.partition(",")[2])
     ):
         yield Fault(FaultKind.CONDITION, own)
-    elif _has_request(own.split()) and not found("other_subject", own):
+    elif _has_request(own.split()) and not (found("other_subject", own) or turns_to_robot):
         yield Fault(FaultKind.CLAUSE, own)
     elif not opens and (tail := own.partition(",")[0].split()):
         significant = [word for word in tail if lang.has_content(word) or _is_number(word)]

@@ -44,7 +44,12 @@ class Vocabulary:
         for occurrence in reversed(list(self._occurrences(text))):
             thing = scene.get(occurrence.thing) if scene else None
             words = [*thing.attributes, spoken(thing.type)] if thing else [spoken(occurrence.thing)]
-            article = [] if occurrence.has_determiner else [lang.table("words")["own"]["definite"]]
+            is_robot = not thing and occurrence.thing in lang.word_class("vocatives")
+            article = (
+                []
+                if occurrence.has_determiner or is_robot
+                else [lang.table("words")["own"]["definite"]]
+            )
             text = text[: occurrence.start] + " ".join(article + words) + text[occurrence.end :]
         return text
 

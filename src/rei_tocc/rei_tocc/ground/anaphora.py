@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from rei_tocc import lang
 from rei_tocc.ground import names
-from rei_tocc.ground.binding import Binding
+from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.ground.discourse import Discourse
 from rei_tocc.ground.meaning import content_words
 from rei_tocc.ground.mentions import Match, Mention
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.frames import Frame, Phrase
-from rei_tocc.parse.tags import Role
+from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
 
 DOUBTFUL = 0.5
@@ -21,6 +21,9 @@ _STALE = 0.5
 """The factor on a candidate's probability once the dialogue has moved on to another."""
 _HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
 """The actions that apply to portable objects, and not to furniture."""
+_ON_TOPIC = 0.9
+"""The confidence that a pronoun means the one thing that its own turn has brought up."""
+_ASKING = (Act.REQUEST, Act.REPLACEMENT, Act.CORRECTION, Act.ADDITION)
 _PLACES = ("in", "on", "room", "fixed")
 
 
@@ -75,6 +78,8 @@ def constrained(
         word.lower in lang.word_class("empty_nouns", "any_option")
         for word in discourse.turns[phrase.turn][: phrase.start]
     )
+    if topic := _topic_of_turn(discourse, binding, frame, bound):
+        return replace(binding.reranked({topic: _ON_TOPIC}, topic, _ON_TOPIC), in_scene=True)
     if mentions and binding.referent not in mentioned and not described:
         # The pronoun must mean something that was mentioned, even if the scene lacks it.
         near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
@@ -101,17 +106,79 @@ def constrained(
     return binding if described else _in_focus(discourse, binding, mentions)
 
 
-def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
-    """Returns the portable things named earlier in a pronoun's turn, if it means none of them."""
-    words = discourse.turns[binding.phrase.turn]
-    named = [
-        m.thing
-        for m in discourse.before(binding.phrase)
-        if m.turn == binding.phrase.turn
+def described_before(discourse: Discourse, binding: Binding) -> tuple[Hint, ...]:
+    """Returns the description that a pronoun takes over from a remark in its own turn, if any.
+
+    In "the blue one is Sam's, give it to him", "it" is the blue one.
+    """
+    phrase = binding.phrase
+    earlier = [
+        other
+        for other in discourse.parses[phrase.turn].phrases
+        if other.role is Role.OTHER and other.words and other.end <= phrase.start
+    ]
+    for other in reversed(earlier):
+        core = [replace(w, lower=w.lower.removesuffix("'s")) for w in other.core]
+        named = [m for m in discourse.mentions_in(other) if m.thing == binding.referent]
+        size = named[0].end - named[0].start if named else 0
+        if (named or names.lacks_noun(core)) and len(content_words(other.words)) > size:
+            return (Hint((*core, *other.words[len(core) :])),)
+    return ()
+
+
+def _topic_of_turn(
+    discourse: Discourse, binding: Binding, frame: Frame, bound: Sequence[Binding]
+) -> str:
+    """Returns the one thing that a remark has brought up just before a request about "it", or "".
+
+    In "my soup has gone cold, warm it up", that is the soup, whatever earlier turns were about.
+    The rule does not hold straight after another request, which the remark may only comment on,
+    or where the remark dismisses the thing, as in "I've done with the soup".
+    """
+    phrase = binding.phrase
+    words, last = discourse.turns[phrase.turn], discourse.parses.get(phrase.turn - 1)
+    follows_request = last and discourse.human[phrase.turn - 1] and last.chance(*_ASKING) > DOUBTFUL
+    others = (p for p in frame.phrases if p is not phrase and p.role is not Role.PERSON)
+    if (
+        binding.role is not Role.TARGET
+        or bound
+        or follows_request
+        or any(p.words and names.is_empty(p.core) for p in others)
+        or lang.pattern("dismissal").search(text_of(words[: frame.start]))
+    ):
+        return ""
+    named = [m for m in _named_in_turn(discourse, phrase) if m.start < frame.start]
+    if action_of([word.lower for word in frame.verb]) in _HANDLING:
+        named = [m for m in named if things.kind_of(m.thing) not in _PLACES]
+    if len({m.thing for m in named}) != 1:
+        return ""
+    topic, is_plural = named[-1], phrase.words[0].lower in lang.word_class("plurals")
+    # "It" may also be a thing that the remark names and the scene lacks.
+    unlisted = any(
+        m.turn == phrase.turn and m.thing == binding.referent != topic.thing
+        for m in discourse.before(phrase)
+        if m.thing not in discourse.listed and things.look_up(m.thing)
+    )
+    agrees = lang.is_plural(words[topic.end - 1].lower) == is_plural
+    return topic.thing if agrees and not unlisted else ""
+
+
+def _named_in_turn(discourse: Discourse, phrase: Phrase) -> list[Mention]:
+    """Returns the mentions of the scene's things, with a determiner, earlier in a phrase's turn."""
+    words = discourse.turns[phrase.turn]
+    return [
+        m
+        for m in discourse.before(phrase)
+        if m.turn == phrase.turn
         and m.match >= Match.HEAD
         and m.thing in discourse.listed
         and any(w.lower in lang.word_class("determiners") for w in words[: m.start][-2:])
     ]
+
+
+def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
+    """Returns the portable things named earlier in a pronoun's turn, if it means none of them."""
+    named = [m.thing for m in _named_in_turn(discourse, binding.phrase)]
     if binding.role is not Role.TARGET or binding.referent in (
         *named,
         *(b.referent for b in bound),

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
+from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.ground.geometry import VIEW_DEPENDENT
 from rei_tocc.ground.mentions import Match, NameIndex
@@ -239,7 +240,10 @@ def _read_simple(words: Sequence[Word], index: NameIndex) -> Description:
     found.kinds = [mention.thing for mention in heads]
     holds, ordinals = True, lang.table("words")["ordinals"]
     for word in words:
-        if any(m.start <= word.index < m.end for m in heads):
+        if naming := [m for m in heads if m.start <= word.index < m.end]:
+            # "Reading glasses" is a synonym of glasses, and also says which pair.
+            if word.index < naming[0].end - 1 and word.lower not in spoken(naming[0].thing).split():
+                found.modifiers.append((word.lower, holds))
             continue
         position = space.meanings("positions").get(word.lower)
         if lang.is_negation(word.lower) or word.is_mark:

@@ -7,7 +7,7 @@ from functools import cached_property
 from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.ground import names
-from rei_tocc.ground.anaphora import DOUBTFUL, constrained, is_open, is_stray
+from rei_tocc.ground.anaphora import DOUBTFUL, constrained, described_before, is_open, is_stray
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
@@ -204,6 +204,8 @@ class Grounder:
         binding = self._ranked(phrase, frame)
         if text_of(phrase.words).lower() in lang.word_class("anaphors") and not self._closed:
             binding = constrained(self.discourse, binding, frame, self._bound)
+            if binding.referent in self._several and not self._bound:
+                binding = replace(binding, hints=described_before(self.discourse, binding))
         picks = [
             w.lower
             for w in phrase.core

@@ -13,6 +13,7 @@ from rei_tocc.parse.words import Word, text_of
 
 _SWITCH_COST = 2.0
 """The penalty, in log-odds, for changing the act from one word to the next."""
+_SURE_RETRACTION = 0.8
 _HESITANT_CONFIDENCE = 0.6
 """The highest confidence of a clause in which the speaker may have corrected a phrase unmarked."""
 _SIMILAR_ACTS = (
@@ -110,6 +111,7 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
         group = _GROUPS[path[start]]
         act = max(group, key=lambda act: float(tags.acts[start:end, ACTS.index(act)].sum()))
         kept = _without_false_starts(words[start:end], tags)
+        kept = _without_vocative(kept, words)
         while kept and kept[-1].text in ",.;:!?-":
             kept.pop()
         while kept and kept[0].text in ",.;:!?-":
@@ -156,7 +158,9 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
             lambda word: path[word.index] == statement and not word.is_mark, words[start:]
         )
         text = " ".join(word.lower.replace("'", "") for word in rest)
-        tail = lang.pattern("tail_end").split(text)[0].split()
+        # "Until I come back" has a subject of its own, which does not end it.
+        is_clause = lang.pattern("time_clause").match(text)
+        tail = (text if is_clause else lang.pattern("tail_end").split(text)[0]).split()
         if (
             tail
             and lang.pattern("tail_start").match(text)
@@ -172,8 +176,9 @@ def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.boo
 def _without_false_starts(words: Sequence[Word], tags: Tags) -> list[Word]:
     """Removes the words that the speaker took back.
 
-    The network's tag is not enough. The words must also contain a marker such as "sorry", end in
-    punctuation, or be followed by a filler such as "er".
+    Unless the network is sure, the words must also contain a marker such as "sorry", end in
+    punctuation, or be followed by a filler such as "er". Where there is no marker, the check still
+    has the instruction read back.
     """
     kept: list[Word] = []
     for retracted, group in groupby(
@@ -183,8 +188,20 @@ def _without_false_starts(words: Sequence[Word], tags: Tags) -> list[Word]:
         after = words[run[-1].index - words[0].index + 1 :][:1]
         marked = lang.pattern("repair", "check").search(" ".join(word.lower for word in run))
         broken = run[-1].is_mark or any(word.hesitant for word in after)
-        kept += [] if retracted and (marked or broken) else run
+        sure = tags.flag("retracted")[[word.index for word in run]].mean() > _SURE_RETRACTION
+        kept += [] if retracted and (marked or broken or sure) else run
     return kept
+
+
+def _without_vocative(kept: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """Removes the word "robot" and the comma before it, where it only calls the robot."""
+    called = [
+        word.index
+        for word in kept
+        if word.lower in lang.word_class("vocatives")
+        and all(w.is_mark or w is word for w in words[max(word.index - 1, 0) : word.index + 2])
+    ]
+    return [w for w in kept if w.index not in called and w.index + 1 not in called]
 
 
 def _with_phrases_repaired(parts: list[Word | Phrase]) -> Iterator[Word | Phrase]:

@@ -22,7 +22,9 @@ def new_amount(words: Sequence[Word]) -> list[Word]:
     said = [word for word in words if not word.is_mark]
     lead = lang.pattern("new_amount").match(" ".join(word.lower for word in said))
     amount = said[len(lead[0].split()) :] if lead else []
-    amount = [word for word in amount if word.lower not in lang.word_class("polite")]
+    # A reason may follow, as in "make it an hour, I'm enjoying this".
+    amount = list(takewhile(lambda word: word.lower not in lang.word_class("subjects"), amount))
+    amount = [word for word in amount if word.lower not in lang.word_class("polite", "vocatives")]
     has_unit = any(word.lower in lang.word_class("time_units") for word in amount[-1:])
     return amount if is_amount(amount) or (has_unit and len(amount) <= _LONGEST_DURATION) else []
 

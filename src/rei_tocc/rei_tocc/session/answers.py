@@ -7,12 +7,16 @@ from rei_core import Question
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.ground.meaning import content_words
+from rei_tocc.ground.mentions import Mention
 from rei_tocc.parse.tags import Act
-from rei_tocc.parse.words import text_of
+from rei_tocc.parse.words import Word, text_of
 from rei_tocc.session import edits, questions
+from rei_tocc.session.clauses import FRAGMENTS
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Order, rebind
 
+_REMARK_WORDS = 3
+"""Fewer words than this beside an answer, such as "not" or "over there", may be a part of it."""
 _SAYS_MORE = 0.5
 """A reply is more than an answer if it is this likely to be a request, a stop or a question."""
 
@@ -35,6 +39,7 @@ def narrowed(
     options = questions.things_named(history.mentions(number - 1)) if question.options else []
     options = options or list(question.options)
     found = questions.answered(slot, options, history.words[number], history.mentions(number))
+    found = found or questions.answered(slot, options, *_without_remarks(history, number))
     if not found and (described := _described(options, history, number)):
         found = replace(slot.chosen(described), hints=(Hint(history.words[number]),))
     if not found:
@@ -47,9 +52,27 @@ def narrowed(
     return rebind(order, slot.chain, answered)
 
 
+def _without_remarks(history: History, number: int) -> tuple[tuple[Word, ...], list[Mention]]:
+    """Returns the words and mentions of a reply, without a reason that is given beside the answer.
+
+    In "the small one, the big one leaks", only the first three words say which is meant.
+    """
+    words, frames = history.words[number], history.parse(number).frames
+    answers = [frame for frame in frames if frame.act in FRAGMENTS]
+    asides = (*FRAGMENTS, Act.STATEMENT, Act.YES, Act.NO)
+    if answers and all(frame.act in asides for frame in frames):
+        remarks = (frame for frame in frames if frame.act is Act.STATEMENT)
+        cut = {
+            n for f in remarks if f.end - f.start >= _REMARK_WORDS for n in range(f.start, f.end)
+        }
+        words = tuple(word for word in words if word.index not in cut)
+    kept = {word.index for word in words}
+    return words, [mention for mention in history.mentions(number) if mention.start in kept]
+
+
 def _described(options: Sequence[str], history: History, number: int) -> str:
     """Returns the only option whose attributes fit a reply such as "the black one", or ""."""
-    words = history.words[number]
+    words, _ = _without_remarks(history, number)
     said = set(content_words(words)) - lang.word_class("pro_forms")
     fitting = [
         name
@@ -65,7 +88,8 @@ def _hint(slot: Binding, question: Question, history: History, number: int) -> H
 
     Returns None if the reply names another object type or is more than an answer.
     """
-    reply, named = history.words[number], questions.things_named(history.mentions(number))
+    reply, mentions = _without_remarks(history, number)
+    named = questions.things_named(mentions)
     locates = any(word.lower in lang.word_class("pro_forms", "prepositions") for word in reply)
     other_kind = slot.naming and named and slot.referent not in named and not locates
     acts = (Act.REQUEST, Act.REPLACEMENT, Act.CANCEL, Act.QUESTION)

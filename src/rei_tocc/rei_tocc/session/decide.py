@@ -46,12 +46,10 @@ def decide(
     is about the least certain phrase where that is the weak point. Otherwise the instruction is
     read back for a yes, or, if it is incomplete, the person is asked what to do.
     """
-    order, task = draft.order, draft.task
+    order, task, scene = draft.order, draft.task, situation.scene if situation else None
     if not settings.closed_world:
         if (task := goal.find_task(order)) and draft.faults is None:
-            order = goal.choose_objects_jointly(
-                order, task, situation.scene if situation else None, priors
-            )
+            order = goal.choose_objects_jointly(order, task, scene, priors)
         order = bind_instances(order, situation, turns) if situation else order
         task = goal.find_task(order)
     roles = {binding.chain: role for role, binding in task.assignment.items()} if task else {}
@@ -69,7 +67,7 @@ def decide(
         chains.setdefault(binding.chain, binding)
     doubtful = min(chains.values(), key=lambda binding: binding.certainty, default=None)
     speaker = situation.people.speaker(len(turns) - 1) if situation else None
-    requests = () if settings.closed_world else requests_in(order, speaker)
+    requests = () if settings.closed_world else requests_in(order, speaker, scene)
     into_itself = any(set(one.target) & set(one.destination) for one in requests)
     reading_confidence = (
         min(draft.confidence, _FAULTY_CONFIDENCE) if faults or into_itself else draft.confidence

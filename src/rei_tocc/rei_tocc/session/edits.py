@@ -112,11 +112,22 @@ def extended(order: Order, fragment: Clause) -> Order | None:
     if changed is None:
         return None
     kept = [
-        new
+        _without_old_targets(new, old)
         for new, old in zip(changed, order, strict=True)
         if new != old or new.act is Act.CONDITION
     ]
     return tuple(kept) if requests_of(kept) else tuple(requests_of(order)[-1:])
+
+
+def _without_old_targets(new: Clause, old: Clause) -> Clause:
+    """Keeps "and the jug too" from asking again for the cup of "fetch the cup and the plate"."""
+    targets = new.with_role(Role.TARGET)
+    added = [target for target in targets if target not in old.parts]
+    if len(added) != 1 or len(targets) < 2:
+        return new
+    start, end = new.parts.index(targets[0]), new.parts.index(targets[-1]) + 1
+    is_list = all(p in targets or isinstance(p, Word) for p in new.parts[start:end])
+    return replace(new, parts=(*new.parts[:start], *added, *new.parts[end:])) if is_list else new
 
 
 def slot_for(

@@ -4,7 +4,9 @@ The network sees one turn at a time, so it may take "and the comb" for a questio
 for a statement. Such a turn is tagged as if it had been said in a form that the network knows.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from rei_tocc import lang
 from rei_tocc.lang.verbs import is_verb
@@ -27,9 +29,19 @@ def in_usual_words(text: str, is_answer: bool, people: Collection[str]) -> str:
     are_people = names and all(name.lower() in people for name in names.groups())
     if names and are_people and not any(map(is_verb, text.lower().split())):
         return str(usual["not_name"].format(name=names[2]))
+    text = lang.pattern("vocative", "ellipsis").sub(partial(_set_apart, people), text)
     for name in ("goes_too", "unmarked_repair", "its", *(["will_do"] if is_answer else [])):
         text = lang.pattern(name, "ellipsis").sub(usual[name], text)
     return text
+
+
+def _set_apart(people: Collection[str], vocative: re.Match[str]) -> str:
+    """Writes the robot's name as "robot", between commas, unless a person here has that name."""
+    if vocative["name"].lower() in people:
+        return vocative[0]
+    follows_word = vocative.string[: vocative.start()][-1:].isalnum()
+    name = lang.table("ellipsis")["usual"]["robot"]
+    return f"{',' * follows_word}{vocative['before']}{name}{',' * (vocative['after'] is not None)}"
 
 
 def act_of_bare_phrase(words: Sequence[str], name_ends: Collection[int]) -> tuple[Act, int] | None:

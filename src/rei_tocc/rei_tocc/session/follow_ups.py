@@ -88,6 +88,17 @@ def with_fragments(
     )
 
 
+def as_one_list(parse: Parse) -> Frame:
+    """Joins the fragments of a mere list, such as "salt and pepper, please", into one frame."""
+    first, *rest = (frame for frame in parse.frames if frame.act in FRAGMENTS)
+    for frame in rest:
+        follows = frame.start - first.end < _SHORT_ASIDE and frame.act is not Act.CORRECTION
+        if follows and [phrase.role for phrase in frame.phrases] == [Role.TARGET]:
+            parts = (*first.parts, *own_word("and"), *frame.phrases)
+            first = replace(first, parts=parts, end=frame.end)
+    return first
+
+
 def _with_places(fragments: Sequence[Frame]) -> list[Frame]:
     """Joins a fragment such as "and the plate" with an "in the sink" that directly follows it."""
     joined: list[Frame] = []

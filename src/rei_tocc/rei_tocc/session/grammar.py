@@ -140,6 +140,9 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         ):
             parts += part.words
             continue
+        if isinstance(part, Phrase) and _only_counts(part, parts):
+            parts += part.words
+            continue
         if isinstance(part, Phrase) and parts and _is_purpose(parts[-1], part):
             part = replace(part, role=Role.LANDMARK)
         if isinstance(part, Word) or part.role is not Role.TARGET:
@@ -161,6 +164,12 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         else:
             parts.append(part)
     return replace(frame, parts=tuple(parts))
+
+
+def _only_counts(phrase: Phrase, before: Sequence[Word | Phrase]) -> bool:
+    """Tells that "both" is no target of its own in "the cup and the jug can both go away"."""
+    has_target = any(isinstance(p, Phrase) and p.role is Role.TARGET for p in before)
+    return has_target and text_of(phrase.words).lower() in lang.word_class("all_options")
 
 
 def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:

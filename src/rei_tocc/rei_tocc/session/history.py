@@ -1,6 +1,6 @@
 """Stores a conversation's turns, and works out their frames and mentions when first needed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -97,7 +97,13 @@ class History:
             bare = act_of_bare_phrase(said, {mention.end for mention in self.mentions(number)})
             if bare and self._invites(bare[0], number):
                 return tags_as(bare[0], said, bare[1], self._model.tags)
-        return self._model.tags(tuple(said[skipped:])).after_chat(skipped)
+        return self._tags_as_request(said, skipped) if skipped else self._model.tags(tuple(said))
+
+    def _tags_as_request(self, said: Sequence[str], skipped: int) -> Tags:
+        """Tags words as if "could you please" stood in the place of the first so many."""
+        lead = lang.table("ellipsis")["usual"]["request_lead"].split()
+        tags = self._model.tags((*lead, *said[skipped:]))
+        return tags.without_first(len(lead)).after_chat(skipped)
 
     def _invites(self, act: Act, number: int) -> bool:
         """Tells whether the dialogue so far allows a bare phrase to have this act.
@@ -122,9 +128,8 @@ class History:
 
     def parse_as_request(self, number: int) -> Parse:
         """Parses a turn as if a "please" came first, so that it is read as a request."""
-        lead = lang.table("ellipsis")["usual"]["request_lead"].split()
-        tags = self._model.tags((*lead, *_as_parsed(self.words[number])))
-        return read_frames(self.words[number], tags.without_first(len(lead)))
+        words = self.words[number]
+        return read_frames(words, self._tags_as_request(_as_parsed(words), 0))
 
     def mentions(self, number: int) -> list[Mention]:
         """Returns the places where a turn names an object."""

@@ -16,6 +16,7 @@ from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 STOP_ABOVE = 0.5
 """A turn counts as a stop if the probability that it cancels something is above this."""
 _ALERT_ABOVE = 0.5
+_SURE_LEAVE = 0.8
 _OWN_ORDERS = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION)
 _NEED_AN_ORDER = ("opening_pause", "giving_up", "warning", "objection")
 """The patterns that call something off only while an order is under way."""
@@ -140,7 +141,9 @@ def says_carry_on(history: History, number: int, earlier: EarlierRequests, offer
     if plain(history.turns[number].text) == "go on":
         return True
     if not (found := resumption(parse.words)):
-        return False
+        return (
+            _gives_leave(parse) and not history.question_before(number) and bool(earlier.paused())
+        )
     others = (f for f in parse.frames if f.start < found.start and f.end <= found.start + 1)
     if any(frame.act in _OWN_ORDERS for frame in others):
         return False
@@ -151,6 +154,19 @@ def says_carry_on(history: History, number: int, earlier: EarlierRequests, offer
         return not found.has_object
     named = {m.thing for m in history.mentions(number) if m.start >= found.start}
     return any(name in named for b in bindings_of(paused.order) for name in b.referents)
+
+
+def _gives_leave(parse: Parse) -> bool:
+    """Tells whether a turn lets the robot go ahead in words of its own, and asks for nothing else.
+
+    A mere "yes" or "all right" does not, since it may be said to anyone.
+    """
+    said = [w.lower for f in parse.frames if f.act is Act.YES for w in parse.words[f.start : f.end]]
+    return (
+        parse.chance(Act.YES) > _SURE_LEAVE
+        and all(frame.act in (Act.YES, Act.STATEMENT) for frame in parse.frames)
+        and not lang.word_class("going_ahead").isdisjoint(said)
+    )
 
 
 def _stop(text: str, confidence: float) -> Outcome:

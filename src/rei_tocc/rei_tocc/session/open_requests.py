@@ -1,13 +1,15 @@
 """Finds the earlier request that a correction, a prohibition or a cancellation is about."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
-from rei_core import FollowUp, Progress, Status
+from rei_core import ActionRequest, FollowUp, Progress, Status
 from rei_tocc import lang
 from rei_tocc.ground.mentions import Match
 from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act, Role
+from rei_tocc.phrases import has_words
 from rei_tocc.session.clauses import forbids
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, bindings_of, requests_of
@@ -36,6 +38,22 @@ class EarlierRequests:
         """Returns the unfinished order of the previous human turn, as a list of one or none."""
         latest, before = self.latest(unfinished=True), self._history.human_before(self._number)
         return [latest] if latest and [latest.decided] == before[:1] else []
+
+    def with_overruled(self, outcome: Outcome, parse: Parse) -> Outcome:
+        """Marks a new order as correcting the one just given, if both cannot hold.
+
+        After "bring me the blanket", "give it to Sam" takes that order's place. "Then give it to
+        Sam" comes after it, and so does an order with a time or a condition.
+        """
+        if not (outcome.draft and outcome.instruction) or has_words("sequel", parse.words):
+            return outcome
+        new = outcome.instruction.requests
+        for draft in self.just_given():
+            earlier = self._outcome(draft.decided)
+            old = earlier.instruction.requests if earlier.instruction else ()
+            if len(old) == 1 and new and _contradicts(new[0], old[0]):
+                return replace(outcome, draft=replace(outcome.draft, corrects=draft.decided))
+        return outcome
 
     def corrected_by(self, parse: Parse, named: Callable[..., str]) -> Draft | None:
         """Returns the order that a correction is about, or None.
@@ -135,11 +153,16 @@ class EarlierRequests:
         """
         for turn in self._turns(Progress.OPEN, Progress.OVER):
             outcome = self._outcome(turn)
-            if outcome.status is Status.ALERT:
+            if outcome.status is Status.ALERT or self._is_unanswered(turn):
                 break
             if outcome.status is Status.RESOLVED:
                 return outcome.draft
         return None
+
+    def _is_unanswered(self, turn: int) -> bool:
+        """Tells whether a turn got a question. A later order that answered it is found first."""
+        is_given = self._history.turns[turn].progress in (Progress.OPEN, Progress.OVER)
+        return self._outcome(turn).status is Status.CLARIFY and not is_given
 
     def paused(self) -> Draft | None:
         """Returns the order that a "wait" stopped, if only chat has come since."""
@@ -184,6 +207,17 @@ class EarlierRequests:
         turns = self._history.turns[: self._number]
         older = {number for number, turn in enumerate(turns) if turn.progress in kinds}
         return sorted({*self._history.human_before(self._number), *older}, reverse=True)
+
+
+def _contradicts(new: ActionRequest, old: ActionRequest) -> bool:
+    """Tells whether two requests for now would leave one object in two places."""
+    return (
+        bool(new.target and new.destination and old.destination)
+        and new.target == old.target
+        and new.destination != old.destination
+        and {new.action, old.action} <= {"put", "bring"}
+        and not (new.condition or old.condition)
+    )
 
 
 def _is_about(draft: Draft, things: Collection[str]) -> bool:

@@ -62,6 +62,11 @@ def requests_of(order: Sequence[Clause]) -> list[Clause]:
     return [clause for clause in order if clause.act is Act.REQUEST]
 
 
+def without_conditions(order: Order) -> Order:
+    """Returns an order's requests and prohibitions."""
+    return tuple(clause for clause in order if clause.act is not Act.CONDITION)
+
+
 def rebind(order: Order, chain: tuple[int, int], change: Callable[[Binding], Binding]) -> Order:
     """Returns the order with `change` applied to every phrase of one chain.
 

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rei_core import ActionRequest, Person
+from rei_core import ActionRequest, Person, Scene
 from rei_tocc import lang
 from rei_tocc.ground import names
 from rei_tocc.ground.binding import Binding
 from rei_tocc.lang import space, things
-from rei_tocc.lang.verbs import action_of, is_verb
+from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
+from rei_tocc.session.actions import CARRYING, action_in
 from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.wording import instruction_text
 
-_CARRYING = ("put", "bring", "pick_up")
-_TREATMENTS = ("clean", "heat", "cool", "cut", "open", "close")
 
-
-def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ...]:
+def requests_in(
+    order: Order, speaker: Person | None, scene: Scene | None
+) -> tuple[ActionRequest, ...]:
     """Returns an order's requests in the sequence in which they are to be done.
 
     Each has the conditions that apply to it, and its text ends with all of the order's
@@ -30,16 +30,24 @@ def requests_in(order: Order, speaker: Person | None) -> tuple[ActionRequest, ..
     # A stray adverb that the parser has taken for a clause asks for nothing.
     asked = requests_of(tuple(clauses))
     asked = [clause for clause in asked if clause.verb or clause.bindings] or asked
+    # Nor does the first word of "go and shut the door".
+    asked = [c for c in asked[:-1] if c.parts[1:] or c.action != "go"] + asked[-1:]
     for place, clause in enumerate(asked):
-        conditions = [c for c in clauses if c.act is Act.CONDITION and _governs(c, clause, clauses)]
+        conditions = [c for c in clauses if _delays(c) and _governs(c, clause, clauses)]
         condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
         words = instruction_text([clause]).removesuffix(".")
         text = " ".join([f"{words} {condition}".strip() + ".", *forbidden])
-        request = _request(clause, speaker)
+        request = _request(clause, speaker, scene)
         if request.action == "bring" and _only_leads_up(clause, asked[place + 1 :]):
             request = replace(request, action="pick_up", destination=())
         requests.append(replace(request, condition=condition, text=text))
     return tuple(requests)
+
+
+def _delays(clause: Clause) -> bool:
+    """Tells whether a clause is a real condition, which "before anything else" is not."""
+    at_once = lang.pattern("at_once").fullmatch(text_of(clause.words))
+    return clause.act is Act.CONDITION and not at_once
 
 
 def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
@@ -136,7 +144,7 @@ def _as_step(condition: Clause) -> Clause | None:
     )
 
 
-def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
+def _request(clause: Clause, speaker: Person | None, scene: Scene | None) -> ActionRequest:
     """Returns a clause's action and ids, without its condition and text.
 
     The roles can overrule the verb: "bring the mug to the table" is `put`, since `bring` is only
@@ -146,18 +154,20 @@ def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
     def ids(bindings: Sequence[Binding]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(one for binding in bindings for one in binding.ids))
 
-    action, targets = _action(clause), clause.with_role(Role.TARGET)
+    action, targets = action_in(clause, scene), clause.with_role(Role.TARGET)
     places = clause.with_role(Role.DESTINATION)[:1]
     people = [b for b in clause.bindings if _receives(b, clause)]
-    if not targets and not clause.with_role(Role.SOURCE) and action not in (*_CARRYING, "go"):
+    if not targets and not clause.with_role(Role.SOURCE) and action not in (*CARRYING, "go"):
         targets, people = people or places, []
         places = places if targets is not places else []
-    if action == "go" and clause.with_role(Role.TARGET) and places:
+    if action not in (*CARRYING, "go", "discard"):
+        places = [place for place in places if place not in people]
+    if action == "go" and clause.with_role(Role.TARGET) and (places or people):
         action = "put"
     if action == "go":
         targets, places = [], places or targets or people or clause.bindings[:1]
     elif (
-        action in _CARRYING
+        action in CARRYING
         or not clause.verb
         or (action == "discard" and (people or not all(map(_is_bin, places))))
     ):
@@ -203,68 +213,6 @@ def _request(clause: Clause, speaker: Person | None) -> ActionRequest:
     )
 
 
-def _action(clause: Clause) -> str:
-    """Returns a clause's action, which is its verb's class unless the other words show another."""
-    verb = [word.lower for word in clause.verb]
-    loose = [
-        part.lower for part in clause.parts if isinstance(part, Word) and part not in clause.verb
-    ]
-    if action := _after_light_verb(clause):
-        return action
-    keeps = clause.action == "put" and not lang.word_class("keeping").isdisjoint(verb)
-    if keeps and not clause.with_role(Role.DESTINATION, Role.PERSON, Role.LANDMARK):
-        return "other"  # "Leave the lamp on" moves nothing.
-    stranded = [
-        part.lower for part in clause.parts[-1:] if isinstance(part, Word) and part.lower in loose
-    ]
-    if stranded and (action := action_of(verb + stranded)).startswith("switch"):
-        return action
-    if (
-        clause.action == "other"
-        and not lang.word_class("staying").isdisjoint(verb)
-        and clause.bindings
-    ):
-        return "go"
-    moved = clause.with_role(Role.TARGET) and clause.with_role(Role.DESTINATION)
-    return (
-        "put"
-        if clause.action == "other" and moved and not any(map(is_verb, verb))
-        else clause.action
-    )
-
-
-def _after_light_verb(clause: Clause) -> str:
-    """Returns the action of a clause whose verb says little, or "" for any other clause.
-
-    "Give the cup a rinse" is `clean` and "have the light off" is `switch_off`. Neither brings
-    anything.
-    """
-    light, targets = lang.word_class("light_verbs"), clause.with_role(Role.TARGET)
-    if clause.with_role(Role.DESTINATION, Role.PERSON) or any(
-        word.lower not in light for word in clause.verb[:1]
-    ):
-        return ""
-    rest = [
-        word
-        for word in clause.words
-        if word not in clause.verb[:1] and word.lower not in _names_in(clause)
-    ]
-    actions = [action_of([word.lower]) for word in rest]
-    if treatments := [action for action in actions if action in _TREATMENTS]:
-        return treatments[0]
-    after = [w.lower for w in rest if targets and w.index >= targets[0].phrase.end]
-    if not (after and clause.verb):
-        return ""
-    if (switch := action_of(after[:1])).startswith("switch") and len(clause.bindings) == 1:
-        entry = things.look_up(targets[0].referent)
-        worn = entry and not lang.word_class("worn").isdisjoint(entry.broader)
-        return "other" if worn else switch
-    is_action = clause.verb[0].lower in lang.word_class("giving") and after[0] in lang.word_class(
-        "one_deed"
-    )
-    return "other" if is_action else ""
-
-
 def _is_bin(place: Binding) -> bool:
     """Tells whether a place is a bin or is not in the scene.
 
@@ -275,13 +223,6 @@ def _is_bin(place: Binding) -> bool:
         not place.ids
         or lang.pattern("bin", "verbs").search(entry.name if entry else place.referent) is not None
     )
-
-
-def _names_in(clause: Clause) -> set[str]:
-    """Returns the words of phrases that have ids, so that "the clean cup" gives no verb "clean"."""
-    return {
-        word.lower for binding in clause.bindings if binding.ids for word in binding.phrase.words
-    }
 
 
 def _receives(binding: Binding, clause: Clause) -> bool:
@@ -300,6 +241,6 @@ def _receives(binding: Binding, clause: Clause) -> bool:
     return (
         is_person
         and not pointed
-        and binding.role is not Role.LANDMARK
+        and binding.role not in (Role.LANDMARK, Role.SOURCE)
         and not lang.pattern("by_person").search(lead)
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rei_core import FollowUp, Question, Status
+from rei_core import FollowUp, Progress, Question, Status
 from rei_tocc import lang
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.ground.grounder import Grounder
@@ -21,11 +21,11 @@ from rei_tocc.session import (
 )
 from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of, read_turn
 from rei_tocc.session.closed_world import guess_task
-from rei_tocc.session.context import DialogueContext
 from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Clause, Order, requests_of
+from rei_tocc.session.order import Clause, Order, requests_of, without_conditions
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
+from rei_tocc.session.prior_turns import PriorTurns
 
 _MISSED_REQUEST = 0.8
 """If a turn is this likely to be a request but none is found in it, the session asks what to do."""
@@ -54,9 +54,9 @@ class Session:
         self._outcomes: dict[int, Outcome] = {}
 
     @property
-    def _context(self) -> DialogueContext:
+    def _prior(self) -> PriorTurns:
         """Keeping this in a field would make a reference cycle, and delay freeing the session."""
-        return DialogueContext(self.history, self.outcome, self._settings.closed_world)
+        return PriorTurns(self.history, self.outcome, self._settings.closed_world)
 
     def outcome(self, number: int) -> Outcome:
         """Returns what came of a human turn.
@@ -74,7 +74,7 @@ class Session:
 
     def _answer(self, number: int) -> Outcome | None:
         """Applies a reply that only picks, refuses or confirms what the session has asked about."""
-        asked = self._context.open_question(number)
+        asked = self._prior.open_question(number)
         if not (asked and asked.draft and asked.question and asked.instruction):
             return None
         if not asked.asked_about:
@@ -110,8 +110,8 @@ class Session:
             return no_request(NOT_ENGLISH)
         if self._settings.closed_world and parse.phrases:
             return self._task(number, parse)
-        earlier = self._context.requests_before(number)
-        offered = bool(resumption(parse.words) and self._context.offer(number))
+        earlier = self._prior.requests_before(number)
+        offered = bool(resumption(parse.words) and self._prior.offer(number))
         if interruptions.says_carry_on(self.history, number, earlier, offered):
             return self._resume(number)
         if warned := interruptions.warning(self.history, number, earlier):
@@ -125,7 +125,7 @@ class Session:
             f.act in (*_REQUEST_ACTS, *FRAGMENTS, Act.PROHIBITION, Act.CONDITION)
             for f in parse.frames
         ):
-            grounder = self._context.grounder(number, parse)
+            grounder = self._prior.grounder(number, parse)
             reading = read_turn(parse, grounder)
             asked_for = requests_of(reading.order)
             keeps = lang.word_class("keeping")
@@ -139,12 +139,12 @@ class Session:
             return called_off
         stops = has_stop(text) or parse.chance(Act.CANCEL) > interruptions.STOP_ABOVE
         if reading.cancels or stops:
-            named = self._context.grounder(number, parse).discourse.named_by
+            named = self._prior.grounder(number, parse).discourse.named_by
             return interruptions.cancellation(text, parse, reading.order, earlier, named)
         if reading.order:
             return self._restriction(number, parse, reading.order)
         agrees = follow_ups.agreement(parse, plain(self.history.turns[number].text) == "yes")
-        if agrees >= UNSURE and (offer := self._context.offer(number)):
+        if agrees >= UNSURE and (offer := self._prior.offer(number)):
             agreed = replace(offer, confidence=min(offer.confidence, agrees))
             return self._decide(number, agreed, FollowUp.ANSWER)
         if objected := interruptions.objection(self.history, number, earlier):
@@ -159,23 +159,22 @@ class Session:
     def _possible_request(self, number: int) -> Outcome:
         """Reads back a turn that starts like an order, although the parser took it for chat."""
         parse = self.history.parse_as_request(number)
-        order = read_turn(parse, self._context.grounder(number, parse)).order
+        order = read_turn(parse, self._prior.grounder(number, parse)).order
         if not requests_of(order):
             return _what_to_do()
         return self._decide(number, Draft(order, number, UNSURE))
 
     def _resume(self, number: int) -> Outcome:
         """Issues again the order that a pause such as "wait" stopped."""
-        if not (paused := self._context.requests_before(number).paused()):
+        if not (paused := self._prior.requests_before(number).paused()):
             return replace(no_request(confidence=1.0), follow_up=FollowUp.RESUMPTION)
         return self._decide(number, _as_new_order(paused), FollowUp.RESUMPTION)
 
     def _request(self, number: int, parse: Parse, reading: TurnClauses) -> Outcome:
         """Handles a turn that has a whole request, and finds any earlier order that it replaces."""
-        order, situation = reading.order, self.history.situation(number)
-        addressed = situation and situation.people.someone_else_is_addressed(parse)
-        if addressed or has_words("retort", parse.words):
-            return no_request("it is said to someone else")
+        order = reading.order
+        if self._is_for_someone_else(number, parse):
+            return no_request(reasons.FOR_SOMEONE_ELSE)
         confidence = min(
             parse.chance(*_REQUEST_ACTS), *(clause.confidence for clause in requests_of(order))
         )
@@ -186,31 +185,39 @@ class Session:
             confidence = min(confidence, UNSURE)
         if not any(clause.act is Act.PROHIBITION for clause in order):
             confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
-        if follow_ups.agrees_and_adds(order, parse) and (offer := self._context.offer(number)):
+        if follow_ups.agrees_and_adds(order, parse) and (offer := self._prior.offer(number)):
             both = follow_ups.after_offer(offer, order, confidence)
             return self._decide(number, both, FollowUp.ANSWER)
         corrects = reading.replaces or any(p.role is Role.EXCLUDED for p in parse.phrases)
-        earlier = self._context.corrected_order(number, parse) if corrects else None
+        earlier = self._prior.corrected_order(number, parse) if corrects else None
         if earlier and (changed := edits.with_other_tool(earlier.order, order)):
             confidence = parse.chance(*_REQUEST_ACTS, Act.CORRECTION)
             draft = Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
             return self._decide(number, draft, FollowUp.AMENDMENT)
-        before = self._context.requests_before(number)
+        before = self._prior.requests_before(number)
         forbidden = before.forbidden_by(order[:1]) or before.given_up(parse)
         if not (forbidden or earlier) and has_words("second_thought", parse.words):
             forbidden = before.just_given()
         if not forbidden and has_words("preference", parse.words):
             forbidden = before.of_the_same_kind(order)
         if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
-            return self._decide(number, Draft(order, number, confidence))
+            outcome = self._decide(number, Draft(order, number, confidence))
+            return before.with_overruled(outcome, parse)
         order = tuple(
             edits.completed(c, earlier.order) if c.act is Act.REQUEST else c for c in order
         )
         return self._decide(number, Draft(order, number, confidence, earlier.decided))
 
+    def _is_for_someone_else(self, number: int, parse: Parse) -> bool:
+        """Tells whether a turn retorts or calls another person, and does not call the robot."""
+        situation = self.history.situation(number)
+        addressed = situation and situation.people.someone_else_is_addressed(parse)
+        calls_robot = has_words("calls_robot", parse.words)
+        return bool(addressed or has_words("retort", parse.words)) and not calls_robot
+
     def _task(self, number: int, parse: Parse) -> Outcome:
         """Handles a turn in a closed world, where it is known to end in a household task."""
-        grounder, history = self._context.grounder(number, parse), self.history
+        grounder, history = self._prior.grounder(number, parse), self.history
         order, task = guess_task(
             read_turn(parse, grounder).order,
             parse,
@@ -233,15 +240,17 @@ class Session:
             return None
         if parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
             return None
-        earlier = self._context.requests_before(
+        if self._is_for_someone_else(number, parse):
+            return no_request(reasons.FOR_SOMEONE_ELSE)
+        earlier = self._prior.requests_before(
             number
-        ).last_given() or self._context.last_reported_action(number)
+        ).last_given() or self._prior.last_reported_action(number)
         return self._decide(number, _as_new_order(earlier)) if earlier else _what_to_do()
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
         """Changes the number or the time in the last order, as "make that three" asks."""
         amount = amounts.new_amount(parse.words)
-        if not (amount and (earlier := self._context.requests_before(number).latest())):
+        if not (amount and (earlier := self._prior.requests_before(number).latest())):
             return None
         order = edits.corrected(
             earlier.order, Clause(Act.CORRECTION, tuple(amount), (), 1.0, (), 0)
@@ -258,11 +267,11 @@ class Session:
         "Don't wash it" withdraws the order that it forbids. "But only after lunch" becomes the
         condition of the robot's offer, or else of the latest unfinished order.
         """
-        if forbidden := self._context.requests_before(number).forbidden_by(order):
+        if forbidden := self._prior.requests_before(number).forbidden_by(order):
             return interruptions.withdrawal(forbidden, parse.chance(Act.PROHIBITION))
         offer, earlier = (
-            self._context.offer(number),
-            self._context.requests_before(number).latest(unfinished=True),
+            self._prior.offer(number),
+            self._prior.requests_before(number).latest(unfinished=True),
         )
         base = offer or (earlier and replace(earlier, corrects=earlier.decided))
         if base and (draft := follow_ups.with_condition(base, order, parse)):
@@ -276,8 +285,8 @@ class Session:
         evidently does not want it as it stands.
         """
         parse, first = self.history.parse(number), reading.fragments[0]
-        asked, question = self._context.open_question(number), self.history.question_before(number)
-        base, earlier = (asked and asked.draft) or self._context.offer(number), None
+        asked, question = self._prior.open_question(number), self.history.question_before(number)
+        base, earlier = (asked and asked.draft) or self._prior.offer(number), None
         if not base:
             wanted = any(
                 lang.pattern(name).search(question) for name in ("asking_where", "asking_which")
@@ -286,16 +295,20 @@ class Session:
             # changes no order.
             informs = first.act is Act.ANSWER and not wanted
             if first.act is Act.CORRECTION:
-                earlier = self._context.corrected_order(number, parse)
+                earlier = self._prior.corrected_order(number, parse)
             elif not (informs and question):
-                earlier = self._context.requests_before(number).latest(unfinished=informs)
+                earlier = self._prior.requests_before(number).latest(unfinished=informs)
             if earlier and follow_ups.asks_about_another(self.history, number, earlier.order):
                 earlier = None
             if not earlier:
                 return self._without_verb(number, first, grounder)
             base = replace(earlier, corrects=earlier.decided, questions=0)
+            is_over = self.history.turns[earlier.decided].progress is Progress.OVER
+            if is_over and first.act is Act.ADDITION:
+                # What is added to a finished order does not wait for that order's condition.
+                base = replace(base, order=without_conditions(base.order))
             if follow_ups.topic_has_changed(
-                self.history, number, earlier, self._context.earlier_outcome
+                self.history, number, earlier, self._prior.earlier_outcome
             ):
                 base = replace(base, confidence=min(base.confidence, UNSURE))
         elif not asked:
@@ -328,9 +341,10 @@ class Session:
             return None
         polite = any(word.lower in lang.word_class("polite") for word in parse.words)
         if fragment.act is Act.ANSWER and polite:
-            if len(parse.phrases) > len(fragment.phrases):
+            listed = follow_ups.as_one_list(parse)
+            if len(parse.phrases) > len(listed.phrases):
                 return _what_to_do()
-            clause = replace(clause_of(fragment, grounder), act=Act.REQUEST)
+            clause = replace(clause_of(listed, grounder), act=Act.REQUEST)
             return self._decide(
                 number, Draft((clause,), number, parse.chance(*FRAGMENTS, *_REQUEST_ACTS))
             )

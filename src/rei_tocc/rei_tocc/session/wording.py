@@ -108,9 +108,11 @@ def _is_replaced_adverb(binding: Binding) -> bool:
 def _singled_out(binding: Binding, before: Sequence[Word]) -> list[Word]:
     """Words a phrase with what tells its instance from others, or with a person's name."""
     words, choice = _phrase(binding, before), binding.choice
+    stays = any(word.lower in lang.word_class("staying") for word in before)
     if (
         choice
         and choice.person
+        and not stays
         and words[-1].lower in lang.word_class("people", "here") | space.words("third_person")
     ):
         here = words[-1].lower in lang.word_class("here") and not any(

@@ -16,7 +16,7 @@ from rei_tocc.session.order import requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 
 
-class DialogueContext:
+class PriorTurns:
     """Answers questions about the state of a dialogue just before a given turn.
 
     It stores nothing itself. `outcome` returns what came of a human turn, and is called only for
