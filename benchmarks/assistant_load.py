@@ -25,7 +25,7 @@ from rclpy.executors import SingleThreadedExecutor
 
 from rei_core import spoken
 from rei_core.ros import topics
-from rei_core.runtime.graph import on_this_machine
+from rei_core.runtime.graph import localhost_environment
 from rei_data import load_dataset
 from rei_interfaces.msg import Utterance
 
@@ -190,7 +190,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if min(arguments.turns, arguments.starts, arguments.idle) <= 0:
         parser.error("--turns, --starts and --idle must be positive")
-    os.environ.update(on_this_machine())
+    os.environ.update(localhost_environment())
     dataset = load_dataset()
     names = {spoken(name) for task in dataset.tasks for name in task.scene.types}
     objects = ",".join(sorted(names | {"mug", "sink"}))

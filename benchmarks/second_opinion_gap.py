@@ -1,6 +1,6 @@
 """How much a second opinion can help at most, by a stand-in that knows each episode's goal.
 
-Only the doubtful phrases reach it, so it cannot mend what the resolver is sure of and has wrong.
+Only the doubtful phrases reach it, so it cannot fix what the resolver is sure of and has wrong.
 """
 
 import argparse

@@ -24,9 +24,9 @@ _TYPED = (
     topics.ALERT,
     topics.REPLY,
 )
-_HEARD = (
+_RECEIVED = (
     *_TYPED,
-    *map(topics.text_twin, _TYPED),
+    *map(topics.plain_text_topic, _TYPED),
     topics.RESOLUTION,
     topics.DIALOGUE_CONTEXT,
     topics.REQUESTS,
@@ -52,9 +52,9 @@ class AssistantClient:
     def __init__(self, namespace):
         self.context = rclpy.Context()
         self.context.init()
-        self.namespace, self.heard, self.diagnostics = namespace, defaultdict(list), {}
+        self.namespace, self.received, self.diagnostics = namespace, defaultdict(list), {}
         self.node = node = rclpy.create_node("robot", namespace=namespace, context=self.context)
-        self.ends = [self.subscribe(_deep(topic), self.heard[topic.name]) for topic in _HEARD]
+        self.ends = [self.subscribe(_deep(topic), self.received[topic.name]) for topic in _RECEIVED]
         self.send = {t.name: node.create_publisher(t.type, t.name, _deep(t).qos) for t in _SENT}
         node.create_subscription(DiagnosticArray, "/diagnostics", self._note, 10)
         self._executor = SingleThreadedExecutor(context=self.context)
@@ -97,7 +97,7 @@ class AssistantClient:
         return reply.result()
 
     def clear(self):
-        for messages in self.heard.values():
+        for messages in self.received.values():
             messages.clear()
 
     def speak(self, text, topic="speech"):
@@ -108,17 +108,19 @@ class AssistantClient:
         turn = Utterance(text=text, **{"id": uuid.uuid4().hex} | fields)
         self.send["utterance"].publish(turn)
         if wait:
-            return wait_for(lambda: [r for r in self.heard["resolution"] if r.turn_id == turn.id])[
-                0
-            ]
+            return wait_for(
+                lambda: [r for r in self.received["resolution"] if r.turn_id == turn.id]
+            )[0]
         return turn
 
     def texts(self, topic, count):
         """What came on a /text topic, once there are so many."""
         wait_for(
-            lambda: len(self.heard[f"{topic}/text"]) >= count and len(self.heard[topic]) >= count
+            lambda: (
+                len(self.received[f"{topic}/text"]) >= count and len(self.received[topic]) >= count
+            )
         )
-        return [message.data for message in self.heard[f"{topic}/text"]]
+        return [message.data for message in self.received[f"{topic}/text"]]
 
     def pid(self, module):
         commands = {

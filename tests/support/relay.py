@@ -3,8 +3,7 @@
 import time
 from dataclasses import replace
 
-from rei_core.ros import topics
-from rei_core.ros.node import ReiNode, run_node
+from rei_core.ros import ReiNode, run_node, topics
 
 
 class Relay(ReiNode):
@@ -12,8 +11,10 @@ class Relay(ReiNode):
         super().__init__("relay")
         name = self.parameter("topic", "", "The topic to delay.")
         topic = next(topic for topic in topics.ALL if topic.name == name)
-        self.late = self.send(replace(topic, name=f"late/{name}"))
-        self.hear(topic, lambda message: self.work(self.repeat, message, time.monotonic() + 0.3))
+        self.late = self.advertise(replace(topic, name=f"late/{name}"))
+        self.subscribe(
+            topic, lambda message: self.work(self.repeat, message, time.monotonic() + 0.3)
+        )
 
     def repeat(self, message, due):
         time.sleep(max(due - time.monotonic(), 0))

@@ -38,7 +38,7 @@ class ScriptedModel:
 
 
 if __name__ == "__main__":
-    from rei_core.ros.node import run_node
+    from rei_core.ros import run_node
     from rei_lm.ros.node import ModelNode
 
     run_node(lambda: ModelNode(lambda *_: ScriptedModel()))

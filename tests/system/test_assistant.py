@@ -81,12 +81,12 @@ def rewriting(both):
 
 def test_plain_text_in_and_out_and_another_namespace_hears_nothing(robot, rewriting):
     robot.speak("I have dried the plate.", "robot_speech")
-    wait_for(lambda: robot.heard["dialogue_context"])
+    wait_for(lambda: robot.received["dialogue_context"])
     robot.speak("Good. Put it on the shelf.")
     assert robot.texts("resolved_instruction", 1) == ["Put the plate on the shelf."]
     robot.speak("Help, I've fallen!")
     assert robot.texts("alert", 1) == ["Help, I've fallen!"]
-    assert not any(rewriting.heard.values())
+    assert not any(rewriting.received.values())
     assert not re.search("dried|fallen", robot.log.read_text())
 
 
@@ -99,12 +99,12 @@ def test_an_instruction_is_published_once_and_never_to_a_late_joiner(robot):
     end = robot.subscribe(topics.RESOLVED_INSTRUCTION, late)
     wait_for(end.get_publisher_count)
     time.sleep(0.3)
-    assert (len(robot.heard["resolved_instruction"]), late) == (1, [])
+    assert (len(robot.received["resolved_instruction"]), late) == (1, [])
 
 
 def test_the_robots_own_words_start_nothing(robot):
     robot.say("Put the towel in the drawer, you said.", wait=False, speaker="robot")
-    wait_for(lambda: robot.heard["dialogue_context"])
+    wait_for(lambda: robot.received["dialogue_context"])
     robot.speak("put the towel in the drawer you said")
     wait_for(lambda: "dropped: it is the robot's own words" in robot.values("memory"))
     question = robot.say("Put the jug in the sink.").question[0].question
@@ -121,7 +121,7 @@ def test_a_stop_cancels_all_that_is_open_newest_first(robot, stop):
     ]
     assert robot.say(stop).status == "stop"
     assert robot.texts("cancel", 2) == [order.text for order in reversed(orders)]
-    assert [cancel.instruction_id for cancel in robot.heard["cancel"]] == [
+    assert [cancel.instruction_id for cancel in robot.received["cancel"]] == [
         orders[1].id,
         orders[0].id,
     ]
@@ -133,8 +133,10 @@ def test_no_late_result_follows_a_stop(rewriting, stop):
     time.sleep(0.3)
     assert rewriting.say(stop).status == "stop"
     assert rewriting.say("What a nice day.").status == "no_request"
-    assert [r.status for r in rewriting.heard["resolution"] if r.turn_id == slow.id] == ["dropped"]
-    assert rewriting.heard["resolved_instruction"] == []
+    assert [r.status for r in rewriting.received["resolution"] if r.turn_id == slow.id] == [
+        "dropped"
+    ]
+    assert rewriting.received["resolved_instruction"] == []
     assert rewriting.say("Get me the plate.").instruction[0].text == "Fetch the towel."
 
 
@@ -150,7 +152,7 @@ def test_talk_about_another_thing_is_no_correction(robot):
     robot.say("Put the mug in the sink.")
     for remark in ("Where is the plate?", "I used the towel for the dog."):
         assert robot.say(remark).status == "no_request"
-    assert (len(robot.heard["resolved_instruction"]), robot.heard["cancel"]) == (1, [])
+    assert (len(robot.received["resolved_instruction"]), robot.received["cancel"]) == (1, [])
 
 
 def test_a_hazardous_guess_is_confirmed_first(robot, rewriting):
@@ -178,7 +180,7 @@ def test_a_late_answer_starts_nothing(robot, request_, answer):
     robot.say(question.question, wait=False, speaker="robot")
     time.sleep(PATIENCE + 0.1)
     assert robot.say(answer).status == "no_request"
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_what_the_robot_did_becomes_context(robot):
@@ -189,8 +191,8 @@ def test_what_the_robot_did_becomes_context(robot):
         robot.send["skill_result"].publish(convert.result_to_msg(SkillResult(skill(step))))
     wait_for(
         lambda: (
-            len(robot.heard["dialogue_context"])
-            and len(robot.heard["dialogue_context"][-1].turns) == 5
+            len(robot.received["dialogue_context"])
+            and len(robot.received["dialogue_context"][-1].turns) == 5
         )
     )
     found = robot.say("Put the one you just washed in the drawer.")
@@ -212,7 +214,7 @@ def test_conversations_are_kept_apart_and_forgotten_on_request(robot):
 def test_unfit_input_and_a_flood_are_dropped_and_told_of(robot):
     for text in ("", "   ", "put " * 300_000, "Pon la taza en el fregadero", "a, " * 400):
         robot.speak(text)
-    wait_for(lambda: len(robot.heard["resolution"]) == 2)
+    wait_for(lambda: len(robot.received["resolution"]) == 2)
     for number in range(300):
         robot.speak(
             ("Put it over there.", "Wash that.", f"Bring me number {number} of those.")[number % 3]
@@ -220,7 +222,7 @@ def test_unfit_input_and_a_flood_are_dropped_and_told_of(robot):
         time.sleep(0.01)
     assert robot.say("Put the mug in the sink.").status == "resolved"
     assert robot.texts("resolved_instruction", 1) == ["Put the mug in the sink."]
-    assert len(robot.heard["resolution"]) == 303
+    assert len(robot.received["resolution"]) == 303
     told = [
         "text is empty",
         "limit of 4000",
@@ -317,7 +319,7 @@ def test_a_recording_is_resolved_again_without_publishing(robot):
         "text": "Hand the bread knife to my sister.",
     }
     assert not any(turn["changed"] for turn in turns.values() if turn["said"] == "Stop.")
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_a_missing_model_fails_to_configure(tmp_path):

@@ -10,11 +10,11 @@ from model_server import ModelServer
 from rei_core import Instruction, Reference
 from rei_tocc.assistant.echo import is_echo
 from rei_tocc.assistant.hazards import default_hazards, guesses, is_hazardous
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 
 
 def test_the_readmes_transcript_is_real_and_needs_no_network(grounded):
-    shown = re.search(r"```\n(you: .*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    shown = "".join(re.findall(r"```\n(you: .*?)```", (ROOT / "README.md").read_text(), re.S))
     typed = "".join(re.findall(r"^you: (.*\n)", shown, re.M))
     hub = ModelServer()
     result = rei("chat", input=typed, env={**os.environ, "HF_ENDPOINT": hub.url})
@@ -67,7 +67,7 @@ def test_bad_options(arguments, words):
     ids=lambda value: value[:30],
 )
 def test_plain_phrases(text, kind):
-    assert plain(text) == kind
+    assert fixed_phrase_kind(text) == kind
 
 
 def test_an_answer_or_a_stop_is_no_echo():

@@ -50,12 +50,12 @@ def test_every_stop_and_call_for_help_among_600_turns_sent_at_once_is_heard(robo
     turns[300], turns[450] = "Help!", "Stop!"
     for text in turns:
         robot.speak(text)
-    wait_for(lambda: len(robot.heard["resolution"]) == 601, 120)
-    statuses = [resolution.status for resolution in robot.heard["resolution"]]
+    wait_for(lambda: len(robot.received["resolution"]) == 601, 120)
+    statuses = [resolution.status for resolution in robot.received["resolution"]]
     assert (statuses.count("stop"), statuses.count("alert")) == (2, 2)
     assert sorted(robot.texts("alert", 2)) == ["Help!", turns[3]]
-    assert order.id in [cancel.instruction_id for cancel in robot.heard["cancel"]]
-    assert 0 < len(robot.heard["reply"]) < 60
+    assert order.id in [cancel.instruction_id for cancel in robot.received["cancel"]]
+    assert 0 < len(robot.received["reply"]) < 60
 
 
 @pytest.mark.parametrize("node", ["tocc_node", "memory_node"])
@@ -78,7 +78,7 @@ def test_a_turn_with_an_old_stamp_starts_nothing(robot):
     stamp.sec -= 60
     assert robot.say(MUG, stamp=stamp).status == "dropped"
     assert robot.say("Stop.", stamp=stamp).status == "stop"
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_a_stop_does_not_wait_for_a_scene_that_never_comes(robot):
@@ -101,7 +101,7 @@ def test_carry_on_gives_anew_only_what_was_unfinished(robot):
     assert again.id != begun.id
     assert robot.say("Don't put the mug in the sink.").status == "stop"
     assert robot.texts("cancel", 2) == [MUG, MUG]
-    assert [cancel.instruction_id for cancel in robot.heard["cancel"]] == [begun.id, again.id]
+    assert [cancel.instruction_id for cancel in robot.received["cancel"]] == [begun.id, again.id]
 
 
 def test_the_tail_of_its_own_question_answers_nothing(robot):
@@ -116,19 +116,19 @@ def test_the_tail_of_its_own_question_answers_nothing(robot):
 def test_a_reply_names_its_turn_and_its_echo_gets_no_other(robot):
     refused = robot.say("Open the window.")
     (text,) = robot.texts("reply", 1)
-    (reply,) = robot.heard["reply"]
+    (reply,) = robot.received["reply"]
     assert (reply.turn_id, reply.reason, reply.text) == (refused.turn_id, "cannot_do", text)
     time.sleep(0.2)
     robot.speak(text)
     assert robot.say("Bring me my teeth.").instruction[0].text == "Bring me the denture box."
-    assert (len(robot.heard["reply"]), len(robot.heard["resolution"])) == (1, 2)
+    assert (len(robot.received["reply"]), len(robot.received["resolution"])) == (1, 2)
 
 
 def test_a_request_for_later_is_marked_and_has_no_goal(robot):
     order = robot.say("Put the mug in the sink in ten minutes.").instruction[0]
     assert (order.has_goal, messages.extras(order, "condition")) == (False, ["in ten minutes"])
     assert "in ten minutes" in order.text
-    assert wait_for(lambda: robot.heard["requests"])[0].requests[0].condition == "in ten minutes"
+    assert wait_for(lambda: robot.received["requests"])[0].requests[0].condition == "in ten minutes"
 
 
 def test_a_new_ask_below_takes_effect_at_once(robot):
@@ -153,12 +153,12 @@ def test_what_is_said_while_the_tocc_node_is_down_is_heard_for_help_and_starts_n
     wait_for(lambda: not alive(pid))
     robot.speak(MUG)
     robot.speak("Help, I've fallen!")
-    wait_for(lambda: robot.heard["alert"] and robot.heard["reply"], 120)
-    assert ([reply.reason for reply in robot.heard["reply"]], len(robot.heard["alert"])) == (
+    wait_for(lambda: robot.received["alert"] and robot.received["reply"], 120)
+    assert ([reply.reason for reply in robot.received["reply"]], len(robot.received["alert"])) == (
         ["dropped"],
         1,
     )
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_put_it_back_follows_the_scene(robot):

@@ -64,8 +64,8 @@ def test_three_cups(robot):
     assert say(robot, "put the cup in the sink").status == "clarify"
     assert ids(say(robot, "the green one")) == ["c3", "s"]
     assert robot.texts("resolved_instruction", 3)[2:] == ["Put the green cup in the sink."]
-    wait_for(lambda: len(robot.heard["requests"]) == 3)
-    listed, orders = robot.heard["requests"], robot.heard["resolved_instruction"]
+    wait_for(lambda: len(robot.received["requests"]) == 3)
+    listed, orders = robot.received["requests"], robot.received["resolved_instruction"]
     assert [one.instruction_id for one in listed] == [order.id for order in orders]
     (last,) = listed[-1].requests
     assert (last.action, last.target, last.destination) == (last.PUT, ["c3"], ["s"])
@@ -90,7 +90,7 @@ def test_a_thing_that_goes_while_a_question_is_open_is_not_ordered(robot):
     assert say(robot, "Bring it to me.").question[0].proposal
     show(robot, CUPS[:3])
     assert say(robot, "Yes.").detail == "what was asked about is no longer here"
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_a_doubtful_instruction_is_read_back_with_what_a_yes_would_start(robot):

@@ -64,7 +64,7 @@ def assistant(tmp_path_factory):
 def robot(assistant):
     assistant.say("Stop.")
     assert assistant.call(Trigger, "forget").success
-    wait_for(lambda: assistant.heard["cancel"])
+    wait_for(lambda: assistant.received["cancel"])
     assistant.clear()
     return assistant
 
@@ -247,7 +247,7 @@ def test_with_no_simulated_clock_diagnostics_go_on_and_questions_expire(robot):
     wait_for(lambda: time.time() > messages.seconds(question.expires))
     robot.await_state()
     assert robot.say("The red one.").status != "resolved"
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_turns_expire_with_no_simulated_clock_and_stamps_follow_one_that_starts(
@@ -261,7 +261,7 @@ def test_turns_expire_with_no_simulated_clock_and_stamps_follow_one_that_starts(
     with serving(tmp_path / "log", "--params-file", file) as robot:
         robot.await_state()
         robot.say("The plate is dirty.")
-        contexts = robot.heard["dialogue_context"]
+        contexts = robot.received["dialogue_context"]
         wait_for(lambda: any(context.turns for context in contexts) and not contexts[-1].turns)
         clock = robot.node.create_publisher(Clock, "/clock", 1)
 
@@ -353,7 +353,7 @@ def test_a_simulation_refuses_a_live_namespace(robot, tmp_path, command):
     result = rei(command, "--namespace", robot.namespace, cwd=tmp_path, input="Bring the mug.\n")
     assert (result.returncode, result.stdout, list(tmp_path.iterdir())) == (2, "", [])
     assert names(result.stderr, f"{robot.namespace}/memory", robot.process.pid)
-    assert robot.heard["resolved_instruction"] == []
+    assert robot.received["resolved_instruction"] == []
 
 
 def test_dds_alone_refuses_every_node_of_a_bench(robot, tmp_path):
@@ -368,7 +368,7 @@ def test_dds_alone_refuses_every_node_of_a_bench(robot, tmp_path):
         assert [node.wait(120) for node in nodes] == [2] * len(nodes)
     assert f"pid {robot.process.pid}." in (tmp_path / "bench").read_text()
     assert not (tmp_path / "run").exists()
-    assert robot.heard["resolved_instruction"] == robot.heard["resolution"] == []
+    assert robot.received["resolved_instruction"] == robot.received["resolution"] == []
 
 
 def test_the_root_is_guarded_whatever_the_discovery_range_and_only_in_its_domain(tmp_path):

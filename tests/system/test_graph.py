@@ -43,7 +43,7 @@ def test_with_tocc_no_original_turn_is_in_the_planners_prompt(tmp_path):
 
 @pytest.mark.parametrize("method", ["tocc", "none", "no-context", "grounded"])
 def test_nothing_that_resolver_or_planner_hears_depends_on_the_goal(tmp_path, method):
-    def heard(name, goal):
+    def received(name, goal):
         dataset, run = (
             write_episodes(
                 tmp_path / f"{name}.jsonl", [TALK[0], "Put my mug on the shelf."], goal=goal
@@ -60,8 +60,8 @@ def test_nothing_that_resolver_or_planner_hears_depends_on_the_goal(tmp_path, me
         ]
         return verdicts(run), sorted(texts)
 
-    one = heard("one", MUG_TO_SHELF)
-    other = heard("other", {"task_type": "place", "target": "Book", "destination": "Bed"})
+    one = received("one", MUG_TO_SHELF)
+    other = received("other", {"task_type": "place", "target": "Book", "destination": "Bed"})
     assert (one[0], other[0]) == (["success"], ["object_omission"])
     assert one[1] == other[1]
     assert len(one[1]) > 15

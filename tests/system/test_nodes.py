@@ -39,9 +39,9 @@ def probe(tmp_path_factory):
     rclpy.init(args=[sys.argv[0], "--ros-args", "-r", f"__ns:={namespace}"])
     node, executor = ReiNode("probe"), SingleThreadedExecutor()
     node.pending, node.instructions = [], []
-    node.hear(topics.PENDING_TURN, node.pending.append)
-    node.hear(topics.RESOLVED_INSTRUCTION, node.instructions.append)
-    node.speak = node.send(topics.UTTERANCE).publish
+    node.subscribe(topics.PENDING_TURN, node.pending.append)
+    node.subscribe(topics.RESOLVED_INSTRUCTION, node.instructions.append)
+    node.speak = node.advertise(topics.UTTERANCE).publish
     node.load = node.need_service(LoadDialogue, "load_dialogue")
     node.reset = node.need_service(ResetEpisode, "reset_episode")
     node.skills = node.need_action(ExecuteSkills, "execute_skills")
@@ -67,15 +67,20 @@ def test_no_path_of_the_true_goal_leads_to_resolver_or_planner(probe):
         found = lookup(name, probe.get_namespace())
         return {topic.removeprefix(probe.get_namespace() + "/").split("/")[0] for topic, _ in found}
 
-    heard, called = (
+    received, called = (
         probe.get_subscriber_names_and_types_by_node,
         probe.get_client_names_and_types_by_node,
     )
     wait_for(lambda: {"tocc", "planner"} <= set(probe.get_node_names()))
-    wait_for(lambda: ends(heard, "tocc") and ends(called, "planner") >= {"execute_skills"})
-    assert ends(heard, "tocc") == {"pending_turn"}
+    wait_for(lambda: ends(received, "tocc") and ends(called, "planner") >= {"execute_skills"})
+    assert ends(received, "tocc") == {"pending_turn"}
     assert ends(called, "tocc") == {"generate", "choose"}
-    assert ends(heard, "planner") == {"resolved_instruction", "scene", "cancel", "execute_skills"}
+    assert ends(received, "planner") == {
+        "resolved_instruction",
+        "scene",
+        "cancel",
+        "execute_skills",
+    }
     assert ends(called, "planner") == {"generate", "choose", "execute_skills"}
 
 
@@ -96,8 +101,8 @@ def test_only_a_fit_human_turn_is_handed_on_and_a_late_joiner_gets_no_old_order(
     assert (instruction.turn_id, instruction.original_text) == (pending.turn.id, "4")
 
     orders, contexts = [], []
-    probe.hear(topics.RESOLVED_INSTRUCTION, orders.append)
-    probe.hear(topics.DIALOGUE_CONTEXT, contexts.append)
+    probe.subscribe(topics.RESOLVED_INSTRUCTION, orders.append)
+    probe.subscribe(topics.DIALOGUE_CONTEXT, contexts.append)
     wait_for(lambda: contexts and len(contexts[-1].turns) == 4)
     time.sleep(0.3)
     assert orders == []

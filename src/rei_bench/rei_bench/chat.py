@@ -8,7 +8,7 @@ from rei_core.runtime import (
     NodeSpec,
     Role,
     checked_namespace,
-    on_this_machine,
+    localhost_environment,
     simulation_namespace,
 )
 from rei_data import starter_room
@@ -43,7 +43,7 @@ def chat_graph(room: str, planner: str, method: str, model: str, namespace: str 
     peers = (replace(node, respawn=False) for node in nodes.values())
     return Graph(
         simulation_namespace(namespace, "chat"),
-        on_this_machine(),
+        localhost_environment(),
         (*peers, chat),
         leader="chat",
         quiet=True,

@@ -53,7 +53,7 @@ def instances(scene: Scene, skill: Skill) -> list[SceneObject]:
     )
 
 
-def foresee(scene: Scene, skill: Skill) -> SkillResult:
+def predict_result(scene: Scene, skill: Skill) -> SkillResult:
     """Returns the result that the rules predict for a skill, without changing the scene.
 
     The result names the object that the skill would act on, and the reason if it would fail.

@@ -57,7 +57,7 @@ class EmbeddedSimulator:
         self._update_visibility()
 
     def execute(self, skill: Skill) -> SkillResult:
-        result = rules.foresee(self._scene, skill)
+        result = rules.predict_result(self._scene, skill)
         if result.success:
             self._apply(skill.action, self._scene[result.object_id])
         elif skill.action is Action.PUT_DOWN and self._scene.held:

@@ -213,7 +213,9 @@ def _losses(
         return lang.pattern(name, "check").search(text) is not None
 
     opens, closes = run[0] is sentence[0], run[-1] is sentence[-1]
-    words = " ".join(lang.pattern("manners", "check").sub(",", _joined(run)).split()).rstrip(".!? ")
+    words = " ".join(lang.pattern("courtesy", "check").sub(",", _joined(run)).split()).rstrip(
+        ".!? "
+    )
     if not closes and found("negation_before", words):
         yield Fault(FaultKind.NEGATION, words)
     # It is right to cut what the speaker takes back with a marker such as "no" or "sorry", if the

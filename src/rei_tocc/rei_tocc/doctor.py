@@ -12,7 +12,7 @@ from rei_core.runtime import (
     Graph,
     NodeSpec,
     installed_entry_points,
-    on_this_machine,
+    localhost_environment,
     private_namespace,
     run_check,
     run_graph,
@@ -43,7 +43,7 @@ def examine(model: str, dataset: str, encoder: str) -> Iterator[Finding]:
     yield run_check(
         "DDS",
         _dds,
-        "mend ROS first; then let UDP through on the loopback interface, see that /dev/shm has "
+        "fix ROS first; then let UDP through on the loopback interface, see that /dev/shm has "
         "room, and try another ROS_DOMAIN_ID from 0 to 101",
     )
     yield run_check(
@@ -93,7 +93,13 @@ def _dds() -> str:
     memory = NodeSpec("memory", "rei_tocc", "rei_tocc.ros.memory_node", {"live": False})
     probe = NodeSpec("probe", "rei_tocc", "rei_tocc.ros.probe_node")
     if run_graph(
-        Graph(private_namespace("doctor"), on_this_machine(), (memory, probe), "probe", quiet=True)
+        Graph(
+            private_namespace("doctor"),
+            localhost_environment(),
+            (memory, probe),
+            "probe",
+            quiet=True,
+        )
     ):
         raise ReiError("two nodes on this machine did not find each other")
     reach = os.getenv("ROS_AUTOMATIC_DISCOVERY_RANGE") or "SUBNET"

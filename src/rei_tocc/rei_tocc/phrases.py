@@ -20,7 +20,7 @@ _LONGEST = 400
 """Only this many characters at the start of a turn are compared with the lists."""
 
 
-def plain(text: str) -> str:
+def fixed_phrase_kind(text: str) -> str:
     """Returns the kind of set phrase that a text consists of, or "" if it says anything more.
 
     The kinds are `stop`, `go on` (as in "don't stop"), `alert`, `yes`, `no`, `forget` and `silence`
@@ -97,7 +97,7 @@ def resumption(words: Sequence[Word]) -> Resumption | None:
     return Resumption(start, *(found[name] is not None for name in ("yes", "object", "ready")))
 
 
-def has_words(name: str, words: Sequence[Word]) -> bool:
+def matches_pattern(name: str, words: Sequence[Word]) -> bool:
     """Tells whether a turn's words match the pattern called `name` in interruptions.toml."""
     said = " ".join(word.lower.replace("'", "") for word in words)
     return lang.pattern(name, "interruptions").search(said) is not None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rei_core import InputError, NoAnswerError, Scene
-from rei_core.bag import Codec, Stored, bag_errors, read_stored
+from rei_core.bag import Codec, StoredMessage, bag_errors, read_stored
 from rei_tocc.assistant.incoming_turn import IncomingTurn, scene_for
 from rei_tocc.assistant.location_history import LocationHistory
 from rei_tocc.assistant.policy import DialoguePolicy
@@ -151,7 +151,7 @@ class Recording:
             for pending in assistant.waiting:
                 yield namespace, pending
 
-    def _read(self, *names: str) -> Iterator[tuple[str, str, Stored]]:
+    def _read(self, *names: str) -> Iterator[tuple[str, str, StoredMessage]]:
         wanted = {(name, _TYPES[name]) for name in names}
         for stored in read_stored(
             self._bag, lambda channel: (channel.topic.rpartition("/")[2], channel.type) in wanted
@@ -159,6 +159,6 @@ class Recording:
             namespace, _, name = stored.channel.topic.rpartition("/")
             yield namespace or "/", name, stored
 
-    def _decode(self, stored: Stored) -> Any:
+    def _decode(self, stored: StoredMessage) -> Any:
         with bag_errors(self._bag):
             return self._codec.decode(stored)

@@ -198,9 +198,11 @@ def report_ranker(sources: Mapping[str, Sequence[Example]], model: Model) -> lis
         "| --- " * 5 + "|",
     ]
     for name, examples in sources.items():
-        chances = [model.rank(example.cues) for example in examples]
-        right = np.array([e.wanted[p.argmax()] > 0 for e, p in zip(examples, chances, strict=True)])
-        sure = np.array([p.max() >= 0.7 for p in chances])
+        probabilities = [model.rank(example.cues) for example in examples]
+        right = np.array(
+            [e.wanted[p.argmax()] > 0 for e, p in zip(examples, probabilities, strict=True)]
+        )
+        sure = np.array([p.max() >= 0.7 for p in probabilities])
         shares = (right.mean(), sure.mean(), (right & sure).sum() / max(sure.sum(), 1))
         rows.append(
             f"| {name} | {len(examples)} | {' | '.join(f'{share:.1%}' for share in shares)} |"

@@ -6,7 +6,7 @@ from typing import Any
 
 from rei_bench.run.manifest import parse_manifest
 from rei_core import InputError
-from rei_core.bag import NAMESPACE, BagWriter, Codec, Damage, Stored, read_stored, salvage
+from rei_core.bag import NAMESPACE, BagWriter, Codec, Damage, StoredMessage, read_stored, salvage
 
 
 class NoManifestError(InputError):
@@ -23,7 +23,7 @@ class StoredRun:
         self._codec, self._stored = Codec(), salvage(bag) if salvaging else read_stored(bag)
         self.damage: list[Damage] = []
         first = next(self._stored, None)
-        if not isinstance(first, Stored) or first.channel.topic != f"{NAMESPACE}/manifest":
+        if not isinstance(first, StoredMessage) or first.channel.topic != f"{NAMESPACE}/manifest":
             raise NoManifestError(f"{bag} is not a run of rei: it does not start with a manifest")
         self._first = first
         self.manifest = parse_manifest(self._codec.decode(first).json, bag)
@@ -34,9 +34,9 @@ class StoredRun:
         message.json = self.manifest.as_json()
         writer.write(self._first.channel, self._first.nanoseconds, self._codec.encode(message))
 
-    def episodes(self) -> Iterator[tuple[Any, list[Stored]]]:
+    def episodes(self) -> Iterator[tuple[Any, list[StoredMessage]]]:
         """Yields each finished episode's outcome and messages, of which the outcome is the last."""
-        pending, is_intact = list[Stored](), True
+        pending, is_intact = list[StoredMessage](), True
         for stored in self._stored:
             if isinstance(stored, Damage):
                 # The episode that ends next may have begun in what is lost.

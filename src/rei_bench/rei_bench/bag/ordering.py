@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rei_bench.bag.episodes import StoredRun
-from rei_core.bag import BagWriter, Channel, Stored
+from rei_core.bag import BagWriter, Channel, StoredMessage
 
 
 def sort_episodes(bag: Path, order: Sequence[str], channels: Iterable[Channel]) -> None:
@@ -24,16 +24,16 @@ def sort_episodes(bag: Path, order: Sequence[str], channels: Iterable[Channel]) 
     writer.close()
 
 
-def _in_order(run: StoredRun, order: Sequence[str], folder: Path) -> Iterator[list[Stored]]:
+def _in_order(run: StoredRun, order: Sequence[str], folder: Path) -> Iterator[list[StoredMessage]]:
     """Yields the episodes in order. Early ones wait on disk, as they may not fit in memory."""
     due = list(reversed(order))
     offsets: dict[str, int] = {}
     channels: dict[str, Channel] = {}
     with tempfile.TemporaryFile(dir=folder) as spool:
 
-        def fetch(episode: str) -> list[Stored]:
+        def fetch(episode: str) -> list[StoredMessage]:
             spool.seek(offsets.pop(episode))
-            return [Stored(channels[topic], *rest) for topic, *rest in pickle.load(spool)]
+            return [StoredMessage(channels[topic], *rest) for topic, *rest in pickle.load(spool)]
 
         for outcome, messages in run.episodes():
             if due and outcome.conversation == due[-1]:

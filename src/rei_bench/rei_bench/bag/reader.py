@@ -14,7 +14,7 @@ from rei_core.bag import (
     STORAGE_FILE,
     Codec,
     DamagedBagError,
-    Stored,
+    StoredMessage,
     bag_errors,
     read_stored,
 )
@@ -35,7 +35,7 @@ def read_topics(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
 class EpisodeMessages:
     """One episode's `outcome` and its other messages, which are decoded only on demand."""
 
-    def __init__(self, codec: Codec, outcome: Any, stored: dict[str, list[Stored]]) -> None:
+    def __init__(self, codec: Codec, outcome: Any, stored: dict[str, list[StoredMessage]]) -> None:
         self._codec, self._stored = codec, stored
         self.outcome = outcome
 
@@ -47,7 +47,7 @@ class EpisodeMessages:
         """Returns the episode's last message on a topic, or None."""
         return self._first_own(reversed(self._stored.get(topic, ())))
 
-    def _first_own(self, stored: Iterable[Stored]) -> Any:
+    def _first_own(self, stored: Iterable[StoredMessage]) -> Any:
         # An abandoned episode may still send messages during the next one.
         own = self.outcome.conversation
         return next((m for m in map(self._codec.decode, stored) if m.conversation == own), None)
@@ -58,7 +58,7 @@ def read_episodes(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
 
     Each `EpisodeMessages` holds the episode's messages on the topics in `names`.
     """
-    pending = defaultdict[str, list[Stored]](list)
+    pending = defaultdict[str, list[StoredMessage]](list)
     with _opened(run, ["manifest", "episode_outcome", *names]) as (codec, found):
         for topic, stored in found:
             if topic == "manifest":
@@ -73,7 +73,7 @@ def read_episodes(run: Path | str, *names: str) -> Iterator[tuple[str, Any]]:
 @contextlib.contextmanager
 def _opened(
     run: Path | str, names: Sequence[str]
-) -> Iterator[tuple[Codec, Iterator[tuple[str, Stored]]]]:
+) -> Iterator[tuple[Codec, Iterator[tuple[str, StoredMessage]]]]:
     def short(topic: str) -> str:
         return topic.removeprefix(f"{NAMESPACE}/")
 

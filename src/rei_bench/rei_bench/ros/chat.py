@@ -22,7 +22,7 @@ from rei_core.text import printable
 from rei_data import starter_room
 from rei_interfaces.msg import DialogueContext, PlanResult, Resolution
 from rei_interfaces.srv import GetLinks, ResetEpisode
-from rei_tocc.assistant import Narrator, plain
+from rei_tocc.assistant import Narrator, fixed_phrase_kind
 
 _START_SECONDS = 3600.0
 _REPLY_SECONDS = 600.0
@@ -46,11 +46,11 @@ class ChatNode(ReiNode):
             self.need_service(GetLinks, f"{name}/get_links") for name in peers.split(",")
         ]
         self._reset = self.need_service(ResetEpisode, "reset_episode")
-        self._utterances = self.send(topics.UTTERANCE)
+        self._utterances = self.advertise(topics.UTTERANCE)
         self._received: list[Any] = []
         self._narrator = Narrator()
         for topic in _TOPICS:
-            self.hear(topic, lambda message: self._received.append(message))
+            self.subscribe(topic, lambda message: self._received.append(message))
 
     def start(self) -> None:
         self.work(self._run)
@@ -82,7 +82,7 @@ class ChatNode(ReiNode):
         self._received, turn = [], uuid.uuid4().hex
         human_turn = Turn(Speaker.HUMAN, line)
         self._utterances.publish(convert.turn_to_msg(human_turn, id=turn, scene_revision=revision))
-        if plain(line) == "forget":
+        if fixed_phrase_kind(line) == "forget":
             _show("     (forgotten)")
             return
         found = self.wait_until(lambda: self._all(Resolution), _REPLY_SECONDS, "the resolver")[0]
@@ -130,7 +130,7 @@ class ChatNode(ReiNode):
         return f"{skill.action} the {name}"
 
     def _await_narration(self, steps: Sequence[Any]) -> None:
-        sentences = (self._narrator.tell(messages.result_from_msg(step)) for step in steps)
+        sentences = (self._narrator.narrate(messages.result_from_msg(step)) for step in steps)
         if narration := [text for text in sentences if text]:
             self._await_memory(
                 lambda context: [t.text for t in context.turns[-1:]] == narration[-1:]

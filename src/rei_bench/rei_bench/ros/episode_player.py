@@ -41,16 +41,16 @@ class BenchConnections:
         self.reset = node.need_service(ResetEpisode, "reset_episode")
         self.check = node.need_service(CheckGoal, "check_goal")
         self.load = node.need_service(LoadDialogue, "load_dialogue")
-        self.utterances = node.send(topics.UTTERANCE)
-        self.cancels = node.send(topics.CANCEL)
+        self.utterances = node.advertise(topics.UTTERANCE)
+        self.cancels = node.advertise(topics.CANCEL)
         # Other runs get no such publisher, so that the bench cannot leak the goal to a planner.
         self.instruction_source = (
             InstructionSource(options, answers) if options.bench_instructs else None
         )
         if self.instruction_source:
-            self.instructions = node.send(topics.RESOLVED_INSTRUCTION)
+            self.instructions = node.advertise(topics.RESOLVED_INSTRUCTION)
         if answers:
-            self.resolutions = node.send(topics.RESOLUTION)
+            self.resolutions = node.advertise(topics.RESOLUTION)
 
 
 class EpisodePlayer:
@@ -285,7 +285,7 @@ class EpisodePlayer:
         return sum((messages.usage_from_msg(message.usage) for message in spent), Usage())
 
     def _received(self, topic: Topic) -> list[Any]:
-        return self._recorder.heard(self._conversation, topic)
+        return self._recorder.received(self._conversation, topic)
 
     def _first(self, topic: Topic, fits: Callable[[Any], bool] = lambda _: True) -> Any:
         return self._wait(topic, lambda: next(filter(fits, self._received(topic)), None))

@@ -70,8 +70,8 @@ class BenchNode(ReiNode):
         left_out = (topics.MANIFEST, None if options.frames else topics.CAMERA)
         self._recorder = Recorder(self, (topic for topic in topics.ALL if topic not in left_out))
         self._connections = BenchConnections(self, options, self._dataset, self._answers)
-        self._manifests = self.send(topics.MANIFEST)
-        self._outcomes = self.send(topics.EPISODE_OUTCOME)
+        self._manifests = self.advertise(topics.MANIFEST)
+        self._outcomes = self.advertise(topics.EPISODE_OUTCOME)
         self._channels = [channel_for(topics.MANIFEST), *self._recorder.channels.values()]
         self._progress: Progress | None = None
         self._plays_in_order, self._needs_sorting = options.uses_local_model, False
@@ -186,7 +186,7 @@ class BenchNode(ReiNode):
         # The outcome must be recorded even if another node has died, so check_running allows it.
         self._recording.add(threading.get_ident())
         self._outcomes.publish(outcome)
-        echo = partial(self._recorder.heard, outcome.conversation, topics.EPISODE_OUTCOME)
+        echo = partial(self._recorder.received, outcome.conversation, topics.EPISODE_OUTCOME)
         self.wait_until(echo, _ECHO_SECONDS, "episode_outcome")
         self._recorder.unfollow(outcome.conversation)
         self._recorder.flush()

@@ -4,7 +4,14 @@ from dataclasses import asdict
 
 from rei_bench.run.options import EvalOptions
 from rei_core import MAX_TURNS
-from rei_core.runtime import Graph, NodeSpec, NodeValue, Role, on_this_machine, simulation_namespace
+from rei_core.runtime import (
+    Graph,
+    NodeSpec,
+    NodeValue,
+    Role,
+    localhost_environment,
+    simulation_namespace,
+)
 from rei_lm import server_url
 
 BENCH = "bench"
@@ -73,7 +80,7 @@ def graph_for(options: EvalOptions) -> Graph:
     wide = {"ROS_AUTOMATIC_DISCOVERY_RANGE": options.discovery.upper()}
     return Graph(
         simulation_namespace(options.namespace, "run"),
-        on_this_machine() if options.discovery == "localhost" else wide,
+        localhost_environment() if options.discovery == "localhost" else wide,
         (*peers, NodeSpec(BENCH, "rei_bench", "rei_bench.ros.node", bench)),
         leader=BENCH,
         quiet=True,

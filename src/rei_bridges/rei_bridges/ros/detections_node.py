@@ -24,7 +24,7 @@ class DetectionsNode(ManagedNode):
         (vision,) = message_types("detections", "vision_msgs")
         super().__init__("detections", DetectionParameters)
         self._builder = SceneBuilder(self.settings, self.count, time.monotonic())
-        self._scenes = self.send(topics.SCENE)
+        self._scenes = self.advertise(topics.SCENE)
         # A best-effort subscription matches every publisher, and a lost frame costs little.
         self.create_subscription(
             vision.Detection3DArray,

@@ -39,16 +39,16 @@ class HriNode(ManagedNode):
         self._voices = Voices(self.settings, self._persons, self.count, self.drop)
         self._outbox = Outbox(self.settings, self.drop)
         self._inputs = Subscriptions(self)
-        self._utterances = self.send(replace(topics.UTTERANCE, qos=topics.BURST))
-        self._people = self.send(topics.PEOPLE) if self.settings.publish_people else None
+        self._utterances = self.advertise(replace(topics.UTTERANCE, qos=topics.BURST))
+        self._people = self.advertise(topics.PEOPLE) if self.settings.publish_people else None
         self._published_people: tuple[Person, ...] = ()
         if self.settings.publish_intents:
-            self._intents = self.send(
+            self._intents = self.advertise(
                 topics.Topic(self.settings.intents_topic, self._actions.Intent, topics.BURST)
             )
-            self.hear(replace(topics.CANCEL, qos=topics.BURST), self._on_cancel)
-            self.hear(topics.RESOLVED_INSTRUCTION, self._on_instruction)
-            self.hear(topics.REQUESTS, self._on_requests)
+            self.subscribe(replace(topics.CANCEL, qos=topics.BURST), self._on_cancel)
+            self.subscribe(topics.RESOLVED_INSTRUCTION, self._on_instruction)
+            self.subscribe(topics.REQUESTS, self._on_requests)
         self.create_timer(_POLL_SECONDS, self._poll, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def _poll(self) -> None:

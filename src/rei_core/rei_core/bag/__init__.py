@@ -6,7 +6,14 @@ including bags that are unfinished or damaged.
 
 from rei_core.bag.codec import Codec
 from rei_core.bag.definitions import installed_type
-from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, NAMESPACE, STORAGE_FILE, Channel, Stored
+from rei_core.bag.layout import (
+    BAG_FOLDER,
+    METADATA_FILE,
+    NAMESPACE,
+    STORAGE_FILE,
+    Channel,
+    StoredMessage,
+)
 from rei_core.bag.libraries import INSTALL_COMMAND
 from rei_core.bag.mcap_file import Damage
 from rei_core.bag.reader import DamagedBagError, bag_errors, read_stored, salvage
@@ -23,7 +30,7 @@ __all__ = [
     "Codec",
     "Damage",
     "DamagedBagError",
-    "Stored",
+    "StoredMessage",
     "bag_errors",
     "installed_type",
     "read_stored",

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from rei_core.bag.definitions import installed_type
-from rei_core.bag.layout import Channel, Stored
+from rei_core.bag.layout import Channel, StoredMessage
 from rei_core.bag.libraries import late_import
 
 
@@ -19,7 +19,7 @@ class Codec:
     def __init__(self) -> None:
         self._typestores: dict[str, Any] = {}
 
-    def decode(self, stored: Stored) -> Any:
+    def decode(self, stored: StoredMessage) -> Any:
         """Returns the message that the stored bytes hold."""
         name = stored.channel.type
         if name not in self._typestores:

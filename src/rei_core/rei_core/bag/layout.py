@@ -26,7 +26,7 @@ class Channel:
     """The publishers' quality-of-service profiles, in rosbag2's YAML."""
 
 
-class Stored(NamedTuple):
+class StoredMessage(NamedTuple):
     """One message in a bag: its channel, the time at which it was recorded, and its CDR bytes."""
 
     channel: Channel

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rei_core import InputError, describe
-from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, Stored
+from rei_core.bag.layout import BAG_FOLDER, METADATA_FILE, StoredMessage
 from rei_core.bag.libraries import late_import
 from rei_core.bag.mcap_file import Damage
 from rei_core.bag.storage import ChannelFilter, read_mcap, read_sqlite
 
-_READERS: dict[str, Callable[[Path, ChannelFilter], Iterator[Stored | Damage]]] = {
+_READERS: dict[str, Callable[[Path, ChannelFilter], Iterator[StoredMessage | Damage]]] = {
     ".mcap": read_mcap,
     ".db3": read_sqlite,
 }
@@ -24,7 +24,7 @@ class DamagedBagError(InputError):
     """A bag is damaged in the middle, so messages are missing between those that can be read."""
 
 
-def read_stored(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[Stored]:
+def read_stored(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[StoredMessage]:
     """Yields the messages of a bag, whether or not its writer closed it.
 
     An unfinished or damaged end is skipped without an error.
@@ -38,7 +38,7 @@ def read_stored(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[
         InputError: There is no readable bag at `path`.
     """
     for found in salvage(path, wanted):
-        if isinstance(found, Stored):
+        if isinstance(found, StoredMessage):
             yield found
         elif not found.start:
             raise InputError(f"cannot read the bag in {path}: it does not start as MCAP does")
@@ -46,13 +46,13 @@ def read_stored(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[
             raise DamagedBagError(f"cannot read the bag in {path}: {found}")
 
 
-def salvage(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[Stored | Damage]:
+def salvage(path: Path, wanted: ChannelFilter = lambda _: True) -> Iterator[StoredMessage | Damage]:
     """Is like `read_stored`, but yields each `Damage` among the messages, and reads past it."""
     with bag_errors(path):
         for file in _storage_files(path):
             with _unpacked(file) as plain:
                 for found in _READERS[plain.suffix](plain, wanted):
-                    yield _decompressed(found) if isinstance(found, Stored) else found
+                    yield _decompressed(found) if isinstance(found, StoredMessage) else found
 
 
 @contextlib.contextmanager
@@ -110,7 +110,7 @@ def _unpacked(file: Path) -> Iterator[Path]:
         yield plain
 
 
-def _decompressed(stored: Stored) -> Stored:
+def _decompressed(stored: StoredMessage) -> StoredMessage:
     """Undoes rosbag2's per-message compression. CDR data never starts with zstd's magic number."""
     if not stored.data.startswith(_ZSTD_MAGIC):
         return stored

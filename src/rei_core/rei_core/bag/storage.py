@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from rei_core.bag.layout import Channel, Stored
+from rei_core.bag.layout import Channel, StoredMessage
 from rei_core.bag.libraries import late_import
 from rei_core.bag.mcap_file import CHANNEL, MESSAGE, SCHEMA, Damage, read_records
 
@@ -19,7 +19,7 @@ _MESSAGE_HEAD = struct.Struct("<H4xQ8x")
 """An MCAP message's channel and time."""
 
 
-def read_mcap(path: Path, wanted: ChannelFilter) -> Iterator[Stored | Damage]:
+def read_mcap(path: Path, wanted: ChannelFilter) -> Iterator[StoredMessage | Damage]:
     """Yields the wanted messages of an .mcap file, and its damaged ranges, in the file's order."""
     with late_import():
         from mcap import records
@@ -34,7 +34,7 @@ def read_mcap(path: Path, wanted: ChannelFilter) -> Iterator[Stored | Damage]:
         if opcode == MESSAGE:
             key, nanoseconds = _MESSAGE_HEAD.unpack_from(body)
             if channel := channels.get(key):
-                yield Stored(channel, nanoseconds, body[_MESSAGE_HEAD.size :])
+                yield StoredMessage(channel, nanoseconds, body[_MESSAGE_HEAD.size :])
         elif opcode == SCHEMA:
             described = records.Schema.read(ReadDataStream(io.BytesIO(body)))
             schemas[described.id] = described
@@ -53,7 +53,7 @@ def read_mcap(path: Path, wanted: ChannelFilter) -> Iterator[Stored | Damage]:
                 channels[record.id] = channel
 
 
-def read_sqlite(path: Path, wanted: ChannelFilter) -> Iterator[Stored]:
+def read_sqlite(path: Path, wanted: ChannelFilter) -> Iterator[StoredMessage]:
     """Yields the wanted messages of a .db3 file, in order of time."""
     # An immutable database is read without writing beside it, but also without its write-ahead
     # log, which is where a killed recorder may have left its latest messages.
@@ -68,7 +68,7 @@ def read_sqlite(path: Path, wanted: ChannelFilter) -> Iterator[Stored]:
             f"WHERE topic_id IN ({','.join('?' * len(channels))}) ORDER BY timestamp, id"
         )
         for key, nanoseconds, data in database.execute(query, list(channels)):
-            yield Stored(channels[key], nanoseconds, data)
+            yield StoredMessage(channels[key], nanoseconds, data)
 
 
 def _sqlite_channels(database: sqlite3.Connection) -> Iterator[tuple[int, Channel]]:

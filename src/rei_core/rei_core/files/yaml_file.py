@@ -22,7 +22,7 @@ _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
 class Block(dict[str, Any]):
-    """A YAML mapping that knows its line numbers. Its keys are normalised by `key_of`."""
+    """A YAML mapping that knows its line numbers. Its keys are normalised by `normalize_key`."""
 
     line = 1
     """The line on which the mapping starts, counted from 1."""
@@ -36,7 +36,7 @@ class Block(dict[str, Any]):
         return self.lines.get(key, self.line)
 
 
-def key_of(text: str) -> str:
+def normalize_key(text: str) -> str:
     """Returns a key in lower case, with underscores for spaces and hyphens."""
     return "_".join(text.lower().replace("-", " ").split())
 
@@ -120,10 +120,10 @@ def read_yaml(path: Path) -> Any:
                     f"{place}: `{key}` is no `key: value`. Between braces a comma ends a value, "
                     'so quote text that has one, as in "this, then that"'
                 )
-            if key_of(key) in block:
+            if normalize_key(key) in block:
                 raise InputError(f"{place}: `{key}` is given twice")
-            block[key_of(key)] = build(value)
-            block.lines[key_of(key)] = name.start_mark.line + 1
+            block[normalize_key(key)] = build(value)
+            block.lines[normalize_key(key)] = name.start_mark.line + 1
         return block
 
     try:

@@ -9,7 +9,7 @@ from rei_core.ros.managed import ManagedNode
 from rei_core.ros.node import ReiNode
 from rei_core.ros.readiness import await_graph
 from rei_core.ros.recorder import Recorder
-from rei_core.ros.scenes import SceneWatch
+from rei_core.ros.scenes import SceneCache
 
 # ROS from pip wheels has no setup script to say where its packages are.
 os.environ.setdefault("AMENT_PREFIX_PATH", sys.prefix)
@@ -18,7 +18,7 @@ __all__ = [
     "ManagedNode",
     "Recorder",
     "ReiNode",
-    "SceneWatch",
+    "SceneCache",
     "await_graph",
     "channel_for",
     "run_node",

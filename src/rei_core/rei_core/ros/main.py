@@ -8,22 +8,20 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from rei_core import InputError
+from rei_core.ros.node import ReiNode
 from rei_core.runtime import process
-
-if TYPE_CHECKING:
-    from rei_core.ros.node import ReiNode
 
 _ORPHAN_SECONDS = 0.25
 
 
-def run_node(make: Callable[[], "ReiNode"]) -> NoReturn:
+def run_node(make: Callable[[], ReiNode]) -> NoReturn:
     """Creates a node with `make`, spins it, and then ends the process.
 
     The node spins until it calls `stop`, gets SIGINT or SIGTERM, or loses the process that started
@@ -78,7 +76,7 @@ def run_node(make: Callable[[], "ReiNode"]) -> NoReturn:
         os._exit(code)
 
 
-def _spin(node: "ReiNode", spinning: threading.Event) -> None:
+def _spin(node: ReiNode, spinning: threading.Event) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     try:

@@ -15,7 +15,6 @@ from rclpy.subscription import Subscription
 from rclpy.time import Time
 
 from rei_core.ros.claimant import FULL_DISCOVERY_SECONDS, Claimant, inherited_claim
-from rei_core.ros.main import run_node  # noqa: F401
 from rei_core.ros.topics import BURST, Topic
 from rei_core.ros.worker import WorkerNode
 from rei_core.runtime.claims import Role
@@ -80,7 +79,7 @@ class ReiNode(WorkerNode):
         parts = ("goal", "result", "cancel")
         return {f"{part}_service_qos_profile": self.service_qos for part in parts}
 
-    def send(self, topic: Topic) -> Publisher:
+    def advertise(self, topic: Topic) -> Publisher:
         """Creates and returns a publisher for the topic."""
         qos = self.scaled_qos(topic.qos)
         events = PublisherEventCallbacks(use_default_callbacks=self._warns_of_qos)
@@ -89,7 +88,9 @@ class ReiNode(WorkerNode):
         )
         return self._linked_publishers[-1]
 
-    def hear(self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False) -> None:
+    def subscribe(
+        self, topic: Topic, callback: Callable[[Any], object], *, raw: bool = False
+    ) -> None:
         """Subscribes to the topic. After each message, waiting threads check their conditions.
 
         With `raw`, the callback gets the serialised bytes instead of the message.
@@ -119,7 +120,9 @@ class ReiNode(WorkerNode):
 
         subscription = self._subscribe(topic, handle, raw=True)
 
-    def hear_dated(self, topic: Topic, callback: Callable[[Any, float], object]) -> None:
+    def subscribe_with_send_time(
+        self, topic: Topic, callback: Callable[[Any, float], object]
+    ) -> None:
         """Subscribes to the topic, and gives the callback each message and the time it was sent.
 
         The time is in seconds on the sender's system clock, or 0 if the middleware does not report

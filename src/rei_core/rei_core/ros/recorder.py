@@ -67,7 +67,7 @@ class Recorder:
         with self._lock:
             self._write_out(self._episodes.pop(conversation))
 
-    def heard(self, conversation: str, topic: Topic) -> list[Any]:
+    def received(self, conversation: str, topic: Topic) -> list[Any]:
         """Returns a followed episode's messages on a topic. Do not modify them."""
         with self._lock:
             return list(self._episodes[conversation].received[topic])

@@ -8,7 +8,7 @@ from rei_core.ros.node import ReiNode
 from rei_core.runtime.concurrency import slot_of
 
 
-class SceneWatch:
+class SceneCache:
     """Subscribes to `scene`, and keeps the newest scene, and that of each episode in progress.
 
     ROS does not order messages across topics, so a turn can arrive before the scene that it is
@@ -20,7 +20,7 @@ class SceneWatch:
         self._latest: Any = None
         self._by_conversation: dict[str, Any] = {}
         self._by_slot: dict[int, str] = {}
-        node.hear(
+        node.subscribe(
             topics.SCENE, lambda data: self._keep(LazyMessage(data, topics.SCENE.type)), raw=True
         )
 

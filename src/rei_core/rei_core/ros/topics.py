@@ -69,6 +69,6 @@ def for_bursts(topic: Topic) -> Topic:
     return Topic(topic.name, topic.type, BURST)
 
 
-def text_twin(topic: Topic) -> Topic:
+def plain_text_topic(topic: Topic) -> Topic:
     """Returns the std_msgs/String topic `NAME/text`, which has a topic's content as plain text."""
     return Topic(f"{topic.name}/text", String, topic.qos)

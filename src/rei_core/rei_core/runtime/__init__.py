@@ -8,7 +8,7 @@ from rei_core.runtime.graph import (
     Graph,
     NodeSpec,
     NodeValue,
-    on_this_machine,
+    localhost_environment,
     private_namespace,
     simulation_namespace,
 )
@@ -57,8 +57,8 @@ __all__ = [
     "configured",
     "find_class",
     "installed_entry_points",
+    "localhost_environment",
     "names_in",
-    "on_this_machine",
     "option",
     "parameter",
     "private_namespace",

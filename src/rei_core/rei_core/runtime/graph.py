@@ -73,7 +73,7 @@ class Graph:
         return ["--disable-rosout-logs", "--log-level", "warn"] if self.quiet else []
 
 
-def on_this_machine() -> dict[str, str]:
+def localhost_environment() -> dict[str, str]:
     """Returns the environment variables that limit DDS discovery to this machine."""
     return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
 

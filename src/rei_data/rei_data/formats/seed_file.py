@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from rei_core import InputError, canonical_type, known_types, type_key
-from rei_core.files import Block, key_of, read_yaml
+from rei_core.files import Block, normalize_key, read_yaml
 from rei_core.text import nearest
 from rei_data.episode import Seed
 from rei_data.formats import records
@@ -64,7 +64,10 @@ def read_seed_file(path: Path, faults: list[str] | None = None) -> tuple[str, li
     for number, task in enumerate(tasks, start=1):
         with located(f"{path}, line {task.line}", faults):
             _check_keys(task, _TASK_KEYS)
-            name, room = _text(task, "id") or f"task-{number}", key_of(_text(task, "room")) or only
+            name, room = (
+                _text(task, "id") or f"task-{number}",
+                normalize_key(_text(task, "room")) or only,
+            )
             if room not in top["rooms"]:
                 raise InputError(f"`room` must be one of {', '.join(top['rooms'])[:200]}")
             if name.casefold() in seeds:

@@ -40,7 +40,7 @@ class ModelNode(ReiNode):
         workers = settings.concurrency if server_url(settings.model) else 1
         self._callers = ThreadPoolExecutor(workers, thread_name_prefix="call")
         self.offer_facts(self._model.facts)
-        self._calls = self.send(topics.MODEL_CALL)
+        self._calls = self.advertise(topics.MODEL_CALL)
         self.serve(Generate, "generate", self._publishing_calls(self._generate))
         self.serve(Choose, "choose", self._publishing_calls(self._choose))
 

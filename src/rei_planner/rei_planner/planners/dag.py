@@ -117,7 +117,7 @@ class DagPlan(Planner):
         while self.settings.affordances and (door := _blocking_door(node, robot.scene)):
             if not (opened := robot.execute(Skill(Action.OPEN, door))[0]).success:
                 return opened.message
-        if rules.foresee(robot.scene, node.skill).failure is Failure.ALREADY:
+        if rules.predict_result(robot.scene, node.skill).failure is Failure.ALREADY:
             return ""
         result = robot.execute(node.skill)[0]
         return "" if result.success else result.message or "it did not work"
@@ -195,7 +195,7 @@ def _cost(node: _Node, scene: Scene) -> float:
 
 def _blocking_door(node: _Node, scene: Scene) -> str:
     """Returns the type of the outermost closed object that blocks a skill, or an empty string."""
-    result = rules.foresee(scene, node.skill)
+    result = rules.predict_result(scene, node.skill)
     if result.failure is not Failure.CLOSED:
         return ""
     thing = scene[result.object_id]

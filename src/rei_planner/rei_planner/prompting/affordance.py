@@ -40,7 +40,7 @@ def affordance(scene: Scene, skill: Skill) -> float:
     As in SayCan, a skill that would change nothing gets 0, such as finding the place at which the
     robot already stands.
     """
-    result = rules.foresee(scene, skill)
+    result = rules.predict_result(scene, skill)
     if not result.success:
         return 0.0
     if skill.action is Action.FIND:

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from rei_core import NoAnswerError, describe, messages
-from rei_core.ros import ReiNode, SceneWatch, convert, run_node, topics
+from rei_core.ros import ReiNode, SceneCache, convert, run_node, topics
 from rei_core.runtime import InstancePool
 from rei_interfaces.action import ExecuteSkills
 from rei_interfaces.msg import PlanResult, Trace
@@ -57,17 +57,17 @@ class PlannerNode(ReiNode):
         self._capped = CappedModel(self._model, caps) if self._model else None
         settings = Settings(self._capped, affordances, self._protocol)
         self._planners = InstancePool(lambda: kind(settings), self.concurrency)
-        self._scenes = SceneWatch(self)
+        self._scenes = SceneCache(self)
         self._action = self.need_action(ExecuteSkills, "execute_skills")
-        self._results = self.send(topics.PLAN_RESULT)
+        self._results = self.advertise(topics.PLAN_RESULT)
         self._runners: dict[str, SkillRunner] = {}
         # A cancel may overtake the instruction that it names.
         self._cancelled: deque[str] = deque(maxlen=256 * self.concurrency)
-        self.hear(topics.CANCEL, self._on_cancel)
+        self.subscribe(topics.CANCEL, self._on_cancel)
         if self._method in DIALOGUE_METHODS:
-            self.hear(topics.PENDING_TURN, self._on_turn)
+            self.subscribe(topics.PENDING_TURN, self._on_turn)
         else:
-            self.hear(topics.RESOLVED_INSTRUCTION, self._on_instruction)
+            self.subscribe(topics.RESOLVED_INSTRUCTION, self._on_instruction)
 
     def _on_turn(self, pending: Any) -> None:
         def read_request() -> Request:

@@ -38,9 +38,9 @@ class SimNode(ReiNode):
             self.parameter("thor_timeout", THOR_TIMEOUT, "Seconds for one of Unity's steps."),
         )
         self._rooms = Rooms(back_end, self.concurrency)
-        self._scenes = self.send(topics.SCENE)
-        self._results = self.send(topics.SKILL_RESULT)
-        self._images = self.send(topics.CAMERA)
+        self._scenes = self.advertise(topics.SCENE)
+        self._results = self.advertise(topics.SKILL_RESULT)
+        self._images = self.advertise(topics.CAMERA)
         self.serve(ResetEpisode, "reset_episode", self._reset)
         self.serve(CheckGoal, "check_goal", self._check)
         self._action = self.resolve_topic_name("execute_skills")

@@ -70,7 +70,7 @@ class ThorSimulator:
         self._observe()
 
     def execute(self, skill: Skill) -> SkillResult:
-        result = rules.foresee(self._scene, skill)
+        result = rules.predict_result(self._scene, skill)
         # Stepping back, which open does, may also bring a door into view.
         if result.success or (skill.action, result.failure) == (Action.OPEN, Failure.NOT_VISIBLE):
             result = self._attempt(result)

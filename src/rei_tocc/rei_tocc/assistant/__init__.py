@@ -22,6 +22,6 @@ The nodes use the other modules:
 
 from rei_tocc.assistant.graph import AssistantOptions, assistant_graph
 from rei_tocc.assistant.narration import Narrator
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 
-__all__ = ["AssistantOptions", "Narrator", "assistant_graph", "plain"]
+__all__ = ["AssistantOptions", "Narrator", "assistant_graph", "fixed_phrase_kind"]

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from rei_tocc import lang
 from rei_tocc.parse.loops import without_loops
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 
 _MIN_MATCHING_SHARE = 0.85
 """The share of words that must match. It is below 1 because recognisers get some words wrong."""
@@ -35,7 +35,7 @@ def find_echo(incoming: str, spoken: Iterable[tuple[str, float]]) -> Echo:
     while the robot may still be speaking, and an ordinary answer afterwards. A stop or a call for
     help is never an echo.
     """
-    kind, words = plain(incoming), _words(without_loops(incoming))
+    kind, words = fixed_phrase_kind(incoming), _words(without_loops(incoming))
     if not words or kind in ("stop", "alert"):
         return Echo.NO
     found = Echo.NO
@@ -55,8 +55,8 @@ def is_echo(incoming: str, spoken: Iterable[str]) -> bool:
 def _compare(words: list[str], kind: str, text: str, speaking: bool) -> Echo:
     """Compares the incoming words with one text of the robot.
 
-    `kind` is what `plain` makes of the words, and `speaking` is whether the robot may still be
-    saying the text.
+    `kind` is what `fixed_phrase_kind` makes of the words, and `speaking` is whether the robot
+    may still be saying the text.
     """
     robot_words = _words(text)
     if not (span := _matching_span(words, robot_words)):

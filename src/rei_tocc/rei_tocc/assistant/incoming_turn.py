@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from rei_core import Dialogue, Instruction, Question, Scene, Speaker, Status, Turn, messages
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 
 # These are keys of `extras`, which the message files explain.
 STATE_KEY = "fate"
@@ -149,7 +149,7 @@ def open_question(
             turn.person in spoke_since or (spoke_since and not turn.person)
         ):
             found.append((by_turn[turn_id], place))
-        if not turn.person or plain(turn.text) in (Status.STOP, Status.ALERT):
+        if not turn.person or fixed_phrase_kind(turn.text) in (Status.STOP, Status.ALERT):
             break
         spoke_since.add(turn.person)
     to_speaker = [pair for pair in found if context[pair[1]].turn.person == speaker]

@@ -27,7 +27,7 @@ class Narrator:
         self.handled: tuple[str, ...] = ()
         """The ids of the objects in the last sentence, as far as the results had ids."""
 
-    def tell(self, result: SkillResult) -> str:
+    def narrate(self, result: SkillResult) -> str:
         """Returns a sentence, or "" for a failed step or one that nobody would refer to."""
         if not result.success:
             return ""

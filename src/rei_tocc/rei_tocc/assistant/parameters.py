@@ -14,7 +14,7 @@ from rei_core.runtime import (
     Words,
     parameter,
 )
-from rei_core.text import is_misspelling, is_transposition, squash
+from rei_core.text import is_misspelling, is_transposition, letters_and_digits
 from rei_lm import server_url
 from rei_tocc.assistant.hazards import default_hazards
 from rei_tocc.defaults import ASK_BELOW, ENCODER
@@ -34,7 +34,7 @@ def _check_objects(names: Words) -> None:
 
 def _check_hazards(hazards: Words) -> None:
     for hazard in hazards:
-        if not squash(hazard):
+        if not letters_and_digits(hazard):
             raise InputError(f"hazards has {hazard!r}, which is not a word")
     _refuse_run_on("hazards", hazards, 3, set(default_hazards()).__contains__)
 
@@ -51,9 +51,11 @@ def _refuse_run_on(name: str, items: Words, min_words: int, is_item: Callable[[s
 
 def _check_actions(actions: Words) -> None:
     for action in (action for action in actions if action not in ACTIONS):
-        for known in sorted(ACTIONS, key=lambda known: squash(known) != squash(action)):
+        for known in sorted(
+            ACTIONS, key=lambda known: letters_and_digits(known) != letters_and_digits(action)
+        ):
             if (
-                squash(action) == squash(known)
+                letters_and_digits(action) == letters_and_digits(known)
                 or is_transposition(action, known)
                 or (len(known) >= _LONG_ACTION and is_misspelling(action, known))
             ):

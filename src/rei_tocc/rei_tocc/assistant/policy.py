@@ -25,7 +25,7 @@ from rei_tocc.assistant.replies import Reason, reply, reply_for
 from rei_tocc.assistant.vocabulary import Vocabulary
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.parse.words import Word, split_words
-from rei_tocc.phrases import has_stop, has_words, is_pause, plain
+from rei_tocc.phrases import fixed_phrase_kind, has_stop, is_pause, matches_pattern
 from rei_tocc.protocol import Resolver
 from rei_tocc.session import reasons
 from rei_tocc.session.spoken_questions import aloud
@@ -156,7 +156,10 @@ class DialoguePolicy:
         if not incoming.awaited_person:
             return None
         theirs = incoming.records[-1 - resolution.turns_back].turn.person == incoming.awaited_person
-        bare = plain(incoming.dialogue.pending.text) in ("yes", "no") or not resolution.instruction
+        bare = (
+            fixed_phrase_kind(incoming.dialogue.pending.text) in ("yes", "no")
+            or not resolution.instruction
+        )
         first = {word.lower for word in split_words(incoming.dialogue.pending.text)[:1]}
         yes_or_no = bare and not first.isdisjoint(lang.word_class("plain_yes", "refusals"))
         answers = (
@@ -197,14 +200,18 @@ class DialoguePolicy:
             else not any(word in hedges or lang.is_negation(word) for word in words)
         )
         if (
-            plain(text) == "yes"
+            fixed_phrase_kind(text) == "yes"
             or resolution.follow_up in (FollowUp.AGREEMENT, FollowUp.RESUMPTION)
             or (restated and not lang.word_class("plain_yes").isdisjoint(first))
         ):
             confirmed = replace(proposal.instruction, confidence=1.0)
             return _reissue(confirmed, scene, proposal.turn_ids)
         refuses = not (resolution.instruction or lang.word_class("refusals").isdisjoint(first))
-        return Decision.nothing(reasons.SAID_NO) if refuses or plain(text) == "no" else None
+        return (
+            Decision.nothing(reasons.SAID_NO)
+            if refuses or fixed_phrase_kind(text) == "no"
+            else None
+        )
 
     def _resumption(
         self, incoming: IncomingTurn, scene: Scene | None, resolution: Resolution
@@ -340,7 +347,7 @@ class DialoguePolicy:
 
 def plainly_urgent(text: str) -> Resolution | None:
     """Returns a stop or an alert if a fixed phrase such as "stop" gives one, without any model."""
-    kind = plain(text)
+    kind = fixed_phrase_kind(text)
     if kind == Status.STOP:
         pause = FollowUp.PAUSE if is_pause(text) else None
         return Resolution(Status.STOP, confidence=1.0, follow_up=pause)
@@ -354,7 +361,9 @@ def _is_veto(words: Sequence[Word]) -> bool:
     texts = [word.lower for word in words if not word.is_mark]
     refusals = lang.word_class("refusals")
     reason = [word for word in texts if word not in refusals | lang.word_class("answer_words")]
-    return not refusals.isdisjoint(texts[:1]) and (len(reason) > 1 or has_words("veto", words))
+    return not refusals.isdisjoint(texts[:1]) and (
+        len(reason) > 1 or matches_pattern("veto", words)
+    )
 
 
 def _reissue(instruction: Instruction, scene: Scene | None, turn_ids: tuple[str, ...]) -> Decision:

@@ -2,7 +2,7 @@
 
 from rei_core import MAX_TURN_LENGTH
 from rei_tocc.parse.loops import without_loops
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 
 _EARLIEST_DATE = 1e9
 """A time below this is no calendar date: it counts from a boot or a simulation's start."""
@@ -17,7 +17,7 @@ def shortened(text: str) -> str:
     if len(text) <= MAX_TURN_LENGTH:
         return text
     start = without_loops(text[:MAX_TURN_LENGTH].rpartition(" ")[0])
-    return start if plain(start) in ("stop", "alert") else text
+    return start if fixed_phrase_kind(start) in ("stop", "alert") else text
 
 
 def age_of(stamp: float, now: float) -> float:

@@ -8,7 +8,7 @@ from rei_tocc.doctor import examine
 
 def add_command(parser: Parser) -> None:
     """Adds `rei doctor` to the command line."""
-    command = parser.command("doctor", _doctor, "Check the installation, and say how to mend it.")
+    command = parser.command("doctor", _doctor, "Check the installation, and say how to fix it.")
     command.add_argument("--model", default="", metavar="HUB_ID|FOLDER|URL", help="Load this too.")
     command.add_argument("--dataset", default="", metavar="PATH", help="Read this too.")
     add_encoder(command)

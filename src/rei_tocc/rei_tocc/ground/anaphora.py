@@ -36,8 +36,8 @@ def is_open(discourse: Discourse, phrase: Phrase) -> bool:
     if names.lacks_noun(phrase.core) and phrase.relative:
         # "The one I dropped" is a guess unless somebody has spoken of dropping.
         clues = {lang.stem(word) for word in content_words(phrase.words[len(phrase.core) :])}
-        heard = {lang.stem(w.lower) for turn in turns for w in turn if w not in phrase.words}
-        if clues and clues.isdisjoint(heard) and not discourse.mentions_in(phrase):
+        spoken_stems = {lang.stem(w.lower) for turn in turns for w in turn if w not in phrase.words}
+        if clues and clues.isdisjoint(spoken_stems) and not discourse.mentions_in(phrase):
             return True
     # After "the other thing", a pronoun is no surer than those words are.
     return any(
@@ -137,7 +137,9 @@ def _topic_of_turn(
     """
     phrase = binding.phrase
     words, last = discourse.turns[phrase.turn], discourse.parses.get(phrase.turn - 1)
-    follows_request = last and discourse.human[phrase.turn - 1] and last.chance(*_ASKING) > DOUBTFUL
+    follows_request = (
+        last and discourse.human[phrase.turn - 1] and last.probability(*_ASKING) > DOUBTFUL
+    )
     others = (p for p in frame.phrases if p is not phrase and p.role is not Role.PERSON)
     if (
         binding.role is not Role.TARGET
@@ -196,7 +198,7 @@ def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention
         recent = {name for name in recent if things.kind_of(name) not in ("in", "on", "room")}
     if recent & set(discourse.listed) != {binding.referent}:
         return binding
-    weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.chances}
-    total = 1 - sum(c for _, c in binding.chances) + sum(weights.values())
-    chances = {name: weight / total for name, weight in weights.items()}
-    return binding.reranked(chances, binding.referent, chances[binding.referent])
+    weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.probabilities}
+    total = 1 - sum(c for _, c in binding.probabilities) + sum(weights.values())
+    probabilities = {name: weight / total for name, weight in weights.items()}
+    return binding.reranked(probabilities, binding.referent, probabilities[binding.referent])

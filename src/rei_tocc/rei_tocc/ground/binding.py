@@ -52,14 +52,14 @@ class Binding:
     phrase: Phrase
     referents: tuple[str, ...] = ()
     confidence: float = 1.0
-    chances: tuple[tuple[str, float], ...] = ()
+    probabilities: tuple[tuple[str, float], ...] = ()
     """Each candidate type with its probability, the likeliest first. Empty if none was ranked."""
     naming: Naming | None = None
     """How the words name the referent, or None for a vague phrase such as "it"."""
     in_scene: bool = True
     antecedent: tuple[int, int] | None = None
     """The turn and word index of an earlier phrase of the request with the same referent."""
-    spent: frozenset[str] = frozenset()
+    identifying_words: frozenset[str] = frozenset()
     """Modifiers that only identify the referent, such as "heated" in "the heated one"."""
     plural: bool = False
     choice: Choice | None = None
@@ -102,31 +102,31 @@ class Binding:
             in_scene=self.in_scene or referents != self.referents,
         )
 
-    def reranked(self, chances: dict[str, float], best: str, confidence: float) -> Self:
+    def reranked(self, probabilities: dict[str, float], best: str, confidence: float) -> Self:
         """Returns a copy with new probabilities, and with `best` as its referent."""
-        ranked = tuple(sorted(chances.items(), key=lambda pair: -pair[1]))
-        return replace(self.chosen(best, confidence=confidence), chances=ranked)
+        ranked = tuple(sorted(probabilities.items(), key=lambda pair: -pair[1]))
+        return replace(self.chosen(best, confidence=confidence), probabilities=ranked)
 
     def among(self, names: Collection[str]) -> Self:
         """Returns a copy that is conditioned on one of these types being meant."""
-        known = dict(self.chances)
+        known = dict(self.probabilities)
         return self._rescaled({name: known.get(name, 0) + 1e-6 for name in names}, 0)
 
     def without(self, names: Collection[str]) -> Self:
         """Returns a copy that is conditioned on none of these types being meant."""
-        refused = sum(probability for name, probability in self.chances if name in names)
-        rest = {name: probability for name, probability in self.chances if name not in names}
+        refused = sum(probability for name, probability in self.probabilities if name in names)
+        rest = {name: probability for name, probability in self.probabilities if name not in names}
         return self._rescaled(rest, max(1 - refused - sum(rest.values()), 0) + _SURPRISE * refused)
 
     def _rescaled(self, weights: dict[str, float], unknown: float) -> Self:
         """Normalises the weights and takes the best. `unknown` is the weight of "none of these"."""
         total = sum(weights.values()) + unknown or 1.0
-        chances = sorted(
+        probabilities = sorted(
             ((name, w / total) for name, w in weights.items()), key=lambda pair: -pair[1]
         )
         best = (
-            self.chosen(chances[0][0], confidence=chances[0][1])
-            if chances
+            self.chosen(probabilities[0][0], confidence=probabilities[0][1])
+            if probabilities
             else self.chosen(confidence=0)
         )
-        return replace(best, chances=tuple(chances))
+        return replace(best, probabilities=tuple(probabilities))

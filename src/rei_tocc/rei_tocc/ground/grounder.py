@@ -53,7 +53,7 @@ class Grounder:
     def bind(self, phrase: Phrase, frame: Frame) -> Binding:
         """Returns a phrase's binding, and remembers it for the later phrases of the turn."""
         binding = self._bind(phrase, frame)
-        if binding.chances and not binding.naming:
+        if binding.probabilities and not binding.naming:
             binding = self._linked(binding)
             # A doubtful phrase in a minor role, such as a landmark, is not worth a question. It
             # stays as it was said.
@@ -138,7 +138,7 @@ class Grounder:
             return replace(
                 unlisted,
                 confidence=DOUBTFUL,
-                chances=tuple((name, DOUBTFUL / len(kinds)) for name in kinds),
+                probabilities=tuple((name, DOUBTFUL / len(kinds)) for name in kinds),
             )
         return unlisted
 
@@ -156,8 +156,10 @@ class Grounder:
             unsure = naming.match < Match.NAME and [w.lower for w in naming.words] in (
                 [w] for w in lang.word_class("homonyms")
             )
-            chances = ((naming.things[0], DOUBTFUL),) if unsure else ()
-            return Binding(phrase, naming.things, DOUBTFUL if unsure else 1.0, chances, naming)
+            probabilities = ((naming.things[0], DOUBTFUL),) if unsure else ()
+            return Binding(
+                phrase, naming.things, DOUBTFUL if unsure else 1.0, probabilities, naming
+            )
         ranked = replace(self._ranked(phrase, frame), naming=naming).among(naming.things)
         mentioned = any(
             m.thing in naming.things
@@ -171,7 +173,7 @@ class Grounder:
         any_one = phrase.core[0].lower in lang.word_class("indefinites")
         if several or any_one or (phrase.role in _OPTIONAL_ROLES and not mentioned):
             return Binding(phrase)
-        return ranked if mentioned else replace(ranked, chances=()).among(naming.things)
+        return ranked if mentioned else replace(ranked, probabilities=()).among(naming.things)
 
     def _described(self, phrase: Phrase, frame: Frame) -> Binding:
         """Binds a phrase whose noun describes an object without naming it: "the appliance".
@@ -253,9 +255,9 @@ class Grounder:
         last = [m for m in mentions if m.thing == binding.referent][-1:]
         if not texts.isdisjoint(lang.word_class("plurals")):
             binding = self._together(binding, mentions)
-        elif not (modifiers or phrase.relative or self._closed) and len(binding.chances) > 1:
+        elif not (modifiers or phrase.relative or self._closed) and len(binding.probabilities) > 1:
             # After "the lamp and the fan", "it" could be either.
-            second, probability = binding.chances[1]
+            second, probability = binding.probabilities[1]
             if probability > _RIVAL and second in self._listed_with(
                 binding.referent, mentions[-4:]
             ):
@@ -268,15 +270,17 @@ class Grounder:
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
         if is_stray(binding, last, plural):
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
-        return replace(binding, plural=plural, spent=self._identifying_words(binding))
+        return replace(binding, plural=plural, identifying_words=self._identifying_words(binding))
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:
         """Binds a phrase to the candidate that the ranker finds likeliest."""
         candidates = self.discourse.candidates
         if not candidates:
             return Binding(phrase, confidence=0.0)
-        chances = self._model.rank(self._cues.of(phrase, frame)).tolist()
-        ranked = tuple(sorted(zip(candidates, chances, strict=False), key=lambda pair: -pair[1]))
+        probabilities = self._model.rank(self._cues.of(phrase, frame)).tolist()
+        ranked = tuple(
+            sorted(zip(candidates, probabilities, strict=False), key=lambda pair: -pair[1])
+        )
         best, confidence = ranked[0]
         binding = Binding(
             phrase, (best,), confidence, ranked, in_scene=self.discourse.is_in_scene(best)
@@ -332,7 +336,7 @@ class Grounder:
     def _together(self, binding: Binding, mentions: Sequence[Mention]) -> Binding:
         """Binds a plural pronoun to all things of a list, or else to the two likeliest."""
         group = self._listed_with(binding.referent, mentions)
-        pair = [name for name, probability in binding.chances[:2] if probability > 0.1]
+        pair = [name for name, probability in binding.probabilities[:2] if probability > 0.1]
         spoken_of = [m for m in mentions if m.thing in pair]
         singular = not any(
             lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in spoken_of
@@ -342,7 +346,7 @@ class Grounder:
         if len(group) < 2:
             return binding
         return binding.chosen(
-            *group, confidence=sum(c for name, c in binding.chances if name in group)
+            *group, confidence=sum(c for name, c in binding.probabilities if name in group)
         )
 
     def _identifying_words(self, binding: Binding) -> frozenset[str]:
@@ -363,7 +367,7 @@ class Grounder:
             action_of([word.lower]) for turn in reports for word in discourse.turns[turn]
         } - {"other"}
         texts = {word.lower for word in binding.phrase.core}
-        spent = {
+        identifying_words = {
             word
             for word in texts
             if reports
@@ -371,8 +375,8 @@ class Grounder:
         }
         targets = [use.thing for use in discourse.uses if use.role is Role.TARGET]
         if targets[-1:] != [binding.referent]:
-            spent |= texts & lang.word_class("contrast")
-        return frozenset(word for word in spent if lang.has_content(word))
+            identifying_words |= texts & lang.word_class("contrast")
+        return frozenset(word for word in identifying_words if lang.has_content(word))
 
 
 def _closest_classes(name: str) -> Sequence[str]:

@@ -48,7 +48,10 @@ class Situation:
         self, scene: Scene, index: NameIndex, turns: Sequence[Turn], words: Sequence[Sequence[Word]]
     ) -> None:
         self.scene, self._index, self._turns, self._words = scene, index, turns, words
-        self.people, self.deeds = People(scene.people, turns, words), ActionLog(turns, words, index)
+        self.people, self.action_log = (
+            People(scene.people, turns, words),
+            ActionLog(turns, words, index),
+        )
         self._names = {type_key(name): name for name in index.names}
         speaker, pose = self.people.speaker(len(turns) - 1), scene.robot
         self._speaker = _view_of(speaker) if speaker else None
@@ -148,7 +151,7 @@ class Situation:
         in_doubt = binding.confidence < _SURE and len(binding.referents) == 1
         likely = {
             name: math.log(probability)
-            for name, probability in binding.chances
+            for name, probability in binding.probabilities
             if probability > _MIN_TYPE_PROBABILITY
         }
         if likely and in_doubt and (pointed or has_cues or binding.phrase.relative):
@@ -167,14 +170,14 @@ class Situation:
         words = {
             word for description in descriptions for word, holds in description.modifiers if holds
         }
-        meant: Collection[str] = self.deeds.described(words, ids) if len(ids) > 1 else ids
+        meant: Collection[str] = self.action_log.described(words, ids) if len(ids) > 1 else ids
         denied = {
             word
             for description in descriptions
             for word, holds in description.modifiers
             if not holds
         }
-        if not meant and (done := self.deeds.described(denied, ids)):
+        if not meant and (done := self.action_log.described(denied, ids)):
             meant = ids - done
         if not (meant or has_cues or any_will_do(binding)):
             meant = self._salient(binding, candidates)
@@ -191,7 +194,7 @@ class Situation:
         here, ids = binding.phrase.turn, [thing.id for thing in candidates]
         if self.scene.held in ids and binding.role is Role.TARGET:
             return [self.scene.held]
-        handled = {report.turn: report.ids for report in self.deeds.about(ids)}
+        handled = {report.turn: report.ids for report in self.action_log.about(ids)}
         kinds, found = {self._kind(thing) for thing in candidates}, list[Collection[str]]()
         for number in range(here, max(here - _RECENT_TURNS, 0) - 1, -1):
             words = self._words[number][: binding.phrase.start if number == here else None]
@@ -253,7 +256,7 @@ class Situation:
         share = sum(probability for thing, probability in ranked if self._kind(thing) == kind)
         # Dropping the unlikely types raises the best one's share a little, which is no evidence for
         # it. Only a name or a clear gain may raise the confidence.
-        is_supported = binding.naming or share > 1.3 * dict(binding.chances).get(kind, 0)
+        is_supported = binding.naming or share > 1.3 * dict(binding.probabilities).get(kind, 0)
         return binding.chosen(
             kind, confidence=share if is_supported else min(share, binding.confidence)
         )
@@ -286,7 +289,7 @@ class Situation:
             ] or same
             return Choice(tuple(thing.id for thing in same))
         located = own.positions or own.relations
-        any_one = (any_will_do(binding) and not located) or self.deeds.is_in_hand(binding)
+        any_one = (any_will_do(binding) and not located) or self.action_log.is_in_hand(binding)
         alike = len(same) > 1 and len(set(contrasts(same[:3], self.scene, self.view))) == 1
         of_kind = sum(other for thing, other in ranked if self._kind(thing) == self._kind(best))
         group = self.scene.of_type(best.type)

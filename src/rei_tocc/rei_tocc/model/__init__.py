@@ -63,8 +63,8 @@ class Model:
 
     def rank(self, cues: Array) -> Array:
         """Returns a probability for each row of cues, and a last one for no candidate at all."""
-        chances: Array = self._ranker.run(None, {"cues": cues})[0]
-        return chances
+        probabilities: Array = self._ranker.run(None, {"cues": cues})[0]
+        return probabilities
 
     def load(self) -> None:
         """Loads the networks now, which otherwise happens when each is first used."""

@@ -83,7 +83,7 @@ class Parse:
     frames: tuple[Frame, ...]
     tags: Tags
 
-    def chance(self, *acts: Act) -> float:
+    def probability(self, *acts: Act) -> float:
         """Returns the probability that the turn has any of these acts."""
         return min(1.0, sum(float(self.tags.turn[ACTS.index(act)]) for act in acts))
 

@@ -27,7 +27,9 @@ class CatchUp:
         self._latest, self._is_over = b"", False
         self._received: set[str] = set()
         self._missed: set[str] = set()
-        node.hear(topics.DIALOGUE_CONTEXT, lambda data: setattr(self, "_latest", data), raw=True)
+        node.subscribe(
+            topics.DIALOGUE_CONTEXT, lambda data: setattr(self, "_latest", data), raw=True
+        )
 
     def is_new(self, turn_id: str) -> bool:
         """Records a turn that arrived normally. Returns False if `missed` already returned it."""

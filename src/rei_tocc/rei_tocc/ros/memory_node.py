@@ -23,7 +23,7 @@ from rei_tocc.assistant.narration import Narrator
 from rei_tocc.assistant.parameters import MemoryParameters
 from rei_tocc.assistant.replies import Reason, Reply, reply
 from rei_tocc.assistant.speech_filter import age_of, shortened
-from rei_tocc.phrases import plain
+from rei_tocc.phrases import fixed_phrase_kind
 from rei_tocc.ros.conversation_log import ConversationLog
 from rei_tocc.ros.reply_publisher import ReplyPublisher
 
@@ -50,16 +50,16 @@ class MemoryNode(ManagedNode):
         self._ids: deque[str] = deque(maxlen=1024)
         self._slots: dict[int, str] = {}
         self._narrator = Narrator()
-        self._pending = self.send(topics.for_bursts(topics.PENDING_TURN))
+        self._pending = self.advertise(topics.for_bursts(topics.PENDING_TURN))
         self._replies = ReplyPublisher(self) if self.live else None
         # Messages that arrive together are handled in the order of these subscriptions, so a
         # question is handled before its answer.
-        self.hear(topics.CLARIFICATION, self._on_question)
+        self.subscribe(topics.CLARIFICATION, self._on_question)
         if self.live:
             self._connect_live_topics()
         else:
-            self._contexts = self.send(topics.DIALOGUE_CONTEXT)
-        self.hear_dated(topics.for_bursts(topics.UTTERANCE), self._on_utterance)
+            self._contexts = self.advertise(topics.DIALOGUE_CONTEXT)
+        self.subscribe_with_send_time(topics.for_bursts(topics.UTTERANCE), self._on_utterance)
         self.create_service(LoadDialogue, "load_dialogue", self._load, qos_profile=self.service_qos)
 
     def _connect_live_topics(self) -> None:
@@ -68,16 +68,18 @@ class MemoryNode(ManagedNode):
         latest = QoSProfile(
             depth=1, reliability=topics.STATE.reliability, durability=topics.STATE.durability
         )
-        self._contexts = self.send(replace(topics.DIALOGUE_CONTEXT, qos=latest))
-        self.hear(topics.RESOLVED_INSTRUCTION, self._log.open_order)
-        self.hear(topics.for_bursts(topics.RESOLUTION), self._on_resolution)
-        self.hear(topics.CANCEL, self._log.close_order)
-        self.hear(topics.PLAN_RESULT, self._log.close_order)
-        self.hear(topics.REPLY, lambda notice: self._note_spoken(notice.text))
-        self.hear(topics.SKILL_RESULT, self._narrate)
-        self.hear(topics.POINTING, lambda ray: self._rays.add(ray.conversation, ray))
-        self.hear_dated(topics.ROBOT_SPEECH, partial(self._on_speech, Speaker.ROBOT))
-        self.hear_dated(topics.for_bursts(topics.SPEECH), partial(self._on_speech, Speaker.HUMAN))
+        self._contexts = self.advertise(replace(topics.DIALOGUE_CONTEXT, qos=latest))
+        self.subscribe(topics.RESOLVED_INSTRUCTION, self._log.open_order)
+        self.subscribe(topics.for_bursts(topics.RESOLUTION), self._on_resolution)
+        self.subscribe(topics.CANCEL, self._log.close_order)
+        self.subscribe(topics.PLAN_RESULT, self._log.close_order)
+        self.subscribe(topics.REPLY, lambda notice: self._note_spoken(notice.text))
+        self.subscribe(topics.SKILL_RESULT, self._narrate)
+        self.subscribe(topics.POINTING, lambda ray: self._rays.add(ray.conversation, ray))
+        self.subscribe_with_send_time(topics.ROBOT_SPEECH, partial(self._on_speech, Speaker.ROBOT))
+        self.subscribe_with_send_time(
+            topics.for_bursts(topics.SPEECH), partial(self._on_speech, Speaker.HUMAN)
+        )
         self.create_service(Trigger, "forget", self._forget_all)
 
     def clean_up(self) -> None:
@@ -113,7 +115,7 @@ class MemoryNode(ManagedNode):
         if utterance.speaker == Speaker.ROBOT:
             self._note_spoken(utterance.text)
             self._log.turns.add(utterance.conversation, utterance)
-        elif self.live and plain(utterance.text) == "forget":
+        elif self.live and fixed_phrase_kind(utterance.text) == "forget":
             self._log.replace(utterance.conversation, [])
         else:
             self._publish_pending(utterance, age, echo)
@@ -206,7 +208,7 @@ class MemoryNode(ManagedNode):
 
     def _narrate(self, result: Any) -> None:
         known = self.active and result.skill.action in set(Action)
-        if known and (sentence := self._narrator.tell(messages.result_from_msg(result))):
+        if known and (sentence := self._narrator.narrate(messages.result_from_msg(result))):
             turn = Turn(Speaker.ROBOT, sentence[:MAX_TURN_LENGTH], objects=self._narrator.handled)
             utterance = convert.turn_to_msg(turn, conversation=result.conversation)
             self._normalise(utterance)

@@ -41,15 +41,15 @@ class DecisionPublisher:
     def __init__(self, node: ManagedNode, method: str, question_seconds: float) -> None:
         self._node, self._method, self._question_seconds = node, method, question_seconds
         typed = (topics.RESOLVED_INSTRUCTION, topics.CLARIFICATION, topics.CANCEL, topics.ALERT)
-        self._typed = {topic: node.send(topics.for_bursts(topic)) for topic in typed}
+        self._typed = {topic: node.advertise(topics.for_bursts(topic)) for topic in typed}
         self._plain = {
-            topic: node.send(topics.for_bursts(topics.text_twin(topic)))
+            topic: node.advertise(topics.for_bursts(topics.plain_text_topic(topic)))
             for topic in typed
             if node.live
         }
-        self._requests = node.send(topics.REQUESTS) if node.live else None
+        self._requests = node.advertise(topics.REQUESTS) if node.live else None
         self._replies = ReplyPublisher(node) if node.live else None
-        self._reports = node.send(topics.for_bursts(topics.RESOLUTION))
+        self._reports = node.advertise(topics.for_bursts(topics.RESOLUTION))
         self._orders: Memory[Any] = Memory(8, max_age=_KEPT_SECONDS)
         self._questions: Memory[Any] = Memory(4, max_age=_LAG_SECONDS)
         self._cancelled: deque[str] = deque(maxlen=256)

@@ -17,8 +17,8 @@ class ReplyPublisher:
 
     def __init__(self, node: ReiNode) -> None:
         self._node, self._limit = node, ReplyLimit()
-        self._typed = node.send(topics.REPLY)
-        self._plain = node.send(topics.text_twin(topics.REPLY))
+        self._typed = node.advertise(topics.REPLY)
+        self._plain = node.advertise(topics.plain_text_topic(topics.REPLY))
 
     def say(self, reply: Reply, utterance: Any) -> bool:
         """Replies to an Utterance, or returns False if the same apology has just been made."""

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from rei_core import Scene
-from rei_core.ros import ReiNode, SceneWatch, topics
+from rei_core.ros import ReiNode, SceneCache, topics
 from rei_tocc.assistant.incoming_turn import scene_for
 from rei_tocc.assistant.location_history import LocationHistory
 
 
-class SceneSubscriber(SceneWatch):
+class SceneSubscriber(SceneCache):
     """Keeps the latest scene. If `live`, it also keeps the people and objects' earlier places."""
 
     def __init__(self, node: ReiNode, live: bool) -> None:
@@ -18,7 +18,7 @@ class SceneSubscriber(SceneWatch):
         self._people: Any = None
         super().__init__(node)
         if live:
-            node.hear(topics.PEOPLE, lambda people: setattr(self, "_people", people))
+            node.subscribe(topics.PEOPLE, lambda people: setattr(self, "_people", people))
 
     def _keep(self, message: Any) -> None:
         if self._locations:

@@ -73,7 +73,7 @@ class ToccNode(ManagedNode):
             self, self.settings.method, self.settings.question_seconds
         )
         self._catch_up = CatchUp(self) if self.live else None
-        self.hear(topics.for_bursts(topics.PENDING_TURN), self._on_pending_turn)
+        self.subscribe(topics.for_bursts(topics.PENDING_TURN), self._on_pending_turn)
 
     def configure(self) -> None:
         parameters = self.settings

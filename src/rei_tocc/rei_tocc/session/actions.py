@@ -78,7 +78,7 @@ def _after_light_verb(clause: Clause) -> str:
         return state
     after = [w.lower for w in clause.words if targets and w.index >= targets[0].phrase.end]
     gives = not lang.word_class("giving").isdisjoint(_verb(clause)[:1])
-    return "other" if gives and not lang.word_class("one_deed").isdisjoint(after[:1]) else ""
+    return "other" if gives and not lang.word_class("one_action").isdisjoint(after[:1]) else ""
 
 
 def _of_indirect_request(clause: Clause) -> str:

@@ -96,7 +96,7 @@ def _hint(slot: Binding, question: Question, history: History, number: int) -> H
     is_option = text_of(reply).lower().strip(".!") in (
         option.lower() for option in questions.options_in(history.words[number - 1])
     )
-    if other_kind or (not is_option and history.parse(number).chance(*acts) > _SAYS_MORE):
+    if other_kind or (not is_option and history.parse(number).probability(*acts) > _SAYS_MORE):
         return None
     refused = question.candidates if questions.refuses(reply) else ()
     return Hint(reply, history.turns[number].pointing, refused)

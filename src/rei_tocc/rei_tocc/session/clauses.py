@@ -155,7 +155,7 @@ def _ground_phrase(phrase: Phrase, frame: Frame, grounder: Grounder, about: Orde
     }
     slots.sort(
         key=lambda b: (
-            asked.isdisjoint((*b.referents, *(name for name, _ in b.chances if b.naming))),
+            asked.isdisjoint((*b.referents, *(name for name, _ in b.probabilities if b.naming))),
             classes.isdisjoint(names.attribute_class(w.lower) for w in b.phrase.core),
             b.role is not phrase.role,
         )
@@ -170,7 +170,8 @@ def _ground_phrase(phrase: Phrase, frame: Frame, grounder: Grounder, about: Orde
             return grounder.bind_like(phrase, frame, noun)
         if others and not modifiers and frame.act is not Act.ANSWER:
             return replace(
-                grounder.bind(phrase, frame).among(others), spent=lang.word_class("contrast")
+                grounder.bind(phrase, frame).among(others),
+                identifying_words=lang.word_class("contrast"),
             )
     ranked = grounder.bind(phrase, frame).without([slots[0].referent])
     by_look = modifiers and all(

@@ -126,11 +126,14 @@ def guess_task(
     )
     alike = {things: weight for (other, things), weight in totals.items() if other is task_type}
     for place, option in enumerate(assignment):
-        chances: dict[str, float] = defaultdict(float)
+        probabilities: dict[str, float] = defaultdict(float)
         for chosen, weight in alike.items():
-            chances[chosen[place]] += weight / sum(alike.values())
+            probabilities[chosen[place]] += weight / sum(alike.values())
         choose = partial(
-            Binding.reranked, chances=chances, best=option.thing, confidence=chances[option.thing]
+            Binding.reranked,
+            probabilities=probabilities,
+            best=option.thing,
+            confidence=probabilities[option.thing],
         )
         order = rebind(order, option.binding.chain, choose)
     roles = dict(zip(task_type.roles, (option.binding for option in assignment), strict=True))
@@ -206,9 +209,11 @@ def _implied(
     )
     for place, (role, kind) in enumerate(implied, start=end + 2):
         if found := [name for name in scene if lang.pattern(kind, "verbs").search(name)]:
-            chances = tuple((name, 1 / len(found)) for name in found)
+            probabilities = tuple((name, 1 / len(found)) for name in found)
             parts.append(
-                Binding(Phrase((), role, turn, place), (found[0],), chances[0][1], chances)
+                Binding(
+                    Phrase((), role, turn, place), (found[0],), probabilities[0][1], probabilities
+                )
             )
     return Clause(Act.STATEMENT, tuple(parts), (), 1.0, (), -1)
 
@@ -227,9 +232,14 @@ def _evidence(order: Order, focus: int) -> list[tuple[Binding, float]]:
     for clause in order:
         weight = 1.0 if clause.sentence == focus else _ELSEWHERE
         weight *= 0.6 if clause.act is not Act.REQUEST and clause.sentence == focus else 1
-        for binding in (binding for binding in clause.bindings if binding.chances):
+        for binding in (binding for binding in clause.bindings if binding.probabilities):
             source = first.get(binding.chain, binding)
-            found.append((replace(binding, chances=source.chances or binding.chances), weight))
+            found.append(
+                (
+                    replace(binding, probabilities=source.probabilities or binding.probabilities),
+                    weight,
+                )
+            )
     # Of several places, the last is where the thing ends up.
     places = [
         n
@@ -267,7 +277,7 @@ def _tempered(binding: Binding, role: str) -> list[tuple[str, float]]:
     power = 0.6 if role == "container" else 0.85
     return [
         (thing, probability**power * (_NAMED if thing in named else 1))
-        for thing, probability in binding.chances[: 2 * _OPTIONS]
+        for thing, probability in binding.probabilities[: 2 * _OPTIONS]
     ]
 
 
@@ -281,7 +291,7 @@ def _explained(things: Sequence[str], evidence: Sequence[tuple[Binding, float]])
         and b.phrase.words
     )
     fits = (
-        _UNEXPLAINED + 3 * sum(c for name, c in b.chances[:_OPTIONS] if name in things)
+        _UNEXPLAINED + 3 * sum(c for name, c in b.probabilities[:_OPTIONS] if name in things)
         for b in handled
     )
     # "A bowl with a spoon in it" names two things, however alike the words for them are.

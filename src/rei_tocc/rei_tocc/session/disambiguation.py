@@ -98,7 +98,7 @@ def _advised(
         choice = Choice((chosen[0].id,), 1.0, (chosen[0].id,), *words)
 
     def settled(binding: Binding) -> Binding:
-        return replace(binding.chosen(name), chances=(), choice=choice, in_scene=True)
+        return replace(binding.chosen(name), probabilities=(), choice=choice, in_scene=True)
 
     return rebind(order, doubtful.chain, settled)
 
@@ -131,7 +131,7 @@ def _options(binding: Binding, scene: Scene, turns: int, kinds_only: bool) -> li
         return list(scene.objects)
     if not binding.in_scene:
         return []
-    kinds = [name for name, _ in binding.chances] if kinds_only else binding.naming.things
+    kinds = [name for name, _ in binding.probabilities] if kinds_only else binding.naming.things
     found = [thing for kind in kinds for thing in scene.of_type(kind)]
     # With nothing said before it, "the mug" among three mugs can only be guessed.
     is_bare = len(binding.phrase.words) <= len(binding.naming.words) + 1

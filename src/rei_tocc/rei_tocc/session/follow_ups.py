@@ -41,7 +41,7 @@ def with_fragments(
     """
     first, order, added = reading.fragments[0], base.order, list[Clause]()
     confidence = min(
-        base.confidence, parse.chance(*FRAGMENTS), *(f.confidence for f in reading.fragments)
+        base.confidence, parse.probability(*FRAGMENTS), *(f.confidence for f in reading.fragments)
     )
     adds = first.act is Act.ADDITION and not slot
     for frame in _with_refusals(_with_places(reading.fragments)):
@@ -202,7 +202,7 @@ def asks_about_another(history: History, number: int, order: Order) -> bool:
         if mention.start and words[mention.start - 1].lower in lang.word_class("which")
     }
     bindings = bindings_of(order)
-    meant = {name for b in bindings for name in (*b.referents, *dict(b.chances))}
+    meant = {name for b in bindings for name in (*b.referents, *dict(b.probabilities))}
     return bool(asked) and asked.isdisjoint(meant) and all(b.referents for b in bindings)
 
 
@@ -243,7 +243,7 @@ def agreement(parse: Parse, plain_yes: bool) -> float:
     """Returns the probability that a turn says yes, and no more than that."""
     if any(frame.act is Act.NO for frame in parse.frames) and not plain_yes:
         return 0.0
-    probability = 1.0 if plain_yes else parse.chance(Act.YES)
+    probability = 1.0 if plain_yes else parse.probability(Act.YES)
     # Whatever follows "yes, but" was not understood, or it would have been a fragment.
     reserved = any(word.lower in lang.word_class("reservations") for word in parse.words)
     return min(probability, UNSURE) if reserved else probability
@@ -257,7 +257,7 @@ def reported_action_as_request(history: History, number: int) -> tuple[int, Pars
     """
     for turn in reversed(range(number)):
         words = history.words[turn]
-        lead = lang.pattern("deed").match(" ".join(word.lower for word in words))
+        lead = lang.pattern("action_report").match(" ".join(word.lower for word in words))
         if history.turns[turn].speaker is Speaker.ROBOT and lead:
             place = len(lead[0].split())
             if is_verb(verb := lang.plain_verb(words[place].lower)):

@@ -60,7 +60,7 @@ def choose_objects_jointly(order: Order, task: Task, scene: Scene | None, priors
     """
     roles = task.task_type.roles
     beams = [
-        task.assignment[role].chances[:_BEAM] or [(task.assignment[role].referent, 1.0)]
+        task.assignment[role].probabilities[:_BEAM] or [(task.assignment[role].referent, 1.0)]
         for role in roles
     ]
     readings = []
@@ -75,14 +75,20 @@ def choose_objects_jointly(order: Order, task: Task, scene: Scene | None, priors
         binding, share = task.assignment[role], sum(probability for _, probability in beam) / total
         if len(beam) < 2 or len(binding.referents) > 1:
             continue
-        chances = {
+        probabilities = {
             name: share * sum(w for w, assignment in readings if assignment[role] == name)
             for name, _ in beam
         }
         # A confidence that the grounder has capped for some other reason must not rise here.
         capped = binding.confidence < beam[0][1]
-        confidence = min(chances[best[role]], binding.confidence) if capped else chances[best[role]]
-        choose = partial(Binding.reranked, chances=chances, best=best[role], confidence=confidence)
+        confidence = (
+            min(probabilities[best[role]], binding.confidence)
+            if capped
+            else probabilities[best[role]]
+        )
+        choose = partial(
+            Binding.reranked, probabilities=probabilities, best=best[role], confidence=confidence
+        )
         order = rebind(order, binding.chain, choose)
     return order
 
@@ -196,7 +202,7 @@ def _place_task(clauses: Sequence[Clause], order: Order) -> Task | None:
         if c.act is not Act.PROHIBITION and any(b.referents == target.referents for b in c.bindings)
     ]
     phrases = [b for b in bindings_of(about) if b.referents == target.referents]
-    said = [w.lower for b in phrases for w in b.phrase.words if w.lower not in b.spent]
+    said = [w.lower for b in phrases for w in b.phrase.words if w.lower not in b.identifying_words]
     loose = [
         part.lower for clause in about for part in clause.parts if not isinstance(part, Binding)
     ]

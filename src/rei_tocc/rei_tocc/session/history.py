@@ -140,7 +140,7 @@ class History:
     def is_foreign(self, number: int) -> bool:
         """Tells whether a turn is in a language other than English."""
         named = {place for m in self.mentions(number) for place in range(m.start, m.end)}
-        readable = self.parse(number).chance(Act.REQUEST) > _READABLE
+        readable = self.parse(number).probability(Act.REQUEST) > _READABLE
         return is_foreign(self.words[number], named, self._model, readable)
 
     def opens_as_order(self, number: int) -> bool:

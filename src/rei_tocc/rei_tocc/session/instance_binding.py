@@ -240,7 +240,7 @@ def _is_return(clause: Clause) -> bool:
 def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
     """Splits "put the cup and the jug back" into two requests, if they came from two places."""
     targets = clause.with_role(Role.TARGET) if _is_return(clause) else []
-    if len({situation.deeds.origin_of(target, situation.scene) for target in targets}) < 2:
+    if len({situation.action_log.origin_of(target, situation.scene) for target in targets}) < 2:
         return [clause]
     start, end = clause.parts.index(targets[0]), clause.parts.index(targets[-1]) + 1
     return [
@@ -256,7 +256,9 @@ def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
 def _with_origin(clause: Clause, situation: Situation) -> Clause:
     """Gives "put it back" the place that the robot took the object from as its destination."""
     targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION, Role.PERSON)
-    origin = situation.deeds.origin_of(targets[0], situation.scene) if _is_return(clause) else None
+    origin = (
+        situation.action_log.origin_of(targets[0], situation.scene) if _is_return(clause) else None
+    )
     if not origin:
         return clause
     last = clause.words[-1]

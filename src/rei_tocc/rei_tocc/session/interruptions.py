@@ -6,7 +6,14 @@ from rei_core import FollowUp, InputError, Status
 from rei_tocc import lang
 from rei_tocc.parse.frames import Parse, Phrase
 from rei_tocc.parse.tags import Act
-from rei_tocc.phrases import has_stop, has_words, is_abandonment, is_pause, plain, resumption
+from rei_tocc.phrases import (
+    fixed_phrase_kind,
+    has_stop,
+    is_abandonment,
+    is_pause,
+    matches_pattern,
+    resumption,
+)
 from rei_tocc.session import reasons
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
@@ -29,7 +36,7 @@ def urgent(history: History, number: int) -> Outcome | None:
     parse.
     """
     text = history.turns[number].text
-    kind = plain(text)
+    kind = fixed_phrase_kind(text)
     if kind == "stop":
         return _stop(text, 1.0)
     if kind == "silence" or all(word.is_mark for word in history.words[number]):
@@ -42,9 +49,9 @@ def urgent(history: History, number: int) -> Outcome | None:
         if kind == "alert":
             return Outcome(Status.ALERT, 1.0, stop=has_stop(text))
         raise
-    cries = kind == "alert" or has_words("opening_cry", parse.words)
-    probability = 1.0 if cries else parse.chance(Act.HELP)
-    stops = has_stop(text) or parse.chance(Act.CANCEL) > STOP_ABOVE
+    cries = kind == "alert" or matches_pattern("opening_cry", parse.words)
+    probability = 1.0 if cries else parse.probability(Act.HELP)
+    stops = has_stop(text) or parse.probability(Act.CANCEL) > STOP_ABOVE
     return Outcome(Status.ALERT, probability, stop=stops) if probability > _ALERT_ABOVE else None
 
 
@@ -54,11 +61,11 @@ def may_be_urgent(history: History, number: int) -> bool:
         return found.status is not Status.NO_REQUEST
     parse, calls_off = history.parse(number), (Act.CANCEL, Act.PROHIBITION)
     return (
-        parse.chance(*calls_off) > STOP_ABOVE
+        parse.probability(*calls_off) > STOP_ABOVE
         or any(frame.act in calls_off for frame in parse.frames)
         or has_stop(history.turns[number].text)
         or bool(_denied(history, number))
-        or any(has_words(name, parse.words) for name in _NEED_AN_ORDER)
+        or any(matches_pattern(name, parse.words) for name in _NEED_AN_ORDER)
     )
 
 
@@ -71,7 +78,7 @@ def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Ou
     parse = history.parse(number)
     if given_up := earlier.given_up(parse):
         return withdrawal(given_up, 1.0)
-    pauses = has_words("opening_pause", parse.words) and not history.question_before(number)
+    pauses = matches_pattern("opening_pause", parse.words) and not history.question_before(number)
     if pauses and earlier.latest(unfinished=True):
         return _stop(history.turns[number].text, 1.0)
     return None
@@ -83,13 +90,13 @@ def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome 
     A recogniser writes "stop, the floor's wet" as "stop the floors wet", which looks like a
     request.
     """
-    warns = has_words("warning", history.words[number]) and earlier.latest(unfinished=True)
+    warns = matches_pattern("warning", history.words[number]) and earlier.latest(unfinished=True)
     return _stop(history.turns[number].text, 1.0) if warns else None
 
 
 def objection(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
     """Withdraws the order just given, if this turn objects to it: "no, he can't have that"."""
-    objects, denied = has_words("objection", history.words[number]), _denied(history, number)
+    objects, denied = matches_pattern("objection", history.words[number]), _denied(history, number)
     if history.question_before(number) or not (objects or denied):
         return None
     meant = [
@@ -116,7 +123,7 @@ def cancellation(
     turn stops everything. `bans` are the turn's prohibitions, and `named` returns the object that a
     phrase names.
     """
-    stop = _stop(text, max(parse.chance(Act.CANCEL), UNSURE))
+    stop = _stop(text, max(parse.probability(Act.CANCEL), UNSURE))
     frames = [frame for frame in parse.frames if frame.act is Act.CANCEL]
     things = {named(phrase) for frame in frames for phrase in frame.phrases}
     meant = [*earlier.about(things - {""}), *earlier.forbidden_by(bans)]
@@ -138,7 +145,7 @@ def says_carry_on(history: History, number: int, earlier: EarlierRequests, offer
     their own. `offer` says whether the robot has just offered to do something.
     """
     parse = history.parse(number)
-    if plain(history.turns[number].text) == "go on":
+    if fixed_phrase_kind(history.turns[number].text) == "go on":
         return True
     if not (found := resumption(parse.words)):
         return (
@@ -163,7 +170,7 @@ def _gives_leave(parse: Parse) -> bool:
     """
     said = [w.lower for f in parse.frames if f.act is Act.YES for w in parse.words[f.start : f.end]]
     return (
-        parse.chance(Act.YES) > _SURE_LEAVE
+        parse.probability(Act.YES) > _SURE_LEAVE
         and all(frame.act in (Act.YES, Act.STATEMENT) for frame in parse.frames)
         and not lang.word_class("going_ahead").isdisjoint(said)
     )

@@ -9,7 +9,7 @@ from rei_tocc.ground.mentions import Match
 from rei_tocc.ground.names import attribute_class
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act, Role
-from rei_tocc.phrases import has_words
+from rei_tocc.phrases import matches_pattern
 from rei_tocc.session.clauses import forbids
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, bindings_of, requests_of
@@ -45,7 +45,7 @@ class EarlierRequests:
         After "bring me the blanket", "give it to Sam" takes that order's place. "Then give it to
         Sam" comes after it, and so does an order with a time or a condition.
         """
-        if not (outcome.draft and outcome.instruction) or has_words("sequel", parse.words):
+        if not (outcome.draft and outcome.instruction) or matches_pattern("sequel", parse.words):
             return outcome
         new = outcome.instruction.requests
         for draft in self.just_given():

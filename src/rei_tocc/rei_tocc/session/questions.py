@@ -28,7 +28,7 @@ def question_about(binding: Binding, role: str, situation: Situation | None) -> 
     said, choice = text_of(binding.phrase.words), binding.choice
     if situation and choice and is_about_instance(binding):
         return _about_instances(binding, choice, role, situation)
-    likely = [(name, c) for name, c in binding.chances[:MAX_OPTIONS] if c >= _LEAST_OPTION]
+    likely = [(name, c) for name, c in binding.probabilities[:MAX_OPTIONS] if c >= _LEAST_OPTION]
     options = tuple(name for name, _ in likely) if sum(c for _, c in likely) >= _LEAST_OFFER else ()
     if options:
         text = _which([lang.sentence("option", name=spoken(name)) for name in options])

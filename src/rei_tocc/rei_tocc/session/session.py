@@ -9,7 +9,7 @@ from rei_tocc.ground.grounder import Grounder
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
-from rei_tocc.phrases import has_stop, has_words, plain, resumption
+from rei_tocc.phrases import fixed_phrase_kind, has_stop, matches_pattern, resumption
 from rei_tocc.session import (
     amounts,
     answers,
@@ -78,7 +78,7 @@ class Session:
         if not (asked and asked.draft and asked.question and asked.instruction):
             return None
         if not asked.asked_about:
-            kind = plain(self.history.turns[number].text)
+            kind = fixed_phrase_kind(self.history.turns[number].text)
             read_back = lang.pattern("quotation").search(self.history.question_before(number))
             if (
                 kind == "yes"
@@ -137,13 +137,15 @@ class Session:
                 return revised
         if called_off := interruptions.indirect_stop(self.history, number, earlier):
             return called_off
-        stops = has_stop(text) or parse.chance(Act.CANCEL) > interruptions.STOP_ABOVE
+        stops = has_stop(text) or parse.probability(Act.CANCEL) > interruptions.STOP_ABOVE
         if reading.cancels or stops:
             named = self._prior.grounder(number, parse).discourse.named_by
             return interruptions.cancellation(text, parse, reading.order, earlier, named)
         if reading.order:
             return self._restriction(number, parse, reading.order)
-        agrees = follow_ups.agreement(parse, plain(self.history.turns[number].text) == "yes")
+        agrees = follow_ups.agreement(
+            parse, fixed_phrase_kind(self.history.turns[number].text) == "yes"
+        )
         if agrees >= UNSURE and (offer := self._prior.offer(number)):
             agreed = replace(offer, confidence=min(offer.confidence, agrees))
             return self._decide(number, agreed, FollowUp.ANSWER)
@@ -151,9 +153,9 @@ class Session:
             return objected
         if self.history.opens_as_order(number):
             return self._possible_request(number)
-        if parse.chance(*_REQUEST_ACTS) > _MISSED_REQUEST:
+        if parse.probability(*_REQUEST_ACTS) > _MISSED_REQUEST:
             return _what_to_do()
-        talk = no_request(confidence=1 - parse.chance(*_REQUEST_ACTS, Act.HELP, Act.CANCEL))
+        talk = no_request(confidence=1 - parse.probability(*_REQUEST_ACTS, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
 
     def _possible_request(self, number: int) -> Outcome:
@@ -176,29 +178,29 @@ class Session:
         if self._is_for_someone_else(number, parse):
             return no_request(reasons.FOR_SOMEONE_ELSE)
         confidence = min(
-            parse.chance(*_REQUEST_ACTS), *(clause.confidence for clause in requests_of(order))
+            parse.probability(*_REQUEST_ACTS), *(clause.confidence for clause in requests_of(order))
         )
         start = order[0].words[0]
-        if has_words(
+        if matches_pattern(
             "quoting", [w for w in parse.words[: start.index] if w.sentence == start.sentence]
         ):
             confidence = min(confidence, UNSURE)
         if not any(clause.act is Act.PROHIBITION for clause in order):
-            confidence = min(confidence, 1 - parse.chance(Act.PROHIBITION))
+            confidence = min(confidence, 1 - parse.probability(Act.PROHIBITION))
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._prior.offer(number)):
             both = follow_ups.after_offer(offer, order, confidence)
             return self._decide(number, both, FollowUp.ANSWER)
         corrects = reading.replaces or any(p.role is Role.EXCLUDED for p in parse.phrases)
         earlier = self._prior.corrected_order(number, parse) if corrects else None
         if earlier and (changed := edits.with_other_tool(earlier.order, order)):
-            confidence = parse.chance(*_REQUEST_ACTS, Act.CORRECTION)
+            confidence = parse.probability(*_REQUEST_ACTS, Act.CORRECTION)
             draft = Draft(changed, earlier.origin, confidence, earlier.decided, faults=())
             return self._decide(number, draft, FollowUp.AMENDMENT)
         before = self._prior.requests_before(number)
         forbidden = before.forbidden_by(order[:1]) or before.given_up(parse)
-        if not (forbidden or earlier) and has_words("second_thought", parse.words):
+        if not (forbidden or earlier) and matches_pattern("second_thought", parse.words):
             forbidden = before.just_given()
-        if not forbidden and has_words("preference", parse.words):
+        if not forbidden and matches_pattern("preference", parse.words):
             forbidden = before.of_the_same_kind(order)
         if not (earlier := next(iter(forbidden), earlier if reading.replaces else None)):
             outcome = self._decide(number, Draft(order, number, confidence))
@@ -212,8 +214,8 @@ class Session:
         """Tells whether a turn retorts or calls another person, and does not call the robot."""
         situation = self.history.situation(number)
         addressed = situation and situation.people.someone_else_is_addressed(parse)
-        calls_robot = has_words("calls_robot", parse.words)
-        return bool(addressed or has_words("retort", parse.words)) and not calls_robot
+        calls_robot = matches_pattern("calls_robot", parse.words)
+        return bool(addressed or matches_pattern("retort", parse.words)) and not calls_robot
 
     def _task(self, number: int, parse: Parse) -> Outcome:
         """Handles a turn in a closed world, where it is known to end in a household task."""
@@ -238,7 +240,7 @@ class Session:
         )
         if names or not lang.pattern("again").search(text_of(parse.words)):
             return None
-        if parse.chance(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
+        if parse.probability(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
             return None
         if self._is_for_someone_else(number, parse):
             return no_request(reasons.FOR_SOMEONE_ELSE)
@@ -268,7 +270,7 @@ class Session:
         condition of the robot's offer, or else of the latest unfinished order.
         """
         if forbidden := self._prior.requests_before(number).forbidden_by(order):
-            return interruptions.withdrawal(forbidden, parse.chance(Act.PROHIBITION))
+            return interruptions.withdrawal(forbidden, parse.probability(Act.PROHIBITION))
         offer, earlier = (
             self._prior.offer(number),
             self._prior.requests_before(number).latest(unfinished=True),
@@ -276,7 +278,7 @@ class Session:
         base = offer or (earlier and replace(earlier, corrects=earlier.decided))
         if base and (draft := follow_ups.with_condition(base, order, parse)):
             return self._decide(number, draft, FollowUp.ANSWER if offer else FollowUp.AMENDMENT)
-        return no_request(confidence=1 - parse.chance(*_REQUEST_ACTS))
+        return no_request(confidence=1 - parse.probability(*_REQUEST_ACTS))
 
     def _follow_up(self, number: int, reading: TurnClauses, grounder: Grounder) -> Outcome | None:
         """Applies a turn's fragments to the open question, the offer or an earlier request.
@@ -318,7 +320,7 @@ class Session:
             base, reading, parse, grounder, slot, bool(question), scene
         )
         if not draft:
-            probability = parse.chance(Act.CORRECTION)
+            probability = parse.probability(Act.CORRECTION)
             unclear = interruptions.withdrawal([base], probability, reasons.UNCLEAR_CORRECTION)
             return unclear if earlier and first.act is Act.CORRECTION else None
         outcome = self._decide(number, draft, FollowUp.AMENDMENT if earlier else FollowUp.ANSWER)
@@ -326,7 +328,7 @@ class Session:
         texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
         if before and draft.corrects is not None:
             if follow_ups.refuses_same(parse, before, outcome):
-                return interruptions.withdrawal([base], parse.chance(*FRAGMENTS))
+                return interruptions.withdrawal([base], parse.probability(*FRAGMENTS))
             if before.status is Status.RESOLVED and texts[:1] == texts[1:]:
                 return no_request("it adds nothing to an earlier request")
         return outcome
@@ -346,7 +348,7 @@ class Session:
                 return _what_to_do()
             clause = replace(clause_of(listed, grounder), act=Act.REQUEST)
             return self._decide(
-                number, Draft((clause,), number, parse.chance(*FRAGMENTS, *_REQUEST_ACTS))
+                number, Draft((clause,), number, parse.probability(*FRAGMENTS, *_REQUEST_ACTS))
             )
         return _what_to_do() if fragment.act is Act.ADDITION else None
 

@@ -224,7 +224,7 @@ def _kept_modifiers(binding: Binding, core: Sequence[Word], name: str) -> Iterat
     """
     pro_form = names.lacks_noun(core)
     gone = (
-        binding.spent
+        binding.identifying_words
         | set(name.lower().split())
         | lang.word_class("pointers", "demonstratives", "free_relatives")
     )

@@ -157,7 +157,7 @@ class SweepSections:
         parts = common.implicit_split(self._episodes)
         tables = (self._outcomes(name, part) for name, part in parts.items() if part)
         words = (
-            "The implicit level, split by whether any turn that the method heard names the "
+            "The implicit level, split by whether any turn that the method was given names the "
             f"target. {common.INTERVALS}"
         )
         if not all(parts.values()):
