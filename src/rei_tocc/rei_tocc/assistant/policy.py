@@ -21,6 +21,7 @@ from rei_tocc.assistant.decision import Decision
 from rei_tocc.assistant.hazards import confirmation
 from rei_tocc.assistant.incoming_turn import IncomingTurn, InstructionState, OpenInstruction
 from rei_tocc.assistant.pauses import Pauses, joined
+from rei_tocc.assistant.plugin_questions import PluginQuestions, is_clear_answer
 from rei_tocc.assistant.replies import Reason, reply, reply_for
 from rei_tocc.assistant.vocabulary import Vocabulary
 from rei_tocc.defaults import NOT_ENGLISH
@@ -39,12 +40,14 @@ class DialoguePolicy:
     """Turns a resolver's result into a `Decision` about what to publish.
 
     Call `interpret` for each turn, and pass its result to `decide`. Each turn brings its own
-    context, so the only state kept here is what a "wait" has paused.
+    context, so the only state kept here is what a "wait" has paused, and which questions came from
+    `rewriter`.
 
     - `resolver` works out what kind of turn it is and what it asks for.
     - `hazards` are the words that make a guess risky. The attribute may be set at any time.
     - `question_seconds` is how long a question can be answered.
-    - `rewriter`, if given, is a second resolver that writes the instruction's text.
+    - `rewriter`, if given, is a second resolver that writes the instruction's text. It also gets
+      the answers to its own questions.
     - `resume_seconds` is how long "carry on" works after "wait".
     - `actions` are the actions that the robot has. If it is empty, all are allowed.
     - `vocabulary` has the household's own names and hazards.
@@ -64,7 +67,7 @@ class DialoguePolicy:
         self._resolver, self.hazards, self._rewriter = resolver, hazards, rewriter
         self._question_seconds, self._resume_seconds = question_seconds, resume_seconds
         self._actions, self._vocabulary = actions, vocabulary or Vocabulary()
-        self._pauses = Pauses()
+        self._pauses, self._plugin_questions = Pauses(), PluginQuestions()
 
     def interpret(self, incoming: IncomingTurn, scene: Scene | None) -> Resolution:
         """Resolves the turn without changing any state. That is enough to recognise a stop."""
@@ -77,6 +80,8 @@ class DialoguePolicy:
             as_said = self._resolver.resolve(Dialogue((), incoming.dialogue.pending), None)
             if as_said.status is Status.ALERT:
                 return as_said
+        if self._rewriter:
+            dialogue = self._plugin_questions.with_answers_spelt_out(incoming, dialogue)
         resolution = self._resolver.resolve(dialogue, scene)
         # While a question is open, a "no" answers it and is no objection to an instruction.
         answers = resolution.detail == reasons.OBJECTION and (
@@ -242,38 +247,55 @@ class DialoguePolicy:
         self, incoming: IncomingTurn, scene: Scene | None, resolution: Resolution
     ) -> Decision:
         """Handles any other turn. A request is checked for lateness, ability and hazards."""
-        if not resolution.instruction:
+        answered = self._plugin_questions.request_answered(incoming, resolution)
+        if not resolution.instruction and answered is None:
             # One unknown word is more likely an exclamation than a request in another language.
             is_word = (
                 resolution.detail == NOT_ENGLISH and len(incoming.dialogue.pending.text.split()) < 2
             )
             return Decision(resolution, reply=None if is_word else reply_for(resolution.detail))
-        place = len(incoming.records) - 1 - resolution.turns_back
+        place = len(incoming.records) - 1 - resolution.turns_back if answered is None else answered
         if self._is_late(incoming, resolution, place):
             late = reply(Reason.TOO_LATE, "expired")
             return Decision.nothing("it answers no question that is still open", late)
         corrected = self._withdraw(incoming, [resolution.corrects] if resolution.corrects else [])
-        requests, dialogue = resolution.instruction.requests, self._dialogue(incoming, scene)
-        if lacking := [request for request in requests if not self._can_do(request)]:
-            sentence = "unsupported" if len(lacking) == len(requests) else "unsupported_part"
-            verb = lacking[0].verb or lacking[0].action.replace("_", " ")
-            cannot = reply(Reason.CANNOT_DO, sentence, verb=verb)
-            decision = Decision.nothing("the robot does not have that action", cannot)
-            return replace(decision, replaces=corrected)
-        literal = self._vocabulary.may_be_literal(incoming.dialogue.pending.text, requests)
+        if refusal := self._unsupported(resolution):
+            return replace(refusal, replaces=corrected)
+        text, dialogue = incoming.dialogue.pending.text, self._dialogue(incoming, scene)
+        doubtful = self._vocabulary.may_be_literal(text, _requests(resolution))
+        # The options of a question were named aloud, so choosing one is no guess.
+        turns, stands_for = dialogue.turns[place:], tuple[str, ...]()
+        if answered is not None and incoming.asked:
+            # A plug-in may take small talk for an answer, or pick an option that nobody chose.
+            doubtful = doubtful or not is_clear_answer(text, incoming.asked.question, resolution)
+            turns = tuple(turn for turn in turns if turn.speaker is Speaker.HUMAN)
+            stands_for = (incoming.records[place].id,)
         if self._rewriter:
             resolution = self._rewriter.resolve(dialogue, scene)
-        decision = Decision(resolution, replaces=corrected)
+            if answered is not None and (refusal := self._unsupported(resolution)):
+                return replace(refusal, replaces=corrected)
+            if resolution.question:
+                self._plugin_questions.add(incoming, place)
+        decision = Decision(resolution, replaces=corrected, stands_for=stands_for)
         if any(len({*order.stands_for} - {incoming.id_before(0)}) > 2 for order in corrected):
             decision = replace(decision, reply=reply(Reason.CANCELLED, "all_cancelled"))
         if resolution.status is not Status.RESOLVED or not resolution.instruction:
             return decision
-        # The options of a question were named aloud, so choosing one is no guess.
-        said = " . ".join(turn.text for turn in dialogue.turns[place:])
+        said = " . ".join(turn.text for turn in turns)
         hazards = (*self.hazards, *self._vocabulary.hazards)
         if question := confirmation(resolution.instruction, said, hazards):
             return _ask_to_confirm(decision, question)
-        return _ask_to_confirm(decision) if literal or incoming.possible_echo else decision
+        return _ask_to_confirm(decision) if doubtful or incoming.possible_echo else decision
+
+    def _unsupported(self, resolution: Resolution) -> Decision | None:
+        """Returns a refusal if the instruction needs an action that the robot does not have."""
+        requests = _requests(resolution)
+        if not (lacking := [request for request in requests if not self._can_do(request)]):
+            return None
+        sentence = "unsupported" if len(lacking) == len(requests) else "unsupported_part"
+        verb = lacking[0].verb or lacking[0].action.replace("_", " ")
+        cannot = reply(Reason.CANNOT_DO, sentence, verb=verb)
+        return Decision.nothing("the robot does not have that action", cannot)
 
     def _is_late(self, incoming: IncomingTurn, resolution: Resolution, place: int) -> bool:
         """Returns whether a turn answers or corrects something from too long ago.
@@ -354,6 +376,10 @@ def plainly_urgent(text: str) -> Resolution | None:
     if kind == Status.ALERT:
         return Resolution(Status.ALERT, confidence=1.0, stop=has_stop(text))
     return None
+
+
+def _requests(resolution: Resolution) -> tuple[ActionRequest, ...]:
+    return resolution.instruction.requests if resolution.instruction else ()
 
 
 def _is_veto(words: Sequence[Word]) -> bool:
