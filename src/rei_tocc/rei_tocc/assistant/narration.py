@@ -3,13 +3,14 @@
 import re
 
 from rei_core import Action, SkillResult, spoken, type_key
+from rei_tocc import lang
 
 _TREATMENTS = {
     (Action.TURN_ON, "faucet"): ("sink", "washed"),
     (Action.TURN_ON, "microwave"): ("microwave", "heated"),
     (Action.CLOSE, "fridge"): ("fridge", "chilled"),
 }
-"""For a skill on an appliance: where an object must lie to be affected, and the verb for it."""
+"""For a skill on an appliance: where an object must lie to be affected, and the sentence's key."""
 
 
 class Narrator:
@@ -38,10 +39,11 @@ class Narrator:
         )
         self._ids[name] = result.object_id
         sentence = self._sentence(result.skill.action, spoken(result.skill.object_type))
+        after = lang.table("narration")["after_mention"]
         self.handled = tuple(
-            i
-            for n, i in self._ids.items()
-            if i and re.search(f"the {re.escape(n)}( to|\\.)", sentence)
+            object_id
+            for name, object_id in self._ids.items()
+            if object_id and re.search(re.escape(_mention(name)) + after, sentence)
         )
         return sentence
 
@@ -53,21 +55,31 @@ class Narrator:
             self._left_at = {
                 place: thing for place, thing in self._left_at.items() if thing != name
             }
-            return f"I picked up the {name}."
+            return _filled("picked_up", thing=name)
         elif action is Action.PUT_DOWN:
             held, self._held = self._held or name, ""
             if any(place == self._place for place, _ in _TREATMENTS.values()):
                 self._left_at[self._place] = held
             return (
-                f"I took the {held} to the {self._place}."
+                _filled("took", thing=held, place=self._place)
                 if self._place
-                else f"I put down the {held}."
+                else _filled("put_down", thing=held)
             )
         elif action is Action.SLICE:
-            return f"I sliced the {name}."
+            return _filled("sliced", thing=name)
         elif treatment := _TREATMENTS.get((action, type_key(name))):
-            place, verb = treatment
-            return f"I {verb} the {self._left_at.pop(place)}." if place in self._left_at else ""
+            place, key = treatment
+            return _filled(key, thing=self._left_at.pop(place)) if place in self._left_at else ""
         elif action is Action.TURN_ON:
-            return f"I turned on the {name}."
+            return _filled("turned_on", thing=name)
         return ""
+
+
+def _filled(key: str, **names: str) -> str:
+    """Returns a sentence of narration.toml, with a mention of an object in each blank."""
+    mentions = {blank: _mention(name) for blank, name in names.items()}
+    return str(lang.table("narration")[key]).format(**mentions)
+
+
+def _mention(name: str) -> str:
+    return str(lang.table("narration")["mention"]).format(name=name)

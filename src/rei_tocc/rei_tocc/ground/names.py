@@ -37,7 +37,7 @@ def find_naming(core: Sequence[Word], index: NameIndex) -> Naming | None:
     before, after = split_at_of(core)
     if not found and len(core) > 1 and core[-1].lower in lang.word_class("portions"):
         return _by_ending(core[:-1], index)
-    if not after or (found and "of" in (word.lower for word in found.words)):
+    if not after or (found and any(map(_is_of, found.words))):
         return found
     if is_partitive(before):
         return find_naming(after, index) or _by_ending(before, index)
@@ -85,8 +85,12 @@ def misspelt(word: Word, index: NameIndex) -> Naming | None:
 
 def split_at_of(core: Sequence[Word]) -> tuple[Sequence[Word], Sequence[Word]]:
     """Returns the words before and after the first "of"."""
-    cut = next((n for n, word in enumerate(core) if word.lower == "of" and n), len(core))
+    cut = next((n for n, word in enumerate(core) if _is_of(word) and n), len(core))
     return core[:cut], core[cut + 1 :]
+
+
+def _is_of(word: Word) -> bool:
+    return bool(word.lower == lang.table("words")["own"]["of"])
 
 
 def is_partitive(before_of: Sequence[Word]) -> bool:
