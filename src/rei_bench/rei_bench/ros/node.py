@@ -1,5 +1,6 @@
 """The bench node, which plays every episode of a run and records the bag."""
 
+import os
 import signal
 import sys
 import threading
@@ -85,7 +86,7 @@ class BenchNode(ReiNode):
         if self._recorder.close():
             if self._needs_sorting and self.exit_code == 0:
                 self._sort()
-            print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}")
+            self._print_report()
         elif self.exit_code == 0:
             print(f"error: cannot close the bag in {self._out}", file=sys.stderr)
             self.exit_code = EXIT_FAILED
@@ -96,6 +97,13 @@ class BenchNode(ReiNode):
         super().check_running()
         if self._peer_died and threading.get_ident() not in self._recording:
             raise InfrastructureError("a node of the graph has died")
+
+    def _print_report(self) -> None:
+        try:
+            print(f"\n{render(summarise(self._out))}\nThe run is in {self._out}", flush=True)
+        except BrokenPipeError:
+            # The pipe was closed, as by `head`. Without this, the flush at exit would fail too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def _note_death(self, *_: object) -> None:
         self._peer_died = True
