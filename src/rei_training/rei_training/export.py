@@ -14,7 +14,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from rei_tocc.fitting import Model
-from rei_training.networks import Encoder, pretrained
+from rei_training.networks import Encoder, Parser, pretrained
 
 TABLE_ROWS = 10_000
 """The number of phrase vectors that are precomputed, so that the encoder seldom has to run."""
@@ -61,11 +61,12 @@ def export_pretrained(folder: Path, phrases: Iterable[str]) -> Model:
     return Model(folder)
 
 
-def export_transformer(network: nn.Module, path: Path) -> None:
+def export_transformer(network: Encoder | Parser, path: Path) -> None:
     """Writes the parser or the encoder as a quantised ONNX file."""
     with tempfile.TemporaryDirectory() as scratch:
         exact = Path(scratch) / path.name
-        export_network(network, torch.zeros(1, 7, 384), "pieces", 1, exact)
+        width = network.body.positions.shape[1]
+        export_network(network, torch.zeros(1, 7, width), "pieces", 1, exact)
         logging.disable(logging.WARNING)
         # Seven-bit weights cannot overflow on the x86 processors that lack VNNI.
         quantize_dynamic(

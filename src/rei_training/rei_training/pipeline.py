@@ -26,7 +26,7 @@ from rei_training.tasks import read_descriptions
 class Recipe:
     """How much is fitted on."""
 
-    parser_steps: int = 5500
+    parser_steps: int = 13000
     task_dialogues: int = 3000
     dialogue_rounds: int = 3
     """How many times the ranker meets each labelled dialogue, each time among other things."""
@@ -59,7 +59,8 @@ def train(corpus: Corpus, folder: Path, recipe: Recipe) -> None:
     tables = filter(None, (report.read_text("utf-8") for report in reports))
     (draft / "FIGURES.md").write_text("\n\n".join([heading, *tables]) + "\n", "utf-8")
     folder.mkdir(exist_ok=True)
-    for path in set(draft.iterdir()) - set(reports):
+    # A run that was killed while it wrote a report leaves the temporary file of `atomic_write`.
+    for path in set(draft.iterdir()) - {*reports, *draft.glob(".rei-*.part")}:
         path.replace(folder / path.name)
     shutil.rmtree(draft)
 
