@@ -42,17 +42,25 @@ def gold_tags(turn: LabelledTurn) -> Tags:
     return Tags(acts, roles, flags, acts.max(0))
 
 
-def gold_parse(turn: LabelledTurn, number: int = 0) -> Parse:
-    """Returns the frames that a perfect parser would give."""
-    words = numbered([Token(word.text, not word.text[0].isalnum()) for word in turn.words], number)
+def gold_parse(turn: LabelledTurn, turn_index: int = 0) -> Parse:
+    """Returns the frames that a perfect parser would give.
+
+    `turn_index` is the turn's position in its dialogue, which each of its words records.
+    """
+    words = numbered(
+        [Token(word.text, not word.text[0].isalnum()) for word in turn.words], turn_index
+    )
     return read_frames(words, gold_tags(turn))
 
 
 class _Batch:
-    """Padded inputs, and a target for each of the parser's four outputs."""
+    """Padded inputs, and a target for each of the parser's four outputs.
+
+    These are each word's act, role and flags, and the acts that occur anywhere in the turn.
+    """
 
     def __init__(self, turns: Sequence[LabelledTurn], model: Model) -> None:
-        pieces, acts, roles, flags, whole = [], [], [], [], []
+        pieces, acts, roles, flags, turn_acts = [], [], [], [], []
         for turn in turns:
             ids, starts = model.pieces([word.text for word in turn.words])
             tags = gold_tags(turn)
@@ -60,7 +68,7 @@ class _Batch:
             acts.append(torch.full((len(ids),), _UNKNOWN))
             roles.append(torch.full((len(ids),), _UNKNOWN))
             flags.append(torch.full((len(ids), len(FLAGS)), float(_UNKNOWN)))
-            whole.append(torch.from_numpy(tags.turn))
+            turn_acts.append(torch.from_numpy(tags.turn))
             acts[-1][starts] = torch.from_numpy(tags.acts.argmax(1))
             if turn.phrases_known:
                 roles[-1][starts] = torch.from_numpy(tags.roles.argmax(1))
@@ -68,7 +76,7 @@ class _Batch:
         self.pieces = pad_sequence(pieces, batch_first=True)
         self.bias = pad_sequence([torch.zeros(len(p)) for p in pieces], True, MASKED)
         self.targets = [pad_sequence(rows, True, _UNKNOWN) for rows in (acts, roles, flags)]
-        self.targets.append(torch.stack(whole))
+        self.targets.append(torch.stack(turn_acts))
 
 
 def fit_parser(
@@ -90,8 +98,10 @@ def fit_parser(
     began, recent = time.monotonic(), []
     for step, turns in zip(range(1, steps + 1), _batches(draw, rng), strict=False):
         batch = _Batch(turns, model)
-        acts, roles, flags, whole = _losses(parser.logits(batch.pieces, batch.bias), batch.targets)
-        loss = (2 * acts + roles + flags + 4 * whole) / _BATCH_PIECES
+        acts, roles, flags, turn_acts = _losses(
+            parser.logits(batch.pieces, batch.bias), batch.targets
+        )
+        loss = (2 * acts + roles + flags + 4 * turn_acts) / _BATCH_PIECES
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(parser.parameters(), 2.0)

@@ -47,7 +47,10 @@ def _check(path: Path, as_json: bool) -> int:
 
 
 def _find_oracle() -> tuple[TryTask | None, str]:
-    """Returns the planner `oracle`, or None and the name of what must be installed to have it."""
+    """Returns a function that tries a task with the planner `oracle`, and an empty string.
+
+    If that planner cannot run, it returns None and the name of the software that is missing.
+    """
     if (solver := find_task_solver()) is None:
         return None, "rei_bench"
     try:

@@ -60,7 +60,11 @@ class Knowledge:
     topics: WordCounts
     """The words that occur in conversations about each type."""
     topic_map: Array
-    """A linear map from a dialogue's mean word vector to the vector of its subject's name."""
+    """A matrix that predicts which object a dialogue is about.
+
+    The mean of the dialogue's word vectors, multiplied by this matrix, is a vector that should be
+    close to the vector of that object's name. Talk of tea and thirst should come out near "mug".
+    """
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -22,14 +22,14 @@ def condition_grid(
     caption: str,
     episodes: Selection,
     cell: Callable[[Selection], Element],
-    kind: str | None = None,
+    css_class: str | None = None,
 ) -> Element:
     """Returns a table in which `cell` makes each cell from the episodes of one condition."""
     rows: Iterable[tuple[str, Iterable[Element]]] = (
         (name, [cell(context.where(level=level)) for level in LEVELS])
         for name, context in episodes.contexts().items()
     )
-    return table(caption, ["", *LEVELS], body(rows), kind=kind)
+    return table(caption, ["", *LEVELS], body(rows), kind=css_class)
 
 
 def heat_map(caption: str, episodes: Selection, verdict: Verdict = Verdict.SUCCESS) -> Element:
@@ -38,21 +38,22 @@ def heat_map(caption: str, episodes: Selection, verdict: Verdict = Verdict.SUCCE
     def tile(whole: Selection) -> Element:
         if not whole:
             return tag("td", tag("span", MISSING, class_="tile"), class_="none")
-        part, without = whole.where(verdict=verdict), None
+        part, rate_note = whole.where(verdict=verdict), None
         share = len(part) / len(whole)
         if verdict is Verdict.SUCCESS and whole.where(verdict=Verdict.INFRASTRUCTURE_ERROR):
-            without = f"† {cells.rate_without_errors(whole)}"
+            # The tile also gives the success rate with the infrastructure errors left out.
+            rate_note = f"† {cells.rate_without_errors(whole)}"
         link = cells.episodes_link(
             part,
             percent(share),
             cells.fraction(part, whole),
-            tag("small", without) if without else None,
+            tag("small", rate_note) if rate_note else None,
             of=len(whole),
             class_="tile",
             style=cells.shade(share, _SCALES[verdict]),
         )
-        if without:
-            link.attrib["aria-label"] += f"; {without} without infrastructure errors"
+        if rate_note:
+            link.attrib["aria-label"] += f"; {rate_note} without infrastructure errors"
         return tag("td", link)
 
     footnote = None
