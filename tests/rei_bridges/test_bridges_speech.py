@@ -109,8 +109,8 @@ def test_resampling_keeps_speech_and_does_not_alias(speech, rate):
     ("heard", "errors"),
     [("don't PUT it down", 0), ("Put it town now.", 3), ("", 4), ("oh don't put it down", 1)],
 )
-def test_word_errors(benchmark_script, received, errors):
-    words = map(benchmark_script.words_of, ("Don't put it down!", received))
+def test_word_errors(benchmark_script, heard, errors):
+    words = map(benchmark_script.words_of, ("Don't put it down!", heard))
     assert benchmark_script.word_errors(*words) == errors
 
 
