@@ -460,7 +460,7 @@ def test_a_bystanders_bare_no_is_no_answer_but_a_no_with_a_reason_is_a_veto(two_
 
 def test_a_correction_that_only_denies_the_thing_orders_nothing(talk):
     talk.say(TOWEL)
-    assert talk.say("no no towel for her") == Published(cancelled=(TOWEL,))
+    assert talk.say("no no towel for her") == Published(cancelled=(TOWEL,), reply="cancelled")
 
 
 def test_a_correction_with_a_remark_run_on_cancels_its_own_request_and_orders_no_nonsense(talk):

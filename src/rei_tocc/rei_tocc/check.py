@@ -77,7 +77,7 @@ def find_faults(
         for is_kept, words in groupby(sentence, key=lambda word: word.index in kept):
             run = list(words)
             if not is_kept:
-                faults += _losses(run, sentence, source, kept)
+                faults += _losses(run, sentence, source, kept, {w.lower for w in result})
     return faults
 
 
@@ -201,12 +201,16 @@ def _missed_corrections(source: Sequence[Word], kept: set[int]) -> Iterator[Faul
 
 
 def _losses(
-    run: Sequence[Word], sentence: Sequence[Word], source: Sequence[Word], kept: set[int]
+    run: Sequence[Word],
+    sentence: Sequence[Word],
+    source: Sequence[Word],
+    kept: set[int],
+    given: set[str],
 ) -> Iterator[Fault]:
     """Yields a fault if one run of words that the instruction leaves out was needed.
 
     Politeness, reasons and what the speaker took back may be cut. A negation, a condition, another
-    request, a number or a modifier may not.
+    request, a number or a modifier may not. `given` has the instruction's words.
     """
 
     def found(name: str, text: str) -> bool:
@@ -226,13 +230,15 @@ def _losses(
     ):
         return
     own = words if opens else lang.pattern("reason", "check").split(words)[0].strip()
+    # The "I" of "when I get back" starts no reason.
+    with_subject = " ".join(words.split()[: len(own.split()) + 1])
     # What comes before "robot," was said to someone else.
     turns_to_robot = opens and not closes and found("turns_to_robot", _joined(run))
-    if closes and not opens and found("remark", words):
+    if closes and not opens and (found("remark", words) or found("purpose", words)):
         return
     if found("negation_clause", own) and not found("other_subject", own):
         yield Fault(FaultKind.NEGATION, own)
-    elif found("condition", own) and not (
+    elif found("condition", with_subject) and not (
         opens and closes and found("reason", own.partition(",")[2])
     ):
         yield Fault(FaultKind.CONDITION, own)
@@ -245,9 +251,12 @@ def _losses(
             or tail[0] in lang.word_class("prepositions", "links", "articles")
             or tail[0].endswith("ly")
         )
+        # The noun of "fetch a pear, the ripe one" is cut and then put back.
+        restated = given.union(lang.word_class("articles")).issuperset(tail)
+        restated = restated and lang.word_class("prepositions", "links").isdisjoint(tail)
         if any(map(_is_number, tail)):
             yield Fault(FaultKind.NUMBER, own)
-        elif attached and set(significant) - lang.word_class("links", "polite"):
+        elif attached and not restated and set(significant) - lang.word_class("links", "polite"):
             yield Fault(FaultKind.MODIFIER, own)
 
 

@@ -146,7 +146,14 @@ class DialoguePolicy:
                 self._pauses.begin(incoming, self._paused(incoming) if goes_on else ())
             else:
                 self._pauses.end(incoming)
-            return Decision(resolution)
+            # Whoever was asked a question is told that someone else has called it off.
+            words = split_words(incoming.dialogue.pending.text)
+            overrules = (
+                incoming.awaited_person and resolution.status is Status.STOP and _is_veto(words)
+            )
+            return Decision(
+                resolution, reply=reply(Reason.CANCELLED, "left_it") if overrules else None
+            )
         forbidden = self._withdraw(incoming, resolution.withdraws)
         several = any(o.instruction and len(o.instruction.requests) > 1 for o in forbidden)
         notice = reply(Reason.CANCELLED, "all_cancelled") if several else None

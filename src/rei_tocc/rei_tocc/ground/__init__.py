@@ -8,7 +8,7 @@ It has two steps. The first chooses an object type, so that "it" becomes "mug". 
 - `discourse`, for what the dialogue has mentioned so far;
 - `cues`, `meaning` and `topics`, for the features from which the ranker scores each candidate;
 - `knowledge` and `priors`, for statistics from the training data;
-- `anaphora`, for rules that limit what a pronoun can mean.
+- `anaphora` and `focus`, for rules that limit what a pronoun can mean.
 
 The second step chooses among the scene's objects of that type, so that "mug" becomes `mug_2`. Start
 with `situation`. It uses:

@@ -7,24 +7,22 @@ from rei_tocc import lang
 from rei_tocc.ground import names
 from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.ground.discourse import Discourse
+from rei_tocc.ground.focus import (
+    DOUBTFUL,
+    HANDLING,
+    ON_TOPIC,
+    in_focus,
+    nearer_items,
+    target_so_far,
+    topic_of_turn,
+)
 from rei_tocc.ground.meaning import content_words
 from rei_tocc.ground.mentions import Match, Mention
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.frames import Frame, Phrase
-from rei_tocc.parse.tags import Act, Role
+from rei_tocc.parse.tags import Role
 from rei_tocc.parse.words import text_of
-
-DOUBTFUL = 0.5
-"""The confidence given to a guess. It is below the default `ask_below`, so it causes a question."""
-_STALE = 0.5
-"""The factor on a candidate's probability once the dialogue has moved on to another."""
-_HANDLING = ("pick_up", "put", "bring", "heat", "cool", "slice", "discard")
-"""The actions that apply to portable objects, and not to furniture."""
-_ON_TOPIC = 0.9
-"""The confidence that a pronoun means the one thing that its own turn has brought up."""
-_ASKING = (Act.REQUEST, Act.REPLACEMENT, Act.CORRECTION, Act.ADDITION)
-_PLACES = ("in", "on", "room", "fixed")
 
 
 def is_open(discourse: Discourse, phrase: Phrase) -> bool:
@@ -78,8 +76,10 @@ def constrained(
         word.lower in lang.word_class("empty_nouns", "any_option")
         for word in discourse.turns[phrase.turn][: phrase.start]
     )
-    if topic := _topic_of_turn(discourse, binding, frame, bound):
-        return replace(binding.reranked({topic: _ON_TOPIC}, topic, _ON_TOPIC), in_scene=True)
+    if topic := topic_of_turn(discourse, binding, frame, bound):
+        return replace(binding.reranked({topic: ON_TOPIC}, topic, ON_TOPIC), in_scene=True)
+    if not described and (earlier := target_so_far(binding, frame, bound)):
+        return binding.reranked({earlier.referent: ON_TOPIC}, earlier.referent, ON_TOPIC)
     if mentions and binding.referent not in mentioned and not described:
         # The pronoun must mean something that was mentioned, even if the scene lacks it.
         near = {m.thing for m in mentions if m.turn == phrase.turn and m.match >= Match.HEAD}
@@ -87,7 +87,7 @@ def constrained(
         best = binding.among(near or {m.thing for m in mentions})
         confidence = best.confidence if len(near) == 1 else min(best.confidence, DOUBTFUL)
         return replace(best, confidence=confidence, in_scene=discourse.is_in_scene(best.referent))
-    if not described and (rivals := _nearer_items(discourse, binding, bound)):
+    if not described and (rivals := nearer_items(discourse, binding, bound)):
         # After "I've done with the brush", a thing from an earlier turn is at best a guess.
         either = binding.among([*rivals, binding.referent])
         return either.chosen(binding.among(rivals).referent, confidence=DOUBTFUL)
@@ -99,11 +99,11 @@ def constrained(
         and binding.referent in places
         and things.kind_of(binding.referent) in ("in", "on")
         and things.kind_of(moved[0].referent) not in ("in", "on")
-        and action_of([word.lower for word in frame.verb]) in _HANDLING
+        and action_of([word.lower for word in frame.verb]) in HANDLING
     ):
         # In "put the can in the fridge and take it out", the fridge stays where it is.
         return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
-    return binding if described else _in_focus(discourse, binding, mentions)
+    return binding if described else in_focus(discourse, binding, mentions)
 
 
 def described_before(discourse: Discourse, binding: Binding) -> tuple[Hint, ...]:
@@ -124,81 +124,3 @@ def described_before(discourse: Discourse, binding: Binding) -> tuple[Hint, ...]
         if (named or names.lacks_noun(core)) and len(content_words(other.words)) > size:
             return (Hint((*core, *other.words[len(core) :])),)
     return ()
-
-
-def _topic_of_turn(
-    discourse: Discourse, binding: Binding, frame: Frame, bound: Sequence[Binding]
-) -> str:
-    """Returns the one thing that a remark has brought up just before a request about "it", or "".
-
-    In "my soup has gone cold, warm it up", that is the soup, whatever earlier turns were about.
-    The rule does not hold straight after another request, which the remark may only comment on,
-    or where the remark dismisses the thing, as in "I've done with the soup".
-    """
-    phrase = binding.phrase
-    words, last = discourse.turns[phrase.turn], discourse.parses.get(phrase.turn - 1)
-    follows_request = (
-        last and discourse.human[phrase.turn - 1] and last.probability(*_ASKING) > DOUBTFUL
-    )
-    others = (p for p in frame.phrases if p is not phrase and p.role is not Role.PERSON)
-    if (
-        binding.role is not Role.TARGET
-        or bound
-        or follows_request
-        or any(p.words and names.is_empty(p.core) for p in others)
-        or lang.pattern("dismissal").search(text_of(words[: frame.start]))
-    ):
-        return ""
-    named = [m for m in _named_in_turn(discourse, phrase) if m.start < frame.start]
-    if action_of([word.lower for word in frame.verb]) in _HANDLING:
-        named = [m for m in named if things.kind_of(m.thing) not in _PLACES]
-    if len({m.thing for m in named}) != 1:
-        return ""
-    topic, is_plural = named[-1], phrase.words[0].lower in lang.word_class("plurals")
-    # "It" may also be a thing that the remark names and the scene lacks.
-    unlisted = any(
-        m.turn == phrase.turn and m.thing == binding.referent != topic.thing
-        for m in discourse.before(phrase)
-        if m.thing not in discourse.listed and things.look_up(m.thing)
-    )
-    agrees = lang.is_plural(words[topic.end - 1].lower) == is_plural
-    return topic.thing if agrees and not unlisted else ""
-
-
-def _named_in_turn(discourse: Discourse, phrase: Phrase) -> list[Mention]:
-    """Returns the mentions of the scene's things, with a determiner, earlier in a phrase's turn."""
-    words = discourse.turns[phrase.turn]
-    return [
-        m
-        for m in discourse.before(phrase)
-        if m.turn == phrase.turn
-        and m.match >= Match.HEAD
-        and m.thing in discourse.listed
-        and any(w.lower in lang.word_class("determiners") for w in words[: m.start][-2:])
-    ]
-
-
-def _nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
-    """Returns the portable things named earlier in a pronoun's turn, if it means none of them."""
-    named = [m.thing for m in _named_in_turn(discourse, binding.phrase)]
-    if binding.role is not Role.TARGET or binding.referent in (
-        *named,
-        *(b.referent for b in bound),
-    ):
-        return []
-    return [name for name in named if things.kind_of(name) not in _PLACES]
-
-
-def _in_focus(discourse: Discourse, binding: Binding, mentions: Sequence[Mention]) -> Binding:
-    """Raises the confidence in a referent that has had no rival since the last human turn."""
-    spoke = [n for n in range(binding.phrase.turn) if discourse.human[n]][-1:]
-    recent = {m.thing for m in mentions if spoke and m.turn >= spoke[0]}
-    if binding.role is Role.TARGET and things.kind_of(binding.referent) == "item":
-        # After "your glasses are on the shelf", the shelf is no rival for what is to be brought.
-        recent = {name for name in recent if things.kind_of(name) not in ("in", "on", "room")}
-    if recent & set(discourse.listed) != {binding.referent}:
-        return binding
-    weights = {name: c * (1 if name in recent else _STALE) for name, c in binding.probabilities}
-    total = 1 - sum(c for _, c in binding.probabilities) + sum(weights.values())
-    probabilities = {name: weight / total for name, weight in weights.items()}
-    return binding.reranked(probabilities, binding.referent, probabilities[binding.referent])

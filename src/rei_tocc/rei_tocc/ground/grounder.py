@@ -7,10 +7,11 @@ from functools import cached_property
 from rei_core import spoken
 from rei_tocc import lang
 from rei_tocc.ground import names
-from rei_tocc.ground.anaphora import DOUBTFUL, constrained, described_before, is_open, is_stray
+from rei_tocc.ground.anaphora import constrained, described_before, is_open, is_stray
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
+from rei_tocc.ground.focus import DOUBTFUL
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.meaning import associated_words, content_words
 from rei_tocc.ground.mentions import Match, Mention
@@ -47,14 +48,15 @@ class Grounder:
     ) -> None:
         self.discourse, self._model, self._knowledge = discourse, model, knowledge
         self._closed = closed_world and bool(discourse.listed)
-        self._several = several
+        self.several = several
         self._bound: list[Binding] = []
+        self._left_alone: set[str] = set()
 
     def bind(self, phrase: Phrase, frame: Frame) -> Binding:
         """Returns a phrase's binding, and remembers it for the later phrases of the turn."""
         binding = self._bind(phrase, frame)
         if binding.probabilities and not binding.naming:
-            binding = self._linked(binding)
+            binding = self._linked(self._without_left_alone(binding))
             # A doubtful phrase in a minor role, such as a landmark, is not worth a question. It
             # stays as it was said.
             aside = binding.role in _OPTIONAL_ROLES or (
@@ -64,6 +66,8 @@ class Grounder:
                 binding = Binding(phrase)
             for referent in binding.referents:
                 self.discourse.note(referent, phrase, frame.act)
+        if _leaves_alone(frame) and phrase.role is Role.TARGET and not self._closed:
+            self._left_alone.update(binding.referents)
         if frame.act is not Act.CONDITION or self._closed:
             self._bound.append(binding)
         return binding
@@ -206,7 +210,7 @@ class Grounder:
         binding = self._ranked(phrase, frame)
         if text_of(phrase.words).lower() in lang.word_class("anaphors") and not self._closed:
             binding = constrained(self.discourse, binding, frame, self._bound)
-            if binding.referent in self._several and not self._bound:
+            if binding.referent in self.several and not self._bound:
                 binding = replace(binding, hints=described_before(self.discourse, binding))
         picks = [
             w.lower
@@ -224,7 +228,7 @@ class Grounder:
             named = [
                 m.thing
                 for m in self.discourse.before(phrase)
-                if m.turn >= phrase.turn - reach and m.thing in self._several
+                if m.turn >= phrase.turn - reach and m.thing in self.several
             ]
             if named and phrase.role in _OPTIONAL_ROLES:
                 return Binding(phrase)
@@ -302,6 +306,15 @@ class Grounder:
         mentioned = any(mention.thing == best for mention in self.discourse.before(phrase))
         return binding if mentioned else replace(binding, confidence=min(confidence, DOUBTFUL))
 
+    def _without_left_alone(self, binding: Binding) -> Binding:
+        """Keeps "the wet one" off the coat in "leave the coat, and hang up the wet one".
+
+        A bare "it" may still be the coat, and so may another object of the same type.
+        """
+        is_bare = text_of(binding.phrase.words).lower() in lang.word_class("anaphors")
+        kinds = self._left_alone.difference(self.several)
+        return binding if is_bare or binding.referent not in kinds else binding.without(kinds)
+
     def _linked(self, binding: Binding) -> Binding:
         """Links a vague phrase to an earlier phrase of the turn that has the same referent.
 
@@ -377,6 +390,14 @@ class Grounder:
         if targets[-1:] != [binding.referent]:
             identifying_words |= texts & lang.word_class("contrast")
         return frozenset(word for word in identifying_words if lang.has_content(word))
+
+
+def _leaves_alone(frame: Frame) -> bool:
+    """Tells "leave the coat" from "leave the coat on the hook"."""
+    keeps = not lang.word_class("keeping").isdisjoint(word.lower for word in frame.verb[:1])
+    return keeps and all(
+        p.role is not Role.DESTINATION or p.relative or p.vagueness > 0.5 for p in frame.phrases
+    )
 
 
 def _closest_classes(name: str) -> Sequence[str]:

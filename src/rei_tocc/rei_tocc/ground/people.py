@@ -37,7 +37,7 @@ class People:
     def meant_by(self, binding: Binding, ray: Ray | None = None) -> Choice | None:
         """Returns whom "me", "here", "Dad" or "her" means, or None if no person is meant."""
         head, turn = binding.phrase.core[-1:], binding.phrase.turn
-        head_word, speaker = head[0].lower if head else "", self.speaker(turn)
+        head_word, speaker = head[0].lower.partition("'")[0] if head else "", self.speaker(turn)
         others = [person for person in self.present if person is not speaker]
         answers = [word for hint in binding.hints for word in hint.words]
         # A dog called Pepper is not the pepper that the scene lists.

@@ -36,6 +36,9 @@ def count_of(binding: Binding) -> int:
         lang.is_plural(name) and name.split()[-1] == (head or name.split()[-1])
         for name in known_names
     )
+    # The lexicon may also list the plain plural of a type, as it lists "sheets".
+    is_singular = not lang.is_plural(spoken(binding.referent))
+    one_thing = one_thing and not (is_singular and head == lang.plural(spoken(binding.referent)))
     several = lang.is_plural(head) or not lang.word_class("plurals").isdisjoint(texts)
     return 0 if several and not one_thing and binding.role is Role.TARGET else 1
 

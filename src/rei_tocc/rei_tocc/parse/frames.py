@@ -2,33 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise, takewhile, zip_longest
+from itertools import groupby, pairwise, zip_longest
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rei_tocc import lang
-from rei_tocc.parse.tags import ACTS, ROLES, Act, Array, Role, Tags
+from rei_tocc.parse.boundaries import (
+    GROUPS,
+    MEMBERS,
+    SIMILAR_ACTS,
+    best_path,
+    free_links,
+    restore_tails,
+)
+from rei_tocc.parse.tags import ACTS, ROLES, Act, Role, Tags
 from rei_tocc.parse.words import Word, text_of
 
-_SWITCH_COST = 2.0
-"""The penalty, in log-odds, for changing the act from one word to the next."""
 _SURE_RETRACTION = 0.8
 _HESITANT_CONFIDENCE = 0.6
 """The highest confidence of a clause in which the speaker may have corrected a phrase unmarked."""
-_SIMILAR_ACTS = (
-    (Act.REQUEST, Act.REPLACEMENT, Act.OFFER),
-    (Act.CORRECTION, Act.ADDITION, Act.ANSWER),
-)
-"""Groups of acts whose clauses look alike.
-
-The decoder first finds a clause and its group, and only then chooses an act within the group.
-"""
-_GROUPS = (
-    *_SIMILAR_ACTS,
-    *((act,) for act in ACTS if not any(act in kin for kin in _SIMILAR_ACTS)),
-)
-_MEMBERS = np.array([[act in group for group in _GROUPS] for act in ACTS], np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,15 +92,16 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
     a clause. Its confidence is the mean probability of that group over its words, and is lowered if
     the speaker may have corrected a phrase without saying so.
     """
-    probabilities = tags.acts @ _MEMBERS
-    path = _best_path(np.log(probabilities + 1e-6))
+    probabilities = tags.acts @ MEMBERS
+    path = best_path(np.log(probabilities + 1e-6))
     opens = tags.flag("opens_clause") > 0.5
-    restored = _restore_tails(words, path, opens)
+    restored = restore_tails(words, path, opens)
+    free_links(words, path, opens)
     frames, start = [], 0
     for end in range(1, len(words) + 1):
         if end < len(words) and path[end] == path[start] and not opens[end]:
             continue
-        group = _GROUPS[path[start]]
+        group = GROUPS[path[start]]
         act = max(group, key=lambda act: float(tags.acts[start:end, ACTS.index(act)].sum()))
         kept = _without_false_starts(words[start:end], tags)
         kept = _without_vocative(kept, words)
@@ -116,10 +109,13 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
             kept.pop()
         while kept and kept[0].text in ",.;:!?-":
             kept.pop(0)
+        act = Act.ANSWER if act is Act.STATEMENT and _is_polite_phrase(kept, words, tags) else act
         verb = tuple(word for word in kept if tags.flag("verb")[word.index] > 0.5)
         rows = [row for row in range(start, end) if row not in restored]
         confidence = float(probabilities[rows, path[start]].mean()) if rows else 1.0
         parts = tuple(_with_phrases_repaired(list(_parts(kept, tags, act))))
+        if act is Act.ANSWER and not tags.shows(*SIMILAR_ACTS[1]):
+            parts = tuple(p for p in parts if isinstance(p, Phrase) or not _is_courtesy(p))
         if len(shorter := _without_abandoned_place(parts)) < len(parts):
             parts, confidence = shorter, min(confidence, _HESITANT_CONFIDENCE)
         # Two targets with no "and" between them are either a self-correction that the network
@@ -132,45 +128,18 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
     return Parse(words, tuple(frames), tags)
 
 
-def _restore_tails(words: Sequence[Word], path: list[int], opens: NDArray[np.bool_]) -> set[int]:
-    """Gives a request back its last words, where the network has tagged them as a statement.
+def _is_courtesy(word: Word) -> bool:
+    return word.is_mark or word.lower in lang.word_class("polite")
 
-    In "put the vase down carefully", the last word may be taken for chat. Keeping a person's words
-    is always safer than cutting them. This changes `path` and `opens` in place, and returns the
-    indexes of the words that it relabelled.
+
+def _is_polite_phrase(kept: Sequence[Word], words: Sequence[Word], tags: Tags) -> bool:
+    """Tells whether a frame is only a target and a "please", as "gloves, please" is.
+
+    Such a clause is too short to outweigh the cost of changing the act.
     """
-    request, statement, condition = (
-        next(n for n, g in enumerate(_GROUPS) if act in g)
-        for act in (Act.REQUEST, Act.STATEMENT, Act.CONDITION)
-    )
-    restored = set[int]()
-    for start in range(1, len(words)):
-        before = path[start - 1]
-        # A purpose after a time is part of the condition, as in "at ten for the service".
-        purpose = before == condition and words[start].lower in lang.word_class("for")
-        if (
-            path[start] != statement
-            or words[start - 1].is_mark
-            or not (before == request or purpose)
-        ):
-            continue
-        rest = takewhile(
-            lambda word: path[word.index] == statement and not word.is_mark, words[start:]
-        )
-        text = " ".join(word.lower.replace("'", "") for word in rest)
-        # "Until I come back" has a subject of its own, which does not end it.
-        is_clause = lang.pattern("time_clause").match(text)
-        tail = (text if is_clause else lang.pattern("tail_end").split(text)[0]).split()
-        if (
-            tail
-            and lang.pattern("tail_start").match(text)
-            and (len(tail) > 1 or lang.has_content(tail[0]))
-        ):
-            timed = purpose or bool(lang.pattern("condition", "check").match(text))
-            for place in range(start, start + len(tail)):
-                path[place], opens[place] = condition if timed else request, False
-                restored.add(place)
-    return restored
+    named = [word for word in kept if not _is_courtesy(word)]
+    is_target = all(tags.roles[w.index, ROLES.index(Role.TARGET)] > 0.5 for w in named)
+    return bool(named) and is_target and any(w.lower in lang.word_class("polite") for w in words)
 
 
 def _without_false_starts(words: Sequence[Word], tags: Tags) -> list[Word]:
@@ -213,6 +182,11 @@ def _with_phrases_repaired(parts: list[Word | Phrase]) -> Iterator[Word | Phrase
     handles = any(isinstance(part, Phrase) and part.role is Role.TARGET for part in parts)
     for part, after in zip_longest(parts, parts[1:]):
         if isinstance(part, Phrase) and isinstance(after, Phrase) and part.words and after.words:
+            if text_of(part.words).lower() in lang.word_class("articles"):
+                continue  # It is what is left of a phrase that was taken back.
+            if text_of(part.words).lower() in lang.word_class("all_options"):
+                yield from part.words  # The "both" of "both the sheets" is no phrase of its own.
+                continue
             if part.words[-1].lower in lang.word_class("receivers"):
                 part = replace(part, role=Role.PERSON)
             elif (
@@ -274,21 +248,15 @@ def _has_rival_targets(parts: Sequence[Word | Phrase]) -> bool:
     listed = any(
         isinstance(part, Word) and part.lower in lang.word_class("conjunctions") for part in said
     )
-    return not listed and (Role.TARGET, Role.TARGET) in pairwise(roles)
-
-
-def _best_path(scores: Array) -> list[int]:
-    """Finds the likeliest label of each word by Viterbi's algorithm, with a cost for changing."""
-    costs = _SWITCH_COST * (1 - np.eye(scores.shape[1]))
-    total, back = np.zeros(scores.shape[1]), []
-    for row in scores:
-        options = total[:, None] - costs
-        back.append(options.argmax(0))
-        total = options.max(0) + row
-    path = [int(total.argmax())]
-    for pointers in reversed(back[1:]):
-        path.append(int(pointers[path[-1]]))
-    return path[::-1]
+    # Nor is "the cup, just the plate" a list.
+    narrows = any(
+        isinstance(part, Word)
+        and part.lower in lang.word_class("limiting")
+        and Role.TARGET in roles[:n]
+        and role is Role.TARGET
+        for n, (part, role) in enumerate(zip(said, roles[1:], strict=False))
+    )
+    return narrows or (not listed and (Role.TARGET, Role.TARGET) in pairwise(roles))
 
 
 def _parts(words: Sequence[Word], tags: Tags, act: Act) -> Iterator[Word | Phrase]:
@@ -299,7 +267,7 @@ def _parts(words: Sequence[Word], tags: Tags, act: Act) -> Iterator[Word | Phras
         # than other words to count as a noun phrase.
         inside = tags.roles[word.index, 0] < (
             0.9
-            if word.lower in lang.word_class("object_pronouns") and act in _SIMILAR_ACTS[0]
+            if word.lower in lang.word_class("object_pronouns") and act in SIMILAR_ACTS[0]
             else 0.5
         )
         # An article stays with the next word, and so does a hyphen.
@@ -325,7 +293,7 @@ def _parts(words: Sequence[Word], tags: Tags, act: Act) -> Iterator[Word | Phras
             run.append(word)
             continue
         yield word
-        if tags.flag("gap")[word.index] > 0.5 and act in (*_SIMILAR_ACTS[0], Act.PROHIBITION):
+        if tags.flag("gap")[word.index] > 0.5 and act in (*SIMILAR_ACTS[0], Act.PROHIBITION):
             yield Phrase((), Role.TARGET, word.turn, word.index + 1, 1.0)
     if run:
         yield _phrase(run, tags)

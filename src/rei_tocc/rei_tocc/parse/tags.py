@@ -90,10 +90,19 @@ class Tags:
         """Returns these tags without the rows of the first `count` words."""
         return Tags(self.acts[count:], self.roles[count:], self.flags[count:], self.turn)
 
-    def with_acts_swapped(self, one: Act, other: Act) -> "Tags":
-        """Returns tags in which each of two acts has the other's probabilities."""
-        order = [ACTS.index({one: other, other: one}.get(act, act)) for act in ACTS]
-        return Tags(self.acts[:, order], self.roles, self.flags, self.turn[order])
+    def with_act(self, act: Act, places: Sequence[int]) -> "Tags":
+        """Returns tags in which the words at these indexes have this act, and the rest have none.
+
+        Their noun phrases get a role, as those of every clause with such an act have.
+        """
+        certain, roles = np.eye(len(ACTS), dtype=np.float32), self.roles.copy()
+        acts = certain[[ACTS.index(Act.STATEMENT)] * len(self.acts)]
+        acts[list(places)] = certain[ACTS.index(act)]
+        other, target = ROLES.index(Role.OTHER), ROLES.index(Role.TARGET)
+        best = target + roles[:, target:].argmax(1)
+        roles[np.arange(len(roles)), best] += roles[:, other]
+        roles[:, other] = 0
+        return Tags(acts, roles, self.flags, acts.max(0))
 
     def shows(self, *acts: Act) -> bool:
         """Tells whether both the turn and some word of it very likely have one of these acts."""
@@ -112,6 +121,26 @@ class Tags:
                 roles[start:end] = roles[start + roles[start:end, 0].argmin()]
                 flags[start + 1 : end, FLAGS.index("opens_phrase")] = 0
         return Tags(self.acts, roles, flags, self.turn)
+
+    def with_targets(self, names: Iterable[tuple[int, int]]) -> "Tags":
+        """Returns tags in which a request with no target takes an untagged name for its target.
+
+        `names` has the start and end of each name of a thing in the scene, such as the first word
+        of "tap off".
+        """
+        roles, target = self.roles.copy(), ROLES.index(Role.TARGET)
+        in_request = self.acts[:, ACTS.index(Act.REQUEST)] > 0.5
+        is_free = in_request & (roles[:, 0] > 0.5) & (self.flag("verb") < 0.5)
+        for start, end in names:
+            if is_free[start:end].all() and roles[in_request, target].max() < 0.5:
+                roles[start:end] = np.eye(len(ROLES))[target]
+        return Tags(self.acts, roles, self.flags, self.turn)
+
+    def with_phrases_apart(self, places: Sequence[int]) -> "Tags":
+        """Returns tags in which the words at these indexes are in no noun phrase."""
+        roles = self.roles.copy()
+        roles[list(places)] = np.eye(len(ROLES))[ROLES.index(Role.NONE)]
+        return Tags(self.acts, roles, self.flags, self.turn)
 
     def with_people(self, places: Sequence[int]) -> "Tags":
         """Returns tags in which the words at these indexes have the role of a person."""

@@ -5,6 +5,7 @@ The verb usually tells, but not in "give the cup a rinse", and not in an indirec
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rei_core import Scene
 from rei_tocc import lang
@@ -12,7 +13,7 @@ from rei_tocc.ground.binding import Binding
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of, is_verb
 from rei_tocc.parse.tags import Role
-from rei_tocc.parse.words import Word
+from rei_tocc.parse.words import Word, text_of
 from rei_tocc.session.order import Clause
 
 CARRYING = ("put", "bring", "pick_up")
@@ -23,7 +24,15 @@ def action_in(clause: Clause, scene: Scene | None) -> str:
     """Returns one of `rei_tocc.lang.verbs.ACTIONS`."""
     action = _after_light_verb(clause) or _of_indirect_request(clause) or _of_verb(clause)
     targets = clause.with_role(Role.TARGET)
-    if action == "bring" and not _is_imperative(clause) and _are_appliances(targets, scene):
+    # Whatever the verb, "knock the radio off" switches the radio.
+    particle = [w.lower for w in clause.words[-1:] if w.lower in lang.word_class("particles")]
+    has_own_sense = action in ("clean", "pick_up") or _keeps(clause) or clause.bindings != targets
+    if action_of(particle) != "other" and not has_own_sense and _are_switched(targets, scene):
+        return action_of(particle)
+    if action == "bring" and lang.pattern("unwanted").search(text_of(clause.words)):
+        return "switch_off" if _are_appliances(targets, scene) else "other"
+    wants = not lang.word_class("having").isdisjoint(_verb(clause)) and not _is_imperative(clause)
+    if action == "bring" and wants and _are_appliances(targets, scene):
         return "switch_on"  # Whoever would like the heater does not want it brought.
     # "Set a timer" moves nothing.
     return "other" if action in CARRYING and not clause.bindings else action
@@ -32,14 +41,17 @@ def action_in(clause: Clause, scene: Scene | None) -> str:
 def _of_verb(clause: Clause) -> str:
     """Returns the class of the verb, unless a particle or a role rules that out."""
     verb, action = _verb(clause), clause.action
-    keeps = action == "put" and not lang.word_class("keeping").isdisjoint(verb)
+    if _keeps(clause) and clause.with_role(Role.TARGET) and clause.with_role(Role.DESTINATION):
+        return "put"
+    keeps = action == "put" and _keeps(clause)
     if keeps and not clause.with_role(Role.DESTINATION, Role.PERSON, Role.LANDMARK):
         return "other"  # "Leave the lamp on" moves nothing.
     loose = [p.lower for p in clause.parts if isinstance(p, Word) and p not in clause.verb]
     stranded = [p.lower for p in clause.parts[-1:] if isinstance(p, Word) and p.lower in loose]
     if stranded and (switch := action_of(verb + stranded)).startswith("switch"):
         return switch
-    if action == "other" and not lang.word_class("staying").isdisjoint(verb) and clause.bindings:
+    stays = action == "other" or (action == "put" and not clause.with_role(Role.TARGET))
+    if stays and not lang.word_class("staying").isdisjoint(verb) and clause.bindings:
         return "go"
     # The parser may leave out the second word of a verb such as "look for" or "get rid".
     for word in loose:
@@ -56,8 +68,8 @@ def _of_verb(clause: Clause) -> str:
         if clause.with_role(Role.TOOL):
             return "other"
     # "Give the fern some water" has two objects and no receiver.
-    is_double = len(targets) == 2 and targets[0].phrase.end == targets[1].phrase.start
-    if is_double and lang.word_class("giving").issuperset(verb) and verb:
+    gives = verb and lang.word_class("giving").issuperset(verb)
+    if gives and targets and _word_after(targets[0], clause) in lang.word_class("determiners"):
         return "other"
     moved = has_target and clause.with_role(Role.DESTINATION)
     return "put" if action == "other" and moved and not any(map(is_verb, verb)) else action
@@ -74,16 +86,26 @@ def _after_light_verb(clause: Clause) -> str:
     has_receiver = any(not _is_subject(person, clause) for person in clause.with_role(Role.PERSON))
     if has_receiver or clause.with_role(Role.DESTINATION) or not is_light:
         return ""
+    if lang.pattern("searching").search(text_of(clause.words)):
+        return "find"
     if state := _wanted_state(clause):
         return state
-    after = [w.lower for w in clause.words if targets and w.index >= targets[0].phrase.end]
+    after = _word_after(targets[0], clause) if targets else ""
     gives = not lang.word_class("giving").isdisjoint(_verb(clause)[:1])
-    return "other" if gives and not lang.word_class("one_action").isdisjoint(after[:1]) else ""
+    if not gives or after not in lang.word_class("one_action"):
+        return ""
+    # "Give it a minute in the microwave" heats it.
+    heats = any(binding.referent in lang.word_class("heaters") for binding in clause.bindings[1:])
+    return "heat" if heats else "other"
 
 
 def _of_indirect_request(clause: Clause) -> str:
     """Returns the action of a wish or a permission whose verb does not name it, or ""."""
     verb, targets = _verb(clause), clause.with_role(Role.TARGET)
+    is_wish = lang.pattern("wish").search(text_of(clause.words))
+    if targets and is_wish and not clause.with_role(Role.DESTINATION):
+        # "The fern could do with some water" does not ask for the fern.
+        return _wanted_state(clause) or ("other" if _is_subject(targets[0], clause) else "bring")
     if not targets or _is_imperative(clause):
         return ""
     is_about_target = _is_subject(targets[0], clause)
@@ -133,6 +155,16 @@ def _verb(clause: Clause) -> list[str]:
     return [word.lower for word in clause.verb]
 
 
+def _word_after(binding: Binding, clause: Clause) -> str:
+    """Returns the word that follows a phrase in its clause, or "" if none does."""
+    rest = replace(clause, parts=clause.parts[clause.parts.index(binding) + 1 :])
+    return rest.words[0].lower if rest.words else ""
+
+
+def _keeps(clause: Clause) -> bool:
+    return not lang.word_class("keeping").isdisjoint(_verb(clause))
+
+
 def _is_imperative(clause: Clause) -> bool:
     """Tells whether no subject comes before the verb."""
     if not clause.verb or clause.verb[0] not in clause.parts:
@@ -147,7 +179,47 @@ def _is_subject(binding: Binding, clause: Clause) -> bool:
     return verb is not None and clause.parts.index(binding) < clause.parts.index(verb)
 
 
+def _are_switched(targets: Sequence[Binding], scene: Scene | None) -> bool:
+    """Tells whether the scene or the lexicon says that all of these have a switch."""
+
+    def has_switch(target: Binding) -> bool:
+        entry, found = things.look_up(target.referent), map(scene.get, target.ids) if scene else ()
+        is_device = entry and not lang.word_class("devices", "lights").isdisjoint(entry.broader)
+        return bool(is_device) or any(one and one.toggleable for one in found)
+
+    return bool(targets) and all(map(has_switch, targets))
+
+
 def _are_appliances(targets: Sequence[Binding], scene: Scene | None) -> bool:
     """Tells whether the scene says that these can be switched and cannot be carried."""
     found = [scene.get(one) for target in targets for one in target.ids] if scene else []
     return bool(found) and all(one and one.toggleable and not one.pickupable for one in found)
+
+
+def only_gives_reason(wish: Clause, request: Clause) -> bool:
+    """Tells that the wish of "I need my thimble, find it" is only the reason for the request."""
+    wanted, targets = wish.bindings, request.with_role(Role.TARGET)
+    return (
+        not _is_imperative(wish)
+        and _is_imperative(request)
+        and action_in(wish, None) == "bring"
+        and len(wanted) == len(targets) == 1
+        and targets[0].antecedent == wanted[0].chain
+        and request.action in ("find", "bring")
+    )
+
+
+def changes_nothing(clause: Clause) -> bool:
+    """Tells whether a clause only asks for a thing to stay as it is: "keep the letter"."""
+    return (
+        _keeps(clause)
+        and _is_imperative(clause)
+        and all(binding.role is Role.TARGET for binding in clause.bindings)
+        and bool(clause.bindings)
+    )
+
+
+def only_gives_purpose(clause: Clause) -> bool:
+    """Tells whether a clause is such as the "let some air in" after "open the window"."""
+    allows = not lang.word_class("allowing").isdisjoint(_verb(clause)[:1])
+    return allows and not clause.bindings

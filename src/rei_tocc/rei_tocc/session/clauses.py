@@ -18,6 +18,7 @@ from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added, text_of
 from rei_tocc.session import edits
+from rei_tocc.session.actions import only_gives_reason
 from rei_tocc.session.amounts import is_amount
 from rei_tocc.session.grammar import repaired, repaired_frames
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
@@ -129,7 +130,7 @@ def _only_narrows(frame: Frame, between: Sequence[Word]) -> bool:
     """Tells whether a frame only narrows the request before it: "fetch my coat, the green one"."""
     (first, *_), links = frame.parts or (None,), lang.word_class("links") - {",", ";"}
     return (
-        frame.act is Act.REQUEST
+        frame.act in (Act.REQUEST, Act.ANSWER)
         and not frame.verb
         and len(frame.parts) == 1
         and isinstance(first, Phrase)
@@ -173,6 +174,9 @@ def _ground_phrase(phrase: Phrase, frame: Frame, grounder: Grounder, about: Orde
                 grounder.bind(phrase, frame).among(others),
                 identifying_words=lang.word_class("contrast"),
             )
+    if slots[0].phrase.turn == phrase.turn and slots[0].referent in grounder.several:
+        # In "a pillow, the firm one", any word may tell one pillow from another.
+        return grounder.bind_like(phrase, frame, spoken(slots[0].referent))
     ranked = grounder.bind(phrase, frame).without([slots[0].referent])
     by_look = modifiers and all(
         names.attribute_class(word) in ("colours", "sizes", "positions", "looks")
@@ -223,6 +227,8 @@ def _with_clause(order: Order, clause: Clause, between: str, comes_first: bool) 
         return (*order, clause)
     if not clause.verb:
         return (*order, replace(clause, verb=requests[-1].verb))
+    if order == (requests[-1],) and only_gives_reason(requests[-1], clause):
+        return (replace(clause, link=()),)
     if comes_first:
         return (clause, replace(order[0], link=(*added(","), *own_word("then"))), *order[1:])
     unlinked = not clause.link and order[-1].act is Act.REQUEST
@@ -238,6 +244,9 @@ def _with_fragment(order: Order, frame: Frame, grounder: Grounder, link: Sequenc
             if any(not word.is_mark for word in link) or frame.act is Act.ANSWER
             else own_word("and")
         )
+        if not lang.word_class("keeping").isdisjoint(w.lower for w in requests_of(order)[-1].verb):
+            # In "keep the cup, just the plate", the plate is hardly to be kept too.
+            fragment = replace(fragment, confidence=min(fragment.confidence, _UNPLACED))
         more = edits.extended(order, fragment) if frame.act is Act.ADDITION else None
         if more and len(requests_of(order)[-1].bindings) > 1:
             return (*order, replace(more[0], link=tuple(joined)), *more[1:])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rei_core import Instruction, Question, Reference, Status, Turn
+from rei_core import ActionRequest, Instruction, Question, Reference, Status, Turn
 from rei_tocc import lang
 from rei_tocc.check import Fault, FaultKind, find_faults
 from rei_tocc.defaults import ASK_BELOW
@@ -68,9 +68,9 @@ def decide(
     doubtful = min(chains.values(), key=lambda binding: binding.certainty, default=None)
     speaker = situation.people.speaker(len(turns) - 1) if situation else None
     requests = () if settings.closed_world else requests_in(order, speaker, scene)
-    into_itself = any(set(one.target) & set(one.destination) for one in requests)
+    senseless = any(map(_makes_no_sense, requests))
     reading_confidence = (
-        min(draft.confidence, _FAULTY_CONFIDENCE) if faults or into_itself else draft.confidence
+        min(draft.confidence, _FAULTY_CONFIDENCE) if faults or senseless else draft.confidence
     )
     confidence = reading_confidence * math.prod(binding.certainty for binding in chains.values())
     instruction = Instruction(
@@ -103,6 +103,12 @@ def decide(
         )
     question = Question(lang.sentence("confirm", instruction=text.rstrip(".")))
     return replace(asking, question=question, detail=detail)
+
+
+def _makes_no_sense(request: ActionRequest) -> bool:
+    """Tells whether a request moves a thing into itself, or is to bring nothing at all."""
+    brings_nothing = request.action == "bring" and not (request.target or request.missing)
+    return brings_nothing or not set(request.target).isdisjoint(request.destination)
 
 
 def _faults(draft: Draft, references: Sequence[Reference], turns: Sequence[Turn]) -> list[Fault]:

@@ -126,7 +126,9 @@ def _without_old_targets(new: Clause, old: Clause) -> Clause:
     if len(added) != 1 or len(targets) < 2:
         return new
     start, end = new.parts.index(targets[0]), new.parts.index(targets[-1]) + 1
-    is_list = all(p in targets or isinstance(p, Word) for p in new.parts[start:end])
+    between = [part for part in new.parts[start:end] if part not in targets]
+    links = lang.word_class("conjunctions")
+    is_list = bool(between) and all(isinstance(p, Word) and p.lower in links for p in between)
     return replace(new, parts=(*new.parts[:start], *added, *new.parts[end:])) if is_list else new
 
 

@@ -72,12 +72,13 @@ def tags_as(
 ) -> Tags:
     """Returns the tags of a bare phrase that starts at `start` and is known to have this act.
 
-    `tag` runs the network. If that does not find a fragment or a request by itself, the phrase is
-    tagged again after the usual opening of a correction, and the result is relabelled as `act`.
+    `tag` runs the network. Unless that is sure of a fragment or a request by itself, the phrase is
+    tagged again after the usual opening of a correction, which gives its roles, and is given `act`.
     """
     tags = tag(tuple(words))
     if tags.shows(*_FRAGMENTS, Act.REQUEST):
         return tags
     lead = lang.table("ellipsis")["usual"]["lead"].split()
     tags = tag((*lead, *words[start:])).without_first(len(lead)).after_chat(start)
-    return tags.with_acts_swapped(Act.CORRECTION, act)
+    courtesy = lang.word_class("polite") | set(".,!")
+    return tags.with_act(act, [n for n in range(start, len(words)) if words[n] not in courtesy])

@@ -49,9 +49,10 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
     """Joins a bare "in the sink" to the request before it, and rejoins a time that was split."""
     joined: list[Frame] = []
     for frame in frames:
-        if (joined and _is_one_time(joined[-1], frame)) or (
+        if (joined and (_is_one_time(joined[-1], frame) or _is_object(joined[-1], frame))) or (
             joined
-            and frame.act is joined[-1].act is Act.REQUEST
+            and frame.act is Act.REQUEST
+            and joined[-1].act in (Act.REQUEST, Act.ANSWER)
             and not frame.verb
             and isinstance(lead := frame.parts[0], Word)
             and lead.lower in lang.word_class("prepositions")
@@ -62,9 +63,17 @@ def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
         ):
             last = joined.pop()
             lowest = min(last.confidence, frame.confidence)
-            frame = replace(last, parts=last.parts + frame.parts, end=frame.end, confidence=lowest)
+            parts = last.parts + frame.parts
+            frame = replace(last, act=frame.act, parts=parts, end=frame.end, confidence=lowest)
         joined.append(frame)
     return joined
+
+
+def _is_object(first: Frame, second: Frame) -> bool:
+    """Tells that "the big one" is the object of an "I'll need" just before it."""
+    ends_in_verb = bool(first.verb) and first.parts[-1] == first.verb[-1] and not first.phrases
+    is_phrase = not second.verb and isinstance(next(iter(second.parts), None), Phrase)
+    return first.act is second.act is not Act.STATEMENT and ends_in_verb and is_phrase
 
 
 def _with_pairs_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -140,6 +149,8 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         ):
             parts += part.words
             continue
+        if isinstance(part, Word) and _is_receiver(part, frame):
+            part = Phrase((part,), Role.PERSON, part.turn, part.index)
         if isinstance(part, Phrase) and _only_counts(part, parts):
             parts += part.words
             continue
@@ -166,6 +177,16 @@ def _with_plain_phrases(frame: Frame) -> Frame:
     return replace(frame, parts=tuple(parts))
 
 
+def _is_receiver(word: Word, frame: Frame) -> bool:
+    """Tells that the last word of "fetch it down for her" is a person, though it was not tagged."""
+    lead = [part.lower for part in frame.parts[-2:-1] if isinstance(part, Word)]
+    return (
+        word is frame.parts[-1]
+        and word.lower in lang.word_class("receivers") - lang.word_class("object_pronouns")
+        and not lang.word_class("for", "towards").isdisjoint(lead)
+    )
+
+
 def _only_counts(phrase: Phrase, before: Sequence[Word | Phrase]) -> bool:
     """Tells that "both" is no target of its own in "the cup and the jug can both go away"."""
     has_target = any(isinstance(p, Phrase) and p.role is Role.TARGET for p in before)
@@ -178,8 +199,13 @@ def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:
         phrase.role is Role.PERSON
         and isinstance(before, Word)
         and before.lower in lang.word_class("for")
-        and phrase.words[0].lower in lang.word_class("articles")
-        and phrase.core[-1].lower not in lang.word_class("persons")
+        and (
+            phrase.core[-1].lower in lang.word_class("body")
+            or (
+                phrase.words[0].lower in lang.word_class("articles")
+                and phrase.core[-1].lower not in lang.word_class("persons")
+            )
+        )
     )
 
 

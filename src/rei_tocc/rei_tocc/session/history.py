@@ -72,15 +72,17 @@ class History:
         """Returns the frames of a turn, with its first `skipped` words treated as chat.
 
         A listed object's name of several words is kept in one phrase. The name of someone present
-        is a person if it follows "to" or a verb.
+        is a person if it follows "to" or a verb. The scene's names also repair two slips of the
+        network: a request with no target, and two things in one phrase.
         """
         if (number, skipped) not in self._parses:
             words = self.words[number]
             tags = self._tags(number, skipped)
-            listed = (m for m in self.mentions(number) if m.thing in self.index.listed)
+            listed = [m for m in self.mentions(number) if m.thing in self.index.listed]
             names = [
                 (m.start, m.end) for m in listed if m.match is Match.NAME and m.end - m.start > 1
             ]
+            exact = [m for m in listed if m.match >= Match.SYNONYM]
             called = [
                 w.index
                 for before, w in pairwise(words)
@@ -88,8 +90,23 @@ class History:
                 and (before.lower == space.say("to") or is_verb(before.lower))
             ]
             tags = tags.with_names_whole(names).with_people(called)
+            tags = tags.with_targets([(m.start, m.end) for m in exact])
+            tags = tags.with_phrases_apart(self._joining_words(number))
             self._parses[number, skipped] = read_frames(words, tags)
         return self._parses[number, skipped]
+
+    def _joining_words(self, number: int) -> list[int]:
+        """Returns the index of each "and" between two of the scene's things: "cup and saucer"."""
+        listed = [m for m in self.mentions(number) if m.thing in self.index.listed]
+        exact = [m for m in listed if m.match >= Match.SYNONYM]
+        return [
+            word.index
+            for word in self.words[number]
+            if word.lower == lang.table("words")["own"]["and"]
+            and any(m.end == word.index for m in exact)
+            and any(m.start == word.index + 1 for m in exact)
+            and not any(m.start <= word.index < m.end for m in listed)
+        ]
 
     def _tags(self, number: int, skipped: int) -> Tags:
         said = _as_parsed(self.words[number])

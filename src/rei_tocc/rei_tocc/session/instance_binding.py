@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from rei_core import Ray, Scene, Turn
 from rei_tocc import lang
-from rei_tocc.ground.anaphora import DOUBTFUL
 from rei_tocc.ground.binding import Binding, Choice, Hint
 from rei_tocc.ground.contrast import contrasts
+from rei_tocc.ground.focus import DOUBTFUL
 from rei_tocc.ground.names import lacks_noun
 from rei_tocc.ground.situation import Situation
 from rei_tocc.lang import space, things

@@ -76,7 +76,8 @@ def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Ou
     the robot, unless it replies to a question.
     """
     parse = history.parse(number)
-    if given_up := earlier.given_up(parse):
+    not_yet = all(matches_pattern(name, parse.words) for name in ("opening_pause", "unfinished"))
+    if not not_yet and (given_up := earlier.given_up(parse)):
         return withdrawal(given_up, 1.0)
     pauses = matches_pattern("opening_pause", parse.words) and not history.question_before(number)
     if pauses and earlier.latest(unfinished=True):

@@ -153,16 +153,11 @@ class EarlierRequests:
         """
         for turn in self._turns(Progress.OPEN, Progress.OVER):
             outcome = self._outcome(turn)
-            if outcome.status is Status.ALERT or self._is_unanswered(turn):
+            if outcome.status is Status.ALERT:
                 break
             if outcome.status is Status.RESOLVED:
                 return outcome.draft
         return None
-
-    def _is_unanswered(self, turn: int) -> bool:
-        """Tells whether a turn got a question. A later order that answered it is found first."""
-        is_given = self._history.turns[turn].progress in (Progress.OPEN, Progress.OVER)
-        return self._outcome(turn).status is Status.CLARIFY and not is_given
 
     def paused(self) -> Draft | None:
         """Returns the order that a "wait" stopped, if only chat has come since."""

@@ -12,7 +12,7 @@ from rei_tocc.session import edits, follow_ups
 from rei_tocc.session.clauses import read_turn
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
-from rei_tocc.session.order import requests_of
+from rei_tocc.session.order import bindings_of, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 
 
@@ -111,7 +111,17 @@ class PriorTurns:
                 settled[earlier] = outcome.draft.order
         return self._history.grounder(number, parse, settled, self._closed_world)
 
-    def last_reported_action(self, number: int) -> Draft | None:
+    def last_action(self, number: int) -> Draft | None:
+        """Returns the latest order, or a later report of the robot about something else."""
+        given, done = self.requests_before(number).last_given(), self._last_reported_action(number)
+        if not (given and done and done.origin > given.decided):
+            return given or done
+        ordered = {name for binding in bindings_of(given.order) for name in binding.referents}
+        is_same = any(binding.referent in ordered for binding in bindings_of(done.order))
+        is_over = self._history.turns[given.decided].progress is Progress.OVER
+        return done if is_over and not is_same else given
+
+    def _last_reported_action(self, number: int) -> Draft | None:
         """Turns the robot's report "I watered the plant" into the order "water the plant"."""
         if not (report := follow_ups.reported_action_as_request(self._history, number)):
             return None

@@ -11,7 +11,8 @@ from rei_tocc.lang import space, things
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
-from rei_tocc.session.actions import CARRYING, action_in
+from rei_tocc.session.actions import CARRYING, action_in, changes_nothing, only_gives_purpose
+from rei_tocc.session.instance_binding import ACTED_ON
 from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.wording import instruction_text
 
@@ -25,13 +26,10 @@ def requests_in(
     prohibitions. `speaker` receives what is to be brought if the request names nobody.
     """
     clauses = _in_sequence(order)
-    forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION]
-    requests = []
-    # A stray adverb that the parser has taken for a clause asks for nothing.
-    asked = requests_of(tuple(clauses))
-    asked = [clause for clause in asked if clause.verb or clause.bindings] or asked
-    # Nor does the first word of "go and shut the door".
-    asked = [c for c in asked[:-1] if c.parts[1:] or c.action != "go"] + asked[-1:]
+    asked = _steps(requests_of(tuple(clauses)))
+    kept = [clause for clause in clauses if clause not in asked and changes_nothing(clause)]
+    forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION or c in kept]
+    requests: list[ActionRequest] = []
     for place, clause in enumerate(asked):
         conditions = [c for c in clauses if _delays(c) and _governs(c, clause, clauses)]
         condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
@@ -40,8 +38,29 @@ def requests_in(
         request = _request(clause, speaker, scene)
         if request.action == "bring" and _only_leads_up(clause, asked[place + 1 :]):
             request = replace(request, action="pick_up", destination=())
-        requests.append(replace(request, condition=condition, text=text))
+        request = replace(request, condition=condition, text=text)
+        # "I'd like a pear, bring one over" asks once.
+        repeats = request.action == "bring" and any(
+            replace(last, text=text, verb=request.verb) == request for last in requests[-1:]
+        )
+        requests += [] if repeats and request.target else [request]
     return tuple(requests)
+
+
+def _steps(clauses: list[Clause]) -> list[Clause]:
+    """Leaves out the clauses that ask for no step of their own, unless there are no others.
+
+    They are a stray adverb, a "next to the lamp" that has only borrowed a verb, the first word of
+    "go and shut the door", a purpose, and the second half of "bin the card but keep the letter".
+    """
+    steps = [
+        clause
+        for clause in clauses
+        if (clause.with_role(*ACTED_ON) or {*clause.verb} & {*clause.words})
+        and (clause.parts[1:] or clause.action != "go" or clause is clauses[-1])
+        and not (only_gives_purpose(clause) or changes_nothing(clause))
+    ]
+    return steps or [clause for clause in clauses if clause.verb or clause.bindings] or clauses
 
 
 def _delays(clause: Clause) -> bool:
@@ -59,7 +78,7 @@ def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
     moved = {
         one
         for other in later[:1]
-        if other.with_role(Role.DESTINATION)
+        if other.with_role(Role.DESTINATION, Role.PERSON)
         for target in other.with_role(Role.TARGET)
         for one in target.ids
     }

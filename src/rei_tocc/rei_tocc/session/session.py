@@ -6,6 +6,7 @@ from rei_core import FollowUp, Progress, Question, Status
 from rei_tocc import lang
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.lang import things
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
@@ -28,7 +29,7 @@ from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 from rei_tocc.session.prior_turns import PriorTurns
 
 _MISSED_REQUEST = 0.8
-"""If a turn is this likely to be a request but none is found in it, the session asks what to do."""
+"""If a turn is this likely to be a request but none is found in it, the session asks about it."""
 _SURE_YES = 0.9
 _REQUEST_ACTS = (Act.REQUEST, Act.REPLACEMENT)
 
@@ -137,7 +138,10 @@ class Session:
                 return revised
         if called_off := interruptions.indirect_stop(self.history, number, earlier):
             return called_off
-        stops = has_stop(text) or parse.probability(Act.CANCEL) > interruptions.STOP_ABOVE
+        # A fragment that fitted no order, as in "not the letter, mind", is no stop for all orders.
+        only_warns = any(p.role is Role.EXCLUDED for f in reading.fragments for p in f.phrases)
+        likely = parse.probability(Act.CANCEL) > interruptions.STOP_ABOVE and not only_warns
+        stops = has_stop(text) or likely
         if reading.cancels or stops:
             named = self._prior.grounder(number, parse).discourse.named_by
             return interruptions.cancellation(text, parse, reading.order, earlier, named)
@@ -151,16 +155,17 @@ class Session:
             return self._decide(number, agreed, FollowUp.ANSWER)
         if objected := interruptions.objection(self.history, number, earlier):
             return objected
-        if self.history.opens_as_order(number):
+        is_likely = parse.probability(*_REQUEST_ACTS) > _MISSED_REQUEST
+        if is_likely or self.history.opens_as_order(number):
             return self._possible_request(number)
-        if parse.probability(*_REQUEST_ACTS) > _MISSED_REQUEST:
-            return _what_to_do()
         talk = no_request(confidence=1 - parse.probability(*_REQUEST_ACTS, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
 
     def _possible_request(self, number: int) -> Outcome:
-        """Reads back a turn that starts like an order, although the parser took it for chat."""
+        """Reads back a turn that looks like a request, although the parser found none in it."""
         parse = self.history.parse_as_request(number)
+        if self._is_for_someone_else(number, self.history.parse(number)):
+            return no_request(reasons.FOR_SOMEONE_ELSE)
         order = read_turn(parse, self._prior.grounder(number, parse)).order
         if not requests_of(order):
             return _what_to_do()
@@ -242,11 +247,11 @@ class Session:
             return None
         if parse.probability(Act.PROHIBITION, Act.CANCEL, Act.QUESTION) > UNSURE:
             return None
-        if self._is_for_someone_else(number, parse):
+        people = self.history.scene.people if self.history.scene else ()
+        called = {word.lower for word in parse.words} & {one.name.lower() for one in people}
+        if called and not matches_pattern("calls_robot", parse.words):
             return no_request(reasons.FOR_SOMEONE_ELSE)
-        earlier = self._prior.requests_before(
-            number
-        ).last_given() or self._prior.last_reported_action(number)
+        earlier = self._prior.last_action(number)
         return self._decide(number, _as_new_order(earlier)) if earlier else _what_to_do()
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
@@ -344,12 +349,18 @@ class Session:
         polite = any(word.lower in lang.word_class("polite") for word in parse.words)
         if fragment.act is Act.ANSWER and polite:
             listed = follow_ups.as_one_list(parse)
-            if len(parse.phrases) > len(listed.phrases):
+            sentence = parse.words[listed.phrases[0].start].sentence
+            beside = [p for p in parse.phrases if p.words and p.words[0].sentence == sentence]
+            if len(beside) > len(listed.phrases):
                 return _what_to_do()
             clause = replace(clause_of(listed, grounder), act=Act.REQUEST)
-            return self._decide(
-                number, Draft((clause,), number, parse.probability(*FRAGMENTS, *_REQUEST_ACTS))
-            )
+            if any(
+                things.kind_of(b.referent) in ("in", "on") for b in clause.with_role(Role.TARGET)
+            ):
+                return _what_to_do()  # "Fridge, please" may say where something is to go.
+            is_here = all(binding.naming and binding.in_scene for binding in clause.bindings)
+            asks = 1.0 if is_here else parse.probability(*FRAGMENTS, *_REQUEST_ACTS)
+            return self._decide(number, Draft((clause,), number, asks))
         return _what_to_do() if fragment.act is Act.ADDITION else None
 
     def _decide(self, number: int, draft: Draft, follow_up: FollowUp | None = None) -> Outcome:
