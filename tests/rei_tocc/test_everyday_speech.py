@@ -137,3 +137,17 @@ def test_the_check_lets_a_reason_go(said):
 )
 def test_the_check_still_holds_what_looks_like_a_reason(said, kind):
     assert kind in {fault.kind for fault in find_faults(said, "Shut the gate.")}
+
+
+def test_one_side_of_a_phone_call_about_things_elsewhere_is_not_acted_on(talk):
+    call = "Yes, I'm still on the train. Put the pie in the oven, I won't be very much longer."
+    assert not talk.say(call, "ann").order
+
+
+def test_the_end_of_the_robots_report_is_an_echo(talk):
+    talk.robot("I have opened the window.")
+    assert talk.say("opened the window", after=1.0) is None
+
+
+def test_a_possessive_that_names_nothing_is_not_ordered(talk):
+    assert not talk.say("Bring me mine.", "ann").order

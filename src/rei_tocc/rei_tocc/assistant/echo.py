@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 
 from rei_tocc import lang
+from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.loops import without_loops
 from rei_tocc.phrases import fixed_phrase_kind
 
@@ -79,7 +80,9 @@ def _compare(words: list[str], kind: str, text: str, speaking: bool) -> Echo:
         # One option alone is normally an answer, but an echo may also be cut down to the first or
         # the last words of the question.
         return Echo.POSSIBLE if speaking and (ends or opens) else Echo.NO
-    if ends and (asks or len(words) > _SHORT_PHRASE_WORDS):
+    # Nobody asks for anything with the "opened the door" that ends the robot's report.
+    is_report = len(words) > 1 and not is_verb(words[0]) and is_verb(lang.plain_verb(words[0]))
+    if ends and (asks or is_report or len(words) > _SHORT_PHRASE_WORDS):
         return Echo.CERTAIN
     return Echo.POSSIBLE if speaking and (asks or ends) else Echo.NO
 

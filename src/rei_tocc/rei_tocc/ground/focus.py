@@ -65,7 +65,8 @@ def topic_of_turn(
     pointed_out = {word.lower for word in lead} & lang.word_class("demonstratives")
     stands_out = bool(pointed_out) or any(_opens_clause(words, word.index) for word in lead)
     # A recogniser writes "this tea's cold" as "this teas cold".
-    is_one = bool(pointed_out & lang.word_class("singulars"))
+    has_is = any(w.lower in lang.word_class("after_is") for w in words[topic.end : topic.end + 1])
+    is_one = has_is or bool(pointed_out & lang.word_class("singulars"))
     agrees = (lang.is_plural(words[topic.end - 1].lower) and not is_one) == is_plural
     return topic.thing if agrees and (stands_out or binding.referent == topic.thing) else ""
 

@@ -5,7 +5,7 @@ A turn passes through the modules in this order:
 1. `history` cleans, stores and parses it. `ellipsis` helps with turns that are a bare phrase.
 2. `session` chooses how to treat it, and asks `prior_turns` and `open_requests` what earlier turns
    have left open. `interruptions` handles stops and calls for help, and `answers` handles replies
-   to the session's own questions.
+   to the session's own questions. `addressee` judges whether a request is meant for the robot.
 3. `grammar` repairs the frames, and `clauses` grounds them. The result is an `order.Order`.
 4. If the turn builds on an earlier order, as "no, on the shelf" does, `follow_ups` merges the two
    with the operations in `edits` and `amounts`.

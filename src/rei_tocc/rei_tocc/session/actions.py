@@ -143,7 +143,8 @@ def _wanted_state(clause: Clause) -> str:
     classes = entry.broader if entry else ()
     # "Out" means off only for a light.
     shines = not lang.word_class("lights").isdisjoint([*classes, targets[0].referent])
-    switch = action_of(after[:1])
+    runs = not lang.word_class("running").isdisjoint(after[:1])
+    switch = "switch_on" if runs else action_of(after[:1])
     if after and shines and not switch.startswith("switch"):
         switch = action_of([*lang.word_class("switching"), after[0]])
     if not switch.startswith("switch"):

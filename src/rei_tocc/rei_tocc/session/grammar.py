@@ -163,7 +163,7 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         if (
             has_target
             and isinstance(parts[-1], Word)
-            and parts[-1].lower in lang.word_class("from")
+            and parts[-1].lower in lang.word_class("from", "in", "on")
         ):
             parts.append(replace(part, role=Role.LANDMARK))
         elif (

@@ -6,6 +6,7 @@ from rei_core import FollowUp, Progress, Question, Status
 from rei_tocc import lang
 from rei_tocc.defaults import NOT_ENGLISH
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.ground.meaning import content_words
 from rei_tocc.lang import things
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
@@ -20,6 +21,7 @@ from rei_tocc.session import (
     interruptions,
     reasons,
 )
+from rei_tocc.session.addressee import confidence_in_request, is_for_someone_else
 from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of, read_turn
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings
@@ -30,6 +32,7 @@ from rei_tocc.session.prior_turns import PriorTurns
 
 _MISSED_REQUEST = 0.8
 """If a turn is this likely to be a request but none is found in it, the session asks about it."""
+_REPEAT_WORDS = 2
 _SURE_YES = 0.9
 _REQUEST_ACTS = (Act.REQUEST, Act.REPLACEMENT)
 
@@ -164,7 +167,7 @@ class Session:
     def _possible_request(self, number: int) -> Outcome:
         """Reads back a turn that looks like a request, although the parser found none in it."""
         parse = self.history.parse_as_request(number)
-        if self._is_for_someone_else(number, self.history.parse(number)):
+        if is_for_someone_else(self.history, number):
             return no_request(reasons.FOR_SOMEONE_ELSE)
         order = read_turn(parse, self._prior.grounder(number, parse)).order
         if not requests_of(order):
@@ -180,18 +183,9 @@ class Session:
     def _request(self, number: int, parse: Parse, reading: TurnClauses) -> Outcome:
         """Handles a turn that has a whole request, and finds any earlier order that it replaces."""
         order = reading.order
-        if self._is_for_someone_else(number, parse):
+        if is_for_someone_else(self.history, number):
             return no_request(reasons.FOR_SOMEONE_ELSE)
-        confidence = min(
-            parse.probability(*_REQUEST_ACTS), *(clause.confidence for clause in requests_of(order))
-        )
-        start = order[0].words[0]
-        if matches_pattern(
-            "quoting", [w for w in parse.words[: start.index] if w.sentence == start.sentence]
-        ):
-            confidence = min(confidence, UNSURE)
-        if not any(clause.act is Act.PROHIBITION for clause in order):
-            confidence = min(confidence, 1 - parse.probability(Act.PROHIBITION))
+        confidence = confidence_in_request(parse, order)
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._prior.offer(number)):
             both = follow_ups.after_offer(offer, order, confidence)
             return self._decide(number, both, FollowUp.ANSWER)
@@ -214,13 +208,6 @@ class Session:
             edits.completed(c, earlier.order) if c.act is Act.REQUEST else c for c in order
         )
         return self._decide(number, Draft(order, number, confidence, earlier.decided))
-
-    def _is_for_someone_else(self, number: int, parse: Parse) -> bool:
-        """Tells whether a turn retorts or calls another person, and does not call the robot."""
-        situation = self.history.situation(number)
-        addressed = situation and situation.people.someone_else_is_addressed(parse)
-        calls_robot = matches_pattern("calls_robot", parse.words)
-        return bool(addressed or matches_pattern("retort", parse.words)) and not calls_robot
 
     def _task(self, number: int, parse: Parse) -> Outcome:
         """Handles a turn in a closed world, where it is known to end in a household task."""
@@ -252,7 +239,13 @@ class Session:
         if called and not matches_pattern("calls_robot", parse.words):
             return no_request(reasons.FOR_SOMEONE_ELSE)
         earlier = self._prior.last_action(number)
-        return self._decide(number, _as_new_order(earlier)) if earlier else _what_to_do()
+        if not earlier:
+            return _what_to_do()
+        # With a remark such as "it's still sticky", only one of several requests may be meant.
+        has_remark = len(content_words(parse.words)) > _REPEAT_WORDS
+        if has_remark and len(requests_of(earlier.order)) > 1:
+            earlier = replace(earlier, confidence=UNSURE)
+        return self._decide(number, _as_new_order(earlier))
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
         """Changes the number or the time in the last order, as "make that three" asks."""
