@@ -68,7 +68,12 @@ def topic_of_turn(
     has_is = any(w.lower in lang.word_class("after_is") for w in words[topic.end : topic.end + 1])
     is_one = has_is or bool(pointed_out & lang.word_class("singulars"))
     agrees = (lang.is_plural(words[topic.end - 1].lower) and not is_one) == is_plural
-    return topic.thing if agrees and (stands_out or binding.referent == topic.thing) else ""
+    # Nor does a plural need to, since few things agree with "them".
+    return (
+        topic.thing
+        if agrees and (stands_out or is_plural or binding.referent == topic.thing)
+        else ""
+    )
 
 
 def _is_handled(frame: Frame) -> bool:

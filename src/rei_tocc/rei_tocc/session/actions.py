@@ -221,6 +221,6 @@ def changes_nothing(clause: Clause) -> bool:
 
 
 def only_gives_purpose(clause: Clause) -> bool:
-    """Tells whether a clause is such as the "let some air in" after "open the window"."""
+    """Tells whether a clause is a wish or a purpose about no thing: "let some air in"."""
     allows = not lang.word_class("allowing").isdisjoint(_verb(clause)[:1])
-    return allows and not clause.bindings
+    return (allows or not _is_imperative(clause)) and not clause.bindings
