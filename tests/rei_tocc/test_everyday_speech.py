@@ -42,6 +42,7 @@ def steps(talk, words):
         ("Ben would like the book.", [("bring", "book", "ben")]),
         ("I'd like the heater, please.", [("switch_on", "heater")]),
         ("The letter can go on the shelf.", [("put", "letter", "shelf")]),
+        ("Put the card out on the table.", [("put", "card", "table")]),
         ("Give the fern some water.", [("other", "fern")]),
         ("Knock the radio off.", [("switch_off", "radio")]),
         ("Have a look for my comb.", [("find", "comb")]),
@@ -151,3 +152,8 @@ def test_the_end_of_the_robots_report_is_an_echo(talk):
 
 def test_a_possessive_that_names_nothing_is_not_ordered(talk):
     assert not talk.say("Bring me mine.", "ann").order
+
+
+def test_never_mind_stops_even_if_it_runs_into_its_reason(talk):
+    first = talk.say("Bring me the book.", "ann").order
+    assert talk.say("oh never mind ill read it tomorrow", "ann").cancelled == (first,)

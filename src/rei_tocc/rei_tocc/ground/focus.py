@@ -126,6 +126,15 @@ def _named_in_turn(discourse: Discourse, phrase: Phrase) -> list[Mention]:
     ]
 
 
+def nearest_or_doubtful(discourse: Discourse, binding: Binding) -> Binding:
+    """Doubts a "that" which passes over the portable thing that its own turn has just named."""
+    named = [m.thing for m in _named_in_turn(discourse, binding.phrase)]
+    last = [name for name in named[-1:] if things.kind_of(name) not in _PLACES]
+    if binding.role is not Role.TARGET or last in ([], [binding.referent]):
+        return binding
+    return binding.among([*last, binding.referent]).chosen(*last, confidence=DOUBTFUL)
+
+
 def nearer_items(discourse: Discourse, binding: Binding, bound: Sequence[Binding]) -> list[str]:
     """Returns the portable things named earlier in a pronoun's turn, if it means none of them."""
     named = [m.thing for m in _named_in_turn(discourse, binding.phrase)]

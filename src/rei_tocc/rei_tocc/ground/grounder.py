@@ -11,7 +11,7 @@ from rei_tocc.ground.anaphora import constrained, described_before, is_open, is_
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
-from rei_tocc.ground.focus import DOUBTFUL
+from rei_tocc.ground.focus import DOUBTFUL, nearest_or_doubtful
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.meaning import associated_words, content_words
 from rei_tocc.ground.mentions import Match, Mention
@@ -212,6 +212,10 @@ class Grounder:
             binding = constrained(self.discourse, binding, frame, self._bound)
             if binding.referent in self.several and not self._bound:
                 binding = replace(binding, hints=described_before(self.discourse, binding))
+        elif (
+            text_of(phrase.words).lower() in lang.word_class("demonstratives") and not self._closed
+        ):
+            binding = nearest_or_doubtful(self.discourse, binding)
         picks = [
             w.lower
             for w in phrase.core

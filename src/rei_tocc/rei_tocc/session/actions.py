@@ -61,12 +61,11 @@ def _of_verb(clause: Clause) -> str:
     is_furniture = any(things.kind_of(target.referent) == "on" for target in targets)
     if action == "switch_off" and is_furniture and verb[1:] and not is_verb(verb[0]):
         return "other"  # "Clear off the table" switches nothing.
-    if action == "switch_on" and len(verb) == 1 and has_target:
-        # "Run the letter over to Jo" and "run the brush round the floor" start nothing.
-        if clause.with_role(Role.DESTINATION):
-            return "put"
-        if clause.with_role(Role.TOOL):
-            return "other"
+    # "Put the cards out on the table" and "run the brush round the floor" switch nothing.
+    if action.startswith("switch") and has_target and clause.with_role(Role.DESTINATION):
+        return "put"
+    if action == "switch_on" and len(verb) == 1 and has_target and clause.with_role(Role.TOOL):
+        return "other"
     # "Give the fern some water" has two objects and no receiver.
     gives = verb and lang.word_class("giving").issuperset(verb)
     if gives and targets and _word_after(targets[0], clause) in lang.word_class("determiners"):
