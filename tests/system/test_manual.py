@@ -120,8 +120,9 @@ def test_every_python_name_that_the_manual_teaches_is_declared_public():
         if page.name not in ("architecture.md", "CONTRIBUTING.md"):
             text = page.read_text()
             taught |= set(re.findall(r"`(rei_[a-z]+(?:\.\w+)+)[`(]", text))
-            for module, names in re.findall(r"^from (rei_[\w.]+) import (.+)", text, re.MULTILINE):
-                taught |= {f"{module}.{name}" for name in names.split(", ")}
+            imports = re.findall(r"^from (rei_[\w.]+) import (\([^)]+\)|.+)", text, re.MULTILINE)
+            for module, names in imports:
+                taught |= {f"{module}.{name}" for name in re.findall(r"\w+", names)}
     assert "rei_planner.Planner" in taught
     assert {name for name in taught - public if not name.startswith("rei_interfaces.")} == set()
     for name in declared | taught:
