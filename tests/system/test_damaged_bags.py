@@ -87,6 +87,18 @@ def test_a_hole_is_named_or_harmless_and_never_changes_a_message(unbroken, run):
     assert named > 100
 
 
+def test_a_wrong_length_of_an_index_skips_no_intact_episodes(unbroken, run):
+    data = bytearray((unbroken / FILE).read_bytes())
+    ends = chunks(data)
+    index = ends[1][1]
+    assert data[index] == 7
+    data[index + 1 : index + 9] = (ends[-1][0] - index - 9).to_bytes(8, "little")
+    (run / FILE).write_bytes(data)
+    with pytest.raises(InputError, match="damaged in the middle"):
+        episodes(run)
+    assert len(episodes(run, salvaging=True)) == COUNT - 1
+
+
 def test_any_bytes_give_messages_or_an_error_that_names_the_bag(unbroken, run):
     data, rng = (unbroken / FILE).read_bytes(), random.Random(3)
     for _ in range(150):

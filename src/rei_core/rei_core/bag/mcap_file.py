@@ -82,6 +82,10 @@ def _read_at(file: BinaryIO, offset: int, size: int) -> tuple[int, list[Record]]
     # One wrong bit can make a chunk look like a record of another kind.
     if _COMPRESSION.match(body, _COMPRESSION_AT) or (opcode == _DATA_END and length != 4):
         raise _DamagedError
+    # An index has no checksum, and a wrong length would skip intact chunks. It states its size
+    # twice, though: a channel's id of two bytes is followed by the size of the rest in four.
+    if opcode == _MESSAGE_INDEX and length != 6 + int.from_bytes(body[2:6], "little"):
+        raise _DamagedError
     if opcode not in (SCHEMA, CHANNEL, MESSAGE, _DATA_END, *_SKIPPED):
         raise _DamagedError
     return opcode, [(opcode, body)] if opcode in (SCHEMA, CHANNEL, MESSAGE) else []
