@@ -136,16 +136,10 @@ class Tags:
                 roles[start:end] = np.eye(len(ROLES))[target]
         return Tags(self.acts, roles, self.flags, self.turn)
 
-    def with_phrases_apart(self, places: Sequence[int]) -> "Tags":
-        """Returns tags in which the words at these indexes are in no noun phrase."""
+    def with_role(self, role: Role, places: Sequence[int]) -> "Tags":
+        """Returns tags in which the words at these indexes have this role."""
         roles = self.roles.copy()
-        roles[list(places)] = np.eye(len(ROLES))[ROLES.index(Role.NONE)]
-        return Tags(self.acts, roles, self.flags, self.turn)
-
-    def with_people(self, places: Sequence[int]) -> "Tags":
-        """Returns tags in which the words at these indexes have the role of a person."""
-        roles = self.roles.copy()
-        roles[list(places)] = np.eye(len(ROLES))[ROLES.index(Role.PERSON)]
+        roles[list(places)] = np.eye(len(ROLES))[ROLES.index(role)]
         return Tags(self.acts, roles, self.flags, self.turn)
 
     def flag(self, name: str) -> Array:

@@ -26,7 +26,7 @@ def action_in(clause: Clause, scene: Scene | None) -> str:
     targets = clause.with_role(Role.TARGET)
     # Whatever the verb, "knock the radio off" switches the radio.
     particle = [w.lower for w in clause.words[-1:] if w.lower in lang.word_class("particles")]
-    has_own_sense = action in ("clean", "pick_up") or _keeps(clause) or clause.bindings != targets
+    has_own_sense = action in ("clean", "pick_up") or clause.keeps or clause.bindings != targets
     if action_of(particle) != "other" and not has_own_sense and _are_switched(targets, scene):
         return action_of(particle)
     if action == "bring" and lang.pattern("unwanted").search(text_of(clause.words)):
@@ -41,9 +41,9 @@ def action_in(clause: Clause, scene: Scene | None) -> str:
 def _of_verb(clause: Clause) -> str:
     """Returns the class of the verb, unless a particle or a role rules that out."""
     verb, action = _verb(clause), clause.action
-    if _keeps(clause) and clause.with_role(Role.TARGET) and clause.with_role(Role.DESTINATION):
+    if clause.keeps and clause.with_role(Role.TARGET) and clause.with_role(Role.DESTINATION):
         return "put"
-    keeps = action == "put" and _keeps(clause)
+    keeps = action == "put" and clause.keeps
     if keeps and not clause.with_role(Role.DESTINATION, Role.PERSON, Role.LANDMARK):
         return "other"  # "Leave the lamp on" moves nothing.
     loose = [p.lower for p in clause.parts if isinstance(p, Word) and p not in clause.verb]
@@ -161,10 +161,6 @@ def _word_after(binding: Binding, clause: Clause) -> str:
     return rest.words[0].lower if rest.words else ""
 
 
-def _keeps(clause: Clause) -> bool:
-    return not lang.word_class("keeping").isdisjoint(_verb(clause))
-
-
 def _is_imperative(clause: Clause) -> bool:
     """Tells whether no subject comes before the verb."""
     if not clause.verb or clause.verb[0] not in clause.parts:
@@ -212,7 +208,7 @@ def only_gives_reason(wish: Clause, request: Clause) -> bool:
 def changes_nothing(clause: Clause) -> bool:
     """Tells whether a clause only asks for a thing to stay as it is: "keep the letter"."""
     return (
-        _keeps(clause)
+        clause.keeps
         and _is_imperative(clause)
         and all(binding.role is Role.TARGET for binding in clause.bindings)
         and bool(clause.bindings)

@@ -244,7 +244,7 @@ def _with_fragment(order: Order, frame: Frame, grounder: Grounder, link: Sequenc
             if any(not word.is_mark for word in link) or frame.act is Act.ANSWER
             else own_word("and")
         )
-        if not lang.word_class("keeping").isdisjoint(w.lower for w in requests_of(order)[-1].verb):
+        if requests_of(order)[-1].keeps:
             # In "keep the cup, just the plate", the plate is hardly to be kept too.
             fragment = replace(fragment, confidence=min(fragment.confidence, _UNPLACED))
         more = edits.extended(order, fragment) if frame.act is Act.ADDITION else None

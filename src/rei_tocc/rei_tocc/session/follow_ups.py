@@ -16,7 +16,7 @@ from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
 from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
+from rei_tocc.session.order import Clause, Order, bindings_of, requests_of, without_conditions
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome
 from rei_tocc.session.wording import own_word
 
@@ -177,7 +177,7 @@ def with_condition(base: Draft, conditions: Order, parse: Parse) -> Draft | None
     )
     if not alone or any(clause.act is not Act.CONDITION for clause in conditions):
         return None
-    kept = [clause for clause in base.order if clause.act is not Act.CONDITION]
+    kept = without_conditions(base.order)
     order = (
         *kept,
         *(

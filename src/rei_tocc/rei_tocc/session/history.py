@@ -89,24 +89,11 @@ class History:
                 if w.lower in self._present
                 and (before.lower == space.say("to") or is_verb(before.lower))
             ]
-            tags = tags.with_names_whole(names).with_people(called)
+            tags = tags.with_names_whole(names).with_role(Role.PERSON, called)
             tags = tags.with_targets([(m.start, m.end) for m in exact])
-            tags = tags.with_phrases_apart(self._joining_words(number))
+            tags = tags.with_role(Role.NONE, _joining_words(words, listed, exact))
             self._parses[number, skipped] = read_frames(words, tags)
         return self._parses[number, skipped]
-
-    def _joining_words(self, number: int) -> list[int]:
-        """Returns the index of each "and" between two of the scene's things: "cup and saucer"."""
-        listed = [m for m in self.mentions(number) if m.thing in self.index.listed]
-        exact = [m for m in listed if m.match >= Match.SYNONYM]
-        return [
-            word.index
-            for word in self.words[number]
-            if word.lower == lang.table("words")["own"]["and"]
-            and any(m.end == word.index for m in exact)
-            and any(m.start == word.index + 1 for m in exact)
-            and not any(m.start <= word.index < m.end for m in listed)
-        ]
 
     def _tags(self, number: int, skipped: int) -> Tags:
         said = _as_parsed(self.words[number])
@@ -234,6 +221,20 @@ class History:
             }
             named = {mention.thing for mention in self.mentions(number)}
             yield from (n for n in self.index.names if type_key(n) in handled and n not in named)
+
+
+def _joining_words(
+    words: Sequence[Word], listed: Sequence[Mention], exact: Sequence[Mention]
+) -> list[int]:
+    """Returns the index of each "and" between two exact names, and inside no listed one."""
+    return [
+        word.index
+        for word in words
+        if word.lower == lang.table("words")["own"]["and"]
+        and any(m.end == word.index for m in exact)
+        and any(m.start == word.index + 1 for m in exact)
+        and not any(m.start <= word.index < m.end for m in listed)
+    ]
 
 
 def _as_parsed(words: Iterable[Word]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.tags import Act, Role
@@ -43,6 +44,11 @@ class Clause:
             for part in self.parts
             for w in (part.phrase.words if isinstance(part, Binding) else [part])
         ]
+
+    @property
+    def keeps(self) -> bool:
+        """Whether its verb is one such as "leave" or "keep"."""
+        return not lang.word_class("keeping").isdisjoint(word.lower for word in self.verb)
 
     def with_role(self, *roles: Role) -> list[Binding]:
         """Returns its noun phrases that have one of these roles."""

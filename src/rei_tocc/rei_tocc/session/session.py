@@ -132,8 +132,7 @@ class Session:
             grounder = self._prior.grounder(number, parse)
             reading = read_turn(parse, grounder)
             asked_for = requests_of(reading.order)
-            keeps = lang.word_class("keeping")
-            if any(keeps.isdisjoint(word.lower for word in c.verb) for c in asked_for) or (
+            if not all(clause.keeps for clause in asked_for) or (
                 asked_for and not interruptions.indirect_stop(self.history, number, earlier)
             ):
                 return self._request(number, parse, reading)
