@@ -27,9 +27,15 @@ ACTS = (
     "ask",
     "offer",
 )
+ACTIONS = (
+    *("put", "bring", "pick_up", "go", "find", "open", "close", "switch_on", "switch_off"),
+    *("clean", "heat", "cool", "cut", "discard", "other", "keep"),
+)
+_WITH_ACTIONS = ("do", "not", "redo", "offer")
 _WITH_ROLES = ("do", "not", "redo", "fix", "add", "bare", "offer")
 _TOKEN = re.compile(
-    r"\{(?P<act>[a-z]+) |\[(?P<role>[tdswlcpx](?=[ ~]))?(?P<vague>~)?|=(?P<referent>[^\]]*)"
+    r"\{(?P<act>[a-z]+)(?::(?P<action>[a-z_]+))? "
+    r"|\[(?P<role>[tdswlcpx](?=[ ~]))?(?P<vague>~)?|=(?P<referent>[^\]]*)"
     r"|(?P<sign>[{}\]<>|*_])|(?P<word>[^\W_]+(?:'[^\W_]+)*|\S)"
 )
 
@@ -57,6 +63,8 @@ class LabelledWord:
     """True if a target is left unsaid after this word."""
     referent: str = ""
     """What a phrase refers to. It is set on its first word, or on the word before a gap."""
+    action: str = ""
+    """The class of action that the markup gives to this word's clause, if the word is its verb."""
 
 
 @dataclass(slots=True)
@@ -85,7 +93,7 @@ class LabelledDialogue:
 def read_turn(marked: str, human: bool = True) -> LabelledTurn:
     """Reads one marked turn, and raises `MarkupError` if it breaks a rule."""
     words: list[LabelledWord] = []
-    act = role = ""
+    act = action = role = ""
     clause = phrase = 0
     vague = relative = verb = retracted = False
     for token in _TOKEN.finditer(marked.replace("\u2019", "'")):
@@ -93,7 +101,9 @@ def read_turn(marked: str, human: bool = True) -> LabelledTurn:
         if token["act"]:
             _require(not (act or role), "clauses cannot nest")
             _require(token["act"] in ACTS, f"there is no act {token['act']!r}")
-            act, clause = token["act"], len(words)
+            act, action, clause = token["act"], token["action"] or "", len(words)
+            _require(action in ("", *ACTIONS), f"there is no action {action!r}")
+            _require(act in _WITH_ACTIONS or not action, f"{act} cannot have an action")
         elif token[0].startswith("["):
             _require(not (role or retracted), "a phrase cannot be inside another, or inside < >")
             _require(
@@ -137,6 +147,7 @@ def read_turn(marked: str, human: bool = True) -> LabelledTurn:
                     relative,
                     verb,
                     retracted,
+                    action=action if verb and act else "",
                 )
             )
             verb = False
