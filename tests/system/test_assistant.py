@@ -220,7 +220,10 @@ def test_unfit_input_and_a_flood_are_dropped_and_told_of(robot):
             ("Put it over there.", "Wash that.", f"Bring me number {number} of those.")[number % 3]
         )
         time.sleep(0.01)
-    assert robot.say("Put the mug in the sink.").status == "resolved"
+    # DDS keeps the order only within a topic: a turn on `utterance` could overtake the flood.
+    robot.speak("Put the mug in the sink.")
+    wait_for(lambda: len(robot.received["resolution"]) >= 303)
+    assert robot.received["resolution"][-1].status == "resolved"
     assert robot.texts("resolved_instruction", 1) == ["Put the mug in the sink."]
     assert len(robot.received["resolution"]) == 303
     told = [
