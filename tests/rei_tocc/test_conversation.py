@@ -535,7 +535,7 @@ def test_a_place_is_no_answer_to_which_thing(talk):
         ("I'll have the radio off.", ["switch_off"]),
         ("Get the towel and put it in the drawer.", ["pick_up", "put"]),
         ("Give me a towel.", ["bring"]),
-        ("Leave the lamp on.", ["other"]),
+        ("Leave the lamp on for an hour.", ["other"]),
     ],
 )
 def test_a_light_verb_brings_nothing_where_the_rest_says_otherwise(talk, words, actions):

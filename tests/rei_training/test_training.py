@@ -126,7 +126,12 @@ def test_no_long_sentence_of_the_evaluation_data_is_in_the_training_text(rei_ben
     def words(text):
         return " ".join("".join(c if c.isalpha() else " " for c in text.lower()).split())
 
-    talks = (turn.text for d in written("turns-*") + written("dialogues-*") for turn in d.turns)
+    talks = (
+        turn.text
+        for kind in ("turns", "dialogues", "referents")
+        for d in written(f"{kind}-*")
+        for turn in d.turns
+    )
     histories = (turn for history in read_histories() for turn in history.turns)
     ours = {words(text) for text in (*talks, *histories)}
     theirs = [t.text for e in load_dataset(rei_bench_checkout).episodes() for t in e.dialogue.turns]

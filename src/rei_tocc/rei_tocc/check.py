@@ -72,6 +72,11 @@ def find_faults(
     kept = _kept(source, result, references)
     faults += _lost_in_expressions(source, result, references, kept)
     faults += _missed_corrections(source, kept)
+    # In "it must be off by six, turn it off then", the last word stands for the time.
+    if (time := lang.pattern("time_then", "check").search(_joined(source))) and time[
+        1
+    ] not in _joined(result):
+        faults.append(Fault(FaultKind.CONDITION, time[1]))
     for _, group in groupby(source, key=lambda word: word.sentence):
         sentence = list(group)
         for is_kept, words in groupby(sentence, key=lambda word: word.index in kept):
@@ -229,6 +234,9 @@ def _losses(
         "repair", _joined([w for w in source[run[0].index : last + 1] if w.index not in kept][1:])
     ):
         return
+    # So it is if the marker follows the new words, as in "the sink, the dishwasher I mean".
+    if not (opens or closes) and found("closing_marker", _joined(source[last + 1 :]).strip(",. ")):
+        return
     own = words if opens else lang.pattern("reason", "check").split(words)[0].strip()
     # The "I" of "when I get back" starts no reason.
     with_subject = " ".join(words.split()[: len(own.split()) + 1])
@@ -242,7 +250,9 @@ def _losses(
         opens and closes and found("reason", own.partition(",")[2])
     ):
         yield Fault(FaultKind.CONDITION, own)
-    elif _has_request(own.split()) and not (found("other_subject", own) or turns_to_robot):
+    elif (_has_request(own.split()) and not (found("other_subject", own) or turns_to_robot)) or (
+        not opens and found("another_thing", own)
+    ):
         yield Fault(FaultKind.CLAUSE, own)
     elif not opens and (tail := own.partition(",")[0].split()):
         significant = [word for word in tail if lang.has_content(word) or _is_number(word)]

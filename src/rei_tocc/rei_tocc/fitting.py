@@ -5,6 +5,7 @@ They change with the model, so they are not covered by the promise of compatibil
 
 from rei_tocc import lang
 from rei_tocc.defaults import SHIPPED
+from rei_tocc.ground.affordances import Affordances, request_vector
 from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse, is_parsed
 from rei_tocc.ground.knowledge import Knowledge, WordCounts
@@ -15,7 +16,7 @@ from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.model import MAX_PHRASE_PIECES, MAX_PIECES, Model
 from rei_tocc.parse.frames import Parse, read_frames
-from rei_tocc.parse.tags import ACTS, FLAGS, ROLES, Act, Array, Role, Tags
+from rei_tocc.parse.tags import ACTS, FLAGS, ROLES, VERB_CLASSES, Act, Array, Role, Tags
 from rei_tocc.parse.words import WORD, Token, numbered
 
 __all__ = [
@@ -25,8 +26,10 @@ __all__ = [
     "MAX_PIECES",
     "ROLES",
     "SHIPPED",
+    "VERB_CLASSES",
     "WORD",
     "Act",
+    "Affordances",
     "Array",
     "Cues",
     "Discourse",
@@ -45,5 +48,6 @@ __all__ = [
     "lang",
     "numbered",
     "read_frames",
+    "request_vector",
     "things",
 ]

@@ -6,9 +6,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import pairwise
 
-from rei_tocc.fitting import things
-from rei_training.markup import TEXT, LabelledTurn, LabelledWord, phrase_spans
+from rei_tocc.fitting import action_of, things
+from rei_training.markup import (
+    TEXT,
+    UNKNOWN_ACTION,
+    LabelledTurn,
+    LabelledWord,
+    clause_spans,
+    phrase_spans,
+)
 from rei_training.people import words_of
 
 Words = list[LabelledWord]
@@ -16,6 +24,8 @@ Words = list[LabelledWord]
 _WITH_ROLES = {"do", "not", "redo", "fix", "add", "bare", "offer"}
 _MARKS = set('.,!?;:"-\u2014\u2013\u2026')
 _MAX_JOINED_WORDS = 30
+_VOCATIVE = "robot"
+_STATEMENT_OPENERS = {"i", "the", "my", "it", "it's", "that", "that's", "there's", "thanks", "we"}
 
 
 class Augmenter:
@@ -35,7 +45,7 @@ class Augmenter:
     def vary(self, turn: LabelledTurn) -> LabelledTurn:
         """Returns a variant of a turn, with labels to match.
 
-        It may change the act, add a remark, swap nouns and add recogniser noise.
+        It may change the act, add a remark, swap nouns, add recogniser noise and call the robot.
         """
         words, draw = [copy(word) for word in turn.words], self._rng.random
         if turn.phrases_known and turn.human:
@@ -45,7 +55,10 @@ class Augmenter:
                 words = self._with_remark(words)
         if not any(word.act == "help" for word in words):
             words = self._with_other_nouns(words, 0.35 if _acts(words) & _WITH_ROLES else 0.1)
-        return replace(turn, words=self.with_noise(words))
+        words = self.with_noise(words)
+        if turn.human and draw() < _called_share(words):
+            words = self._with_vocative(words)
+        return replace(turn, words=words)
 
     def with_noise(self, words: Words) -> Words:
         """Returns the words with the errors of a speech recogniser or a hasty typist."""
@@ -132,6 +145,24 @@ class Augmenter:
             *core[start:],
         ]
 
+    def _with_vocative(self, words: Words) -> Words:
+        """Calls the robot at either end of the turn, or after a clause that has an act.
+
+        The commas are always there, since the resolver adds them before it parses a turn.
+        """
+        last = max(
+            place for place, word in enumerate(words) if word.text not in _MARKS or not place
+        )
+        ends = [
+            place + 1
+            for place, (word, after) in enumerate(pairwise(words))
+            if word.act and not after.act and after.text != "please"
+        ]
+        place = self._rng.choice([0, 0, last + 1, *ends[:1]])
+        goes_on = place < len(words) and words[place].text not in _MARKS
+        texts = [*[","] * bool(place), _VOCATIVE, *[","] * goes_on]
+        return [*words[:place], *map(LabelledWord, texts), *words[place:]]
+
     def _with_remark(self, words: Words) -> Words:
         remark = [copy(word) for word in self._rng.choice(self._remarks)]
         first, second = (remark, words) if self._rng.random() < 0.65 else (words, remark)
@@ -157,12 +188,45 @@ class Augmenter:
             texts += words_of(self._rng.choice(self._names[things.by_key()[keys[head]].kind]))
             inner = replace(first, opens_clause=False, opens_phrase=False, verb=False, gap=False)
             words[start:end] = [replace(inner if n else first, text=t) for n, t in enumerate(texts)]
+            if first.role == "t":
+                _forget_idiom(words, start)
         return words
 
     def _pick(self, wrapper: str, act: str = "") -> Words:
         """Returns a random phrase from a list in wrappers.toml, labelled with this act."""
         texts = words_of(self._rng.choice(self._wrappers[wrapper]))
         return [LabelledWord(text, act, bool(act) and n == 0) for n, text in enumerate(texts)]
+
+
+def clause_action(clause: Sequence[LabelledWord]) -> str:
+    """Returns the class of action that a clause is marked with, or else that of its verb."""
+    verb = [word for word in clause if word.verb]
+    if not verb:
+        return UNKNOWN_ACTION
+    return verb[0].action or action_of([word.text.lower() for word in verb])
+
+
+def _forget_idiom(words: Words, place: int) -> None:
+    """Makes the action of the clause at `place` unknown, if it depends on the clause's target.
+
+    "Crack the window" opens it, but "crack the egg" does not.
+    """
+    for start, end in clause_spans(words):
+        verb = [word for word in words[start:end] if word.verb]
+        if start <= place < end and verb:
+            plain = action_of([verb[0].text.lower()])
+            if clause_action(verb) not in (plain, "put", "bring"):
+                verb[0].action = UNKNOWN_ACTION
+
+
+def _called_share(words: Words) -> float:
+    """Returns how often a turn is made to call the robot.
+
+    Talk with no act may be meant for someone else, so it does only if it opens as a statement.
+    """
+    if any(word.text.lower() == _VOCATIVE for word in words):
+        return 0.0
+    return 0.12 if _acts(words) else 0.06 * (words[0].text.lower() in _STATEMENT_OPENERS)
 
 
 def _acts(words: Words) -> set[str]:

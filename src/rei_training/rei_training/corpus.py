@@ -19,6 +19,9 @@ from rei_training.markup import (
 )
 from rei_training.tasks import History, Seed, TaskWriter, read_histories, seeds_of
 
+RANKER_ONLY = "referents"
+"""The start of the names of the files of dialogues that the parser is not fitted on."""
+_WRITTEN = ("turns", "dialogues", RANKER_ONLY)
 _BY_INTENT = "intents"
 _WEIGHTS = {_BY_INTENT: 0.3, "teach": 1.2}
 """The sampling weights of turns from these sources. Any other source has the weight 1."""
@@ -42,7 +45,7 @@ class Corpus:
         sources = people.labelled(corpora, tasks)
         seeds = seeds_of([dialogue.turns[0] for dialogue in sources["alfred-tasks"]], tasks)
         sources[_BY_INTENT] = [LabelledDialogue([turn]) for turn in people.by_intent(corpora)]
-        for path in sorted([*TEXT.glob("turns-*.txt"), *TEXT.glob("dialogues-*.txt")]):
+        for path in sorted(p for kind in _WRITTEN for p in TEXT.glob(f"{kind}-*.txt")):
             sources[path.stem] = [read_dialogue(line) for _, line in content_lines(path)]
         return cls(sources, tasks, seeds, read_histories())
 
@@ -56,10 +59,11 @@ class Corpus:
         return replace(self, sources=sources, seeds=seeds)
 
     def turns(self) -> dict[str, list[LabelledTurn]]:
-        """Returns each source's turns, without duplicates of the same text."""
+        """Returns each source's turns, without duplicates, and without the ranker's own files."""
         return {
             name: list({t.text.lower(): t for dialogue in found for t in dialogue.turns}.values())
             for name, found in self.sources.items()
+            if not name.startswith(RANKER_ONLY)
         }
 
 

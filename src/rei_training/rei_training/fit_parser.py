@@ -13,6 +13,7 @@ from rei_tocc.fitting import (
     ACTS,
     FLAGS,
     ROLES,
+    VERB_CLASSES,
     Act,
     Model,
     Parse,
@@ -22,7 +23,8 @@ from rei_tocc.fitting import (
     numbered,
     read_frames,
 )
-from rei_training.markup import LabelledTurn
+from rei_training.augment import clause_action
+from rei_training.markup import UNKNOWN_ACTION, LabelledTurn, clause_spans
 from rei_training.networks import MASKED, Parser
 
 _BATCH_PIECES = 480
@@ -39,7 +41,11 @@ def gold_tags(turn: LabelledTurn) -> Tags:
     acts = np.eye(len(ACTS), dtype=np.float32)[[ACTS.index(Act(w.act)) for w in turn.words]]
     roles = np.eye(len(ROLES), dtype=np.float32)[[ROLES.index(Role(w.role)) for w in turn.words]]
     flags = np.array([[getattr(word, flag) for flag in FLAGS] for word in turn.words], np.float32)
-    return Tags(acts, roles, flags, acts.max(0))
+    actions = np.zeros((len(turn.words), len(VERB_CLASSES)), np.float32)
+    for start, end in clause_spans(turn.words):
+        if (action := clause_action(turn.words[start:end])) != UNKNOWN_ACTION:
+            actions[start:end, VERB_CLASSES.index(action)] = 1
+    return Tags(acts, roles, flags, actions, acts.max(0))
 
 
 def gold_parse(turn: LabelledTurn, turn_index: int = 0) -> Parse:
@@ -54,13 +60,13 @@ def gold_parse(turn: LabelledTurn, turn_index: int = 0) -> Parse:
 
 
 class _Batch:
-    """Padded inputs, and a target for each of the parser's four outputs.
+    """Padded inputs, and a target for each of the parser's five outputs.
 
-    These are each word's act, role and flags, and the acts that occur anywhere in the turn.
+    These are each word's act, role, flags and action, and the acts that occur anywhere in the turn.
     """
 
     def __init__(self, turns: Sequence[LabelledTurn], model: Model) -> None:
-        pieces, acts, roles, flags, turn_acts = [], [], [], [], []
+        pieces, acts, roles, flags, actions, turn_acts = [], [], [], [], [], []
         for turn in turns:
             ids, starts = model.pieces([word.text for word in turn.words])
             tags = gold_tags(turn)
@@ -68,14 +74,19 @@ class _Batch:
             acts.append(torch.full((len(ids),), _UNKNOWN))
             roles.append(torch.full((len(ids),), _UNKNOWN))
             flags.append(torch.full((len(ids), len(FLAGS)), float(_UNKNOWN)))
+            actions.append(torch.full((len(ids),), _UNKNOWN))
             turn_acts.append(torch.from_numpy(tags.turn))
             acts[-1][starts] = torch.from_numpy(tags.acts.argmax(1))
             if turn.phrases_known:
                 roles[-1][starts] = torch.from_numpy(tags.roles.argmax(1))
                 flags[-1][starts] = torch.from_numpy(tags.flags)
+                known = np.where(tags.actions.any(1), tags.actions.argmax(1), _UNKNOWN)
+                actions[-1][starts] = torch.from_numpy(known)
         self.pieces = pad_sequence(pieces, batch_first=True)
         self.bias = pad_sequence([torch.zeros(len(p)) for p in pieces], True, MASKED)
-        self.targets = [pad_sequence(rows, True, _UNKNOWN) for rows in (acts, roles, flags)]
+        self.targets = [
+            pad_sequence(rows, True, _UNKNOWN) for rows in (acts, roles, flags, actions)
+        ]
         self.targets.append(torch.stack(turn_acts))
 
 
@@ -98,10 +109,10 @@ def fit_parser(
     began, recent = time.monotonic(), []
     for step, turns in zip(range(1, steps + 1), _batches(draw, rng), strict=False):
         batch = _Batch(turns, model)
-        acts, roles, flags, turn_acts = _losses(
+        acts, roles, flags, actions, turn_acts = _losses(
             parser.logits(batch.pieces, batch.bias), batch.targets
         )
-        loss = (2 * acts + roles + flags + 4 * turn_acts) / _BATCH_PIECES
+        loss = (2 * acts + roles + flags + actions / 2 + 4 * turn_acts) / _BATCH_PIECES
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(parser.parameters(), 2.0)
@@ -121,7 +132,7 @@ def fit_parser(
 def calibrate_parser(parser: Parser, turns: Sequence[LabelledTurn], model: Model) -> None:
     """Sets the temperature of each output to the one that best predicts these turns."""
     choices = torch.arange(0.7, 3, 0.05)
-    totals = torch.zeros(len(choices), 4)
+    totals = torch.zeros(len(choices), len(parser.temperatures))
     for group in _by_length(turns):
         batch = _Batch(group, model)
         logits = parser.logits(batch.pieces, batch.bias)
@@ -133,11 +144,11 @@ def calibrate_parser(parser: Parser, turns: Sequence[LabelledTurn], model: Model
 def report_parser(sources: Mapping[str, Sequence[LabelledTurn]], model: Model) -> list[str]:
     """Returns the rows of a Markdown table of the exported parser's accuracy on each source."""
     rows = [
-        "| held-out turns | count | acts right | phrases right too | false order |",
-        "| --- " * 5 + "|",
+        "| held-out turns | count | acts right | phrases right too | false order | actions right |",
+        "| --- " * 6 + "|",
     ]
     for name, turns in sources.items():
-        counts = np.zeros(3)
+        counts, actions = np.zeros(3), []
         for turn in turns:
             gold = gold_parse(turn)
             found = read_frames(gold.words, model.tags(tuple(word.lower for word in gold.words)))
@@ -145,8 +156,11 @@ def report_parser(sources: Mapping[str, Sequence[LabelledTurn]], model: Model) -
             same = acts == gold_acts
             phrases = not turn.phrases_known or _request_phrases(found) == _request_phrases(gold)
             counts += same, same and phrases, Act.REQUEST in acts and Act.REQUEST not in gold_acts
+            known = gold.tags.actions.any(1) & (gold.tags.flag("verb") > 0.5)
+            actions += list((found.tags.actions.argmax(1) == gold.tags.actions.argmax(1))[known])
         shares = " | ".join(f"{count / max(len(turns), 1):.1%}" for count in counts)
-        rows.append(f"| {name} | {len(turns)} | {shares} |")
+        of_verbs = f"{np.mean(actions):.1%}" if actions else ""
+        rows.append(f"| {name} | {len(turns)} | {shares} | {of_verbs} |")
     return rows
 
 
@@ -161,15 +175,13 @@ def _request_phrases(parse: Parse) -> list[tuple[int, int, Role]]:
 
 
 def _losses(logits: Sequence[Tensor], targets: Sequence[Tensor]) -> list[Tensor]:
-    classes = [
-        nn.functional.cross_entropy(x.mT, y, reduction="sum", label_smoothing=0.005)
-        for x, y in zip(logits[:2], targets[:2], strict=True)
-    ]
-    flags = [
+    """Returns each output's summed loss. A target is a class's index, or a row of flags."""
+    return [
         nn.functional.binary_cross_entropy_with_logits(x[y >= 0], y[y >= 0], reduction="sum")
-        for x, y in zip(logits[2:], targets[2:], strict=True)
+        if y.is_floating_point()
+        else nn.functional.cross_entropy(x.mT, y, reduction="sum", label_smoothing=0.005)
+        for x, y in zip(logits, targets, strict=True)
     ]
-    return classes + flags
 
 
 def _batches(

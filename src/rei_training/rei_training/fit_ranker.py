@@ -18,6 +18,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rei_core import spoken, type_key
 from rei_tocc.fitting import (
+    Affordances,
     Array,
     Cues,
     Discourse,
@@ -32,7 +33,7 @@ from rei_tocc.fitting import (
     things,
 )
 from rei_training.alfred import Task
-from rei_training.corpus import Corpus
+from rei_training.corpus import RANKER_ONLY, Corpus
 from rei_training.fit_parser import gold_parse
 from rei_training.follow_on import follow_on_dialogues
 from rei_training.markup import LabelledDialogue
@@ -64,6 +65,7 @@ def count_knowledge(
     histories: Sequence[History],
     descriptions: Mapping[str, Sequence[str]],
     model: Model,
+    affordances: Affordances,
 ) -> Knowledge:
     """Counts co-occurrences in ALFRED's goals and steps, and in the model-written text."""
     names, described, topics = (defaultdict[str, Counter[str]](Counter) for _ in range(3))
@@ -90,6 +92,7 @@ def count_knowledge(
         WordCounts(described, 20),
         WordCounts(topics, 400),
         topic_map,
+        affordances,
     )
 
 
@@ -124,7 +127,8 @@ def _task_examples(corpus: Corpus, folder: Path, fold: int, count: int) -> list[
         name: [p for p in found if rng.random() < 0.6]
         for name, found in read_descriptions().items()
     }
-    knowledge = count_knowledge(corpus.tasks[fold % 2 :: 2], seen, descriptions, model)
+    tasks, affordances = corpus.tasks[fold % 2 :: 2], Knowledge.load(folder).affordances
+    knowledge = count_knowledge(tasks, seen, descriptions, model, affordances)
     writer = TaskWriter(corpus.seeds, corpus.tasks, unseen, rng)
     dialogues = ((writer.write(), rng.random() < 0.7) for _ in range(count))
     return [
@@ -136,7 +140,9 @@ def _dialogue_examples(corpus: Corpus, folder: Path, seed: int) -> list[Example]
     """Uses each labelled dialogue once, with distractor objects and often other turns first."""
     rng, model, knowledge = random.Random(seed), Model(folder), Knowledge.load(folder)
     sources = corpus.sources.items()
-    written = [d for name, found in sources if name.startswith("dialogues") for d in found]
+    written = [
+        d for name, found in sources if name.startswith(("dialogues", RANKER_ONLY)) for d in found
+    ]
     lexicon, examples = [entry.name for entry in things.entries()], list[Example]()
     for dialogue in written:
         turns, names = dialogue.turns, list(dialogue.things)
@@ -241,6 +247,7 @@ def _examples(
             index,
             closed,
         )
+        _note_earlier_referents(discourse, dialogue, index)
         cues, keys = (
             Cues(discourse, model, knowledge),
             [things.name_key(spoken(n)) for n in discourse.candidates],
@@ -254,6 +261,19 @@ def _examples(
                 yield Example(cues.of(phrase, frame), wanted / wanted.sum())
                 if wanted[:-1].sum() == 1:
                     discourse.note(discourse.candidates[int(wanted.argmax())], phrase, frame.act)
+
+
+def _note_earlier_referents(
+    discourse: Discourse, dialogue: LabelledDialogue, index: NameIndex
+) -> None:
+    """Tells a discourse what the vague phrases of its earlier turns meant, as a session does."""
+    listed = {things.name_key(spoken(name)): name for name in index.names}
+    for number, parse in discourse.parses.items():
+        for frame in parse.frames if number < len(discourse.turns) - 1 else ():
+            for phrase in frame.phrases:
+                word = dialogue.turns[number].words[phrase.start - (not phrase.words)]
+                if name := listed.get(things.name_key(spoken(word.referent))):
+                    discourse.note(name, phrase, frame.act)
 
 
 def _batches(examples: Iterable[Example]) -> Iterator[tuple[Tensor, Tensor, Tensor]]:

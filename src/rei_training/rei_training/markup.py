@@ -31,6 +31,8 @@ ACTIONS = (
     *("put", "bring", "pick_up", "go", "find", "open", "close", "switch_on", "switch_off"),
     *("clean", "heat", "cool", "cut", "discard", "other", "keep"),
 )
+UNKNOWN_ACTION = "?"
+"""Takes the place of a class of action that may no longer hold, since a noun has been swapped."""
 _WITH_ACTIONS = ("do", "not", "redo", "offer")
 _WITH_ROLES = ("do", "not", "redo", "fix", "add", "bare", "offer")
 _TOKEN = re.compile(
@@ -64,7 +66,7 @@ class LabelledWord:
     referent: str = ""
     """What a phrase refers to. It is set on its first word, or on the word before a gap."""
     action: str = ""
-    """The class of action that the markup gives to this word's clause, if the word is its verb."""
+    """On a verb, the class that the markup gives to its clause, or `UNKNOWN_ACTION`."""
 
 
 @dataclass(slots=True)
@@ -175,6 +177,17 @@ def phrase_spans(words: Sequence[LabelledWord]) -> list[tuple[int, int]]:
             spans[-1] = spans[-1][0], place + 1
         elif word.role:
             spans.append((place, place + 1))
+    return spans
+
+
+def clause_spans(words: Sequence[LabelledWord]) -> list[tuple[int, int]]:
+    """Returns the start and end index of each clause that may name a class of action."""
+    spans: list[tuple[int, int]] = []
+    for place, word in enumerate(words):
+        if word.act not in _WITH_ACTIONS:
+            continue
+        continues = not word.opens_clause and spans and spans[-1][1] == place
+        spans.append((spans.pop()[0] if continues else place, place + 1))
     return spans
 
 

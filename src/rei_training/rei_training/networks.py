@@ -6,10 +6,11 @@ from torch import Tensor, nn
 
 from rei_lm.hub import read_pretrained
 from rei_tocc import ENCODER
-from rei_tocc.fitting import ACTS, FLAGS, MAX_PHRASE_PIECES, MAX_PIECES, ROLES
+from rei_tocc.fitting import ACTS, FLAGS, MAX_PHRASE_PIECES, MAX_PIECES, ROLES, VERB_CLASSES
 
 MASKED = -1e4
 """The bias that is added to the scores of padding, so that softmax gives it no weight."""
+_WORD_OUTPUTS = [len(ACTS), len(ROLES), len(FLAGS), len(VERB_CLASSES)]
 
 
 def pretrained() -> tuple[nn.Module, dict[str, int]]:
@@ -81,10 +82,10 @@ class Parser(nn.Module):
         super().__init__()
         self.body = Body(MAX_PIECES + 2)
         size = self.body.positions.shape[1]
-        self.words = nn.Linear(size, len(ACTS) + len(ROLES) + len(FLAGS))
+        self.words = nn.Linear(size, sum(_WORD_OUTPUTS))
         self.attention = nn.Linear(size, len(ACTS))
         self.evidence = nn.Linear(size, len(ACTS))
-        self.temperatures = nn.Parameter(torch.ones(4), requires_grad=False)
+        self.temperatures = nn.Parameter(torch.ones(len(_WORD_OUTPUTS) + 1), requires_grad=False)
 
     def logits(self, pieces: Tensor, bias: Tensor | None = None) -> list[Tensor]:
         """Returns logits in the order of the fields of `Tags`."""
@@ -93,13 +94,19 @@ class Parser(nn.Module):
             self.attention(hidden) if bias is None else self.attention(hidden) + bias[..., None]
         )
         turn = (weights.softmax(1) * self.evidence(hidden)).sum(1)
-        return [*self.words(hidden).split([len(ACTS), len(ROLES), len(FLAGS)], -1), turn]
+        return [*self.words(hidden).split(_WORD_OUTPUTS, -1), turn]
 
     def forward(self, pieces: Tensor) -> tuple[Tensor, ...]:
-        acts, roles, flags, turn = (
+        acts, roles, flags, actions, turn = (
             logits / self.temperatures[n] for n, logits in enumerate(self.logits(pieces))
         )
-        return acts.softmax(-1), roles.softmax(-1), flags.sigmoid(), turn.sigmoid()
+        return (
+            acts.softmax(-1),
+            roles.softmax(-1),
+            flags.sigmoid(),
+            actions.softmax(-1),
+            turn.sigmoid(),
+        )
 
 
 class Ranker(nn.Module):

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple, dataclass
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from rei_tocc.fitting import Model, associated_words, lang, things
 from rei_training import fit_parser, fit_ranker
 from rei_training.corpus import Corpus, TurnSampler
 from rei_training.export import export_network, export_pretrained, export_transformer
+from rei_training.fit_affordances import fit_affordances
 from rei_training.people import words_of
 from rei_training.tasks import read_descriptions
 
@@ -26,8 +28,8 @@ from rei_training.tasks import read_descriptions
 class Recipe:
     """How much is fitted on."""
 
-    parser_steps: int = 13000
-    task_dialogues: int = 3000
+    parser_steps: int = 14000
+    task_dialogues: int = 5500
     dialogue_rounds: int = 3
     """How many times the ranker meets each labelled dialogue, each time among other things."""
 
@@ -92,10 +94,11 @@ def train_ranker(corpus: Corpus, folder: Path, recipe: Recipe) -> str:
     """Adds the ranker and its tables to a prepared folder, and returns the ranker's figures."""
     torch.manual_seed(0)
     model = Model(folder)
-    fit_ranker.count_knowledge(corpus.tasks, corpus.histories, read_descriptions(), model).save(
-        folder
-    )
     fitted, held_out = corpus.part(held_out=False), corpus.part(held_out=True)
+    affordances = fit_affordances(chain.from_iterable(fitted.turns().values()), model)
+    fit_ranker.count_knowledge(
+        corpus.tasks, corpus.histories, read_descriptions(), model, affordances
+    ).save(folder)
     drawn = fit_ranker.draw_examples(fitted, folder, recipe.task_dialogues, recipe.dialogue_rounds)
     examples = [example for found in drawn for example in found]
     drawn = fit_ranker.draw_examples(held_out, folder, recipe.task_dialogues // 15 + 1, 2)

@@ -82,6 +82,10 @@ def _compare(words: list[str], kind: str, text: str, speaking: bool) -> Echo:
         return Echo.POSSIBLE if speaking and (ends or opens) else Echo.NO
     # Nobody asks for anything with the "opened the door" that ends the robot's report.
     is_report = len(words) > 1 and not is_verb(words[0]) and is_verb(lang.plain_verb(words[0]))
+    # Nor does anybody ask for a thing while the robot is still saying that it has seen to it.
+    is_report = is_report or (
+        speaking and len(words) > 1 and bool(lang.pattern("done").search(text))
+    )
     if ends and (asks or is_report or len(words) > _SHORT_PHRASE_WORDS):
         return Echo.CERTAIN
     return Echo.POSSIBLE if speaking and (asks or ends) else Echo.NO

@@ -6,9 +6,9 @@ It has two steps. The first chooses an object type, so that "it" becomes "mug". 
 
 - `mentions` and `names`, to find where words name an object type;
 - `discourse`, for what the dialogue has mentioned so far;
-- `cues`, `meaning` and `topics`, for the features from which the ranker scores each candidate;
-- `knowledge` and `priors`, for statistics from the training data;
-- `anaphora` and `focus`, for rules that limit what a pronoun can mean.
+- `cues`, `meaning`, `salience` and `topics`, for the features that the ranker scores;
+- `knowledge`, `priors` and `affordances`, for statistics from the training data;
+- `anaphora`, `focus` and `lists`, for rules that limit what a pronoun can mean.
 
 The second step chooses among the scene's objects of that type, so that "mug" becomes `mug_2`. Start
 with `situation`. It uses:

@@ -56,6 +56,10 @@ class ActionLog:
             if (shared := r.ids.intersection(ids))
         ]
 
+    def handing_over(self, ids: Collection[str]) -> list[ActionReport]:
+        """Returns those of the turns `about` these objects that do not only say where one is."""
+        return [r for r in self.about(ids) if not lang.pattern("finding").search(text_of(r.words))]
+
     def described(self, description: Collection[str], ids: Collection[str]) -> frozenset[str]:
         """Returns those of `ids` that a description picks out by what the robot did.
 

@@ -19,6 +19,7 @@ from rei_tocc.ground.focus import (
 from rei_tocc.ground.meaning import content_words
 from rei_tocc.ground.mentions import Match, Mention
 from rei_tocc.lang import things
+from rei_tocc.lang.idioms import in_idioms
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.frames import Frame, Phrase
 from rei_tocc.parse.tags import Role
@@ -76,6 +77,12 @@ def constrained(
         word.lower in lang.word_class("empty_nouns", "any_option")
         for word in discourse.turns[phrase.turn][: phrase.start]
     )
+    if (figurative := _figurative(discourse, phrase)) and len(mentioned) > len(figurative):
+        # After "I'm throwing in the towel", the towel is no candidate.
+        return binding.without(figurative)
+    own = {b.referent for b in bound if b.phrase.start >= frame.start and b.naming}
+    if phrase.role is Role.TARGET and binding.referent in own and not described:
+        binding = binding.without(own)  # "Into the sink with it" is not about the sink.
     if topic := topic_of_turn(discourse, binding, frame, bound):
         return replace(binding.reranked({topic: ON_TOPIC}, topic, ON_TOPIC), in_scene=True)
     if not described and (earlier := target_so_far(binding, frame, bound)):
@@ -104,6 +111,14 @@ def constrained(
         # In "put the can in the fridge and take it out", the fridge stays where it is.
         return replace(binding.among(moved[0].referents), in_scene=moved[0].in_scene)
     return binding if described else in_focus(discourse, binding, mentions)
+
+
+def _figurative(discourse: Discourse, phrase: Phrase) -> set[str]:
+    """Returns the things that a phrase's turn has named so far, but only inside idioms."""
+    inside = in_idioms([word.lower for word in discourse.turns[phrase.turn][: phrase.start]])
+    mentions = discourse.before(phrase) if inside else []
+    literal = {m.thing for m in mentions if m.turn < phrase.turn or m.start not in inside}
+    return {mention.thing for mention in mentions} - literal
 
 
 def described_before(discourse: Discourse, binding: Binding) -> tuple[Hint, ...]:

@@ -18,11 +18,12 @@ from rei_tocc.ground.discourse import Discourse, Use
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.meaning import Meanings, content_words
 from rei_tocc.ground.mentions import Match, Mention
+from rei_tocc.ground.salience import salience_cues
 from rei_tocc.ground.topics import Topics, follows
-from rei_tocc.lang import things, verbs
+from rei_tocc.lang import things
 from rei_tocc.model import Model
 from rei_tocc.parse.frames import Frame, Phrase
-from rei_tocc.parse.tags import Act, Array, Role
+from rei_tocc.parse.tags import VERB_CLASSES, Act, Array, Role
 
 _KINDS = ("item", "in", "on", "fixed", "room", "animal")
 _ROLES = (Role.TARGET, Role.DESTINATION, Role.SOURCE, Role.TOOL, Role.LANDMARK, Role.CONTENTS)
@@ -88,6 +89,7 @@ class Cues:
             self._ranks(phrase, earlier, uses),
             mentioned,
             self._of_remarks(phrase, frame),
+            salience_cues(self._discourse, phrase, frame, earlier, uses),
             np.tile(np.array(shared, np.float32), (len(self._names), 1)),
         ]
         return np.concatenate(columns, 1, dtype=np.float32)
@@ -303,11 +305,10 @@ class Cues:
         """Returns the cues about the phrase and the dialogue, which all candidates share."""
         texts, human = {word.lower for word in phrase.words}, self._discourse.human
         before = self._turns[phrase.turn][phrase.start - 1].lower if phrase.start else ""
-        action = verbs.action_of([word.lower for word in frame.verb])
         return [
             *(phrase.role is role for role in _ROLES),
             *(not texts.isdisjoint(lang.word_class(name)) for name in _PHRASE_CLASSES),
-            *(action == name for name in verbs.ACTIONS),
+            *(frame.action == name for name in VERB_CLASSES),
             not texts,
             any(
                 w.lower in lang.word_class("backward")

@@ -67,7 +67,10 @@ def topic_of_turn(
     # A recogniser writes "this tea's cold" as "this teas cold".
     has_is = any(w.lower in lang.word_class("after_is") for w in words[topic.end : topic.end + 1])
     is_one = has_is or bool(pointed_out & lang.word_class("singulars"))
-    agrees = (lang.is_plural(words[topic.end - 1].lower) and not is_one) == is_plural
+    are_many = lang.is_plural(words[topic.end - 1].lower) and not is_one
+    if are_many and phrase.words[0].lower in lang.word_class("one_more"):
+        return topic.thing  # In "are there any pears? I'd like one", it is one of those.
+    agrees = are_many == is_plural
     # Nor does a plural need to, since few things agree with "them".
     return (
         topic.thing

@@ -13,6 +13,7 @@ from rei_tocc.ground.cues import Cues
 from rei_tocc.ground.discourse import Discourse
 from rei_tocc.ground.focus import DOUBTFUL, nearest_or_doubtful
 from rei_tocc.ground.knowledge import Knowledge
+from rei_tocc.ground.lists import listed_with, together
 from rei_tocc.ground.meaning import associated_words, content_words
 from rei_tocc.ground.mentions import Match, Mention
 from rei_tocc.ground.names import Naming
@@ -21,7 +22,7 @@ from rei_tocc.lang.verbs import action_of
 from rei_tocc.model import Model
 from rei_tocc.parse.frames import Frame, Phrase
 from rei_tocc.parse.tags import Act, Role
-from rei_tocc.parse.words import Word, text_of
+from rei_tocc.parse.words import text_of
 
 _SURE = 0.8
 _RIVAL = 0.02
@@ -77,6 +78,9 @@ class Grounder:
         place, one = len(phrase.core) - 1, phrase.core[-1]
         noun = lang.plural(noun) if one.lower in lang.word_class("plurals") else noun
         kept = phrase.words[: place + (one.lower not in lang.word_class("pro_forms"))]
+        if len(phrase.core) == 1 and one.lower in lang.word_class("one_more") and not kept:
+            article = lang.table("words")["own"]["indefinite"]
+            kept = (replace(one, text=article, lower=article),)
         words = (
             *kept,
             replace(one, text=noun, lower=noun, glued=False, index=one.index + len(kept) - place),
@@ -108,6 +112,8 @@ class Grounder:
         head = core[-1].lower if core else ""
         if phrase.role is Role.PERSON or head in lang.word_class("here", "people", "quantifiers"):
             return Binding(phrase)
+        if not self._closed and lang.pattern("place_of_another").match(text_of(phrase.words)):
+            return Binding(phrase, confidence=0.0)
         naming = names.find_naming(core, index)
         if not naming and names.is_empty(core):
             return self._vague(phrase, frame)
@@ -216,69 +222,80 @@ class Grounder:
             text_of(phrase.words).lower() in lang.word_class("demonstratives") and not self._closed
         ):
             binding = nearest_or_doubtful(self.discourse, binding)
-        picks = [
-            w.lower
-            for w in phrase.core
-            if w.lower in space.meanings("positions")
-            or space.attribute(w.lower)[0]
-            or w.lower in lang.word_class("contrast")
-        ]
-        if names.lacks_noun(phrase.core) and picks and not self._closed:
-            # If the turn has just named a type of which the scene has several objects, "the left
-            # one" is one of them. For "the other one", the robot's last turn may also have named
-            # the type.
-            is_other = not lang.word_class("contrast").isdisjoint(picks)
-            reach = is_other and phrase.turn > 0 and not self.discourse.human[phrase.turn - 1]
-            named = [
-                m.thing
-                for m in self.discourse.before(phrase)
-                if m.turn >= phrase.turn - reach and m.thing in self.several
-            ]
-            if named and phrase.role in _OPTIONAL_ROLES:
+        if names.lacks_noun(phrase.core) and not self._closed:
+            if not (picked := self._among_several(binding)):
                 return Binding(phrase)
-            alike = [
-                name
-                for name in named
-                if (things.kind_of(name) in ("in", "on")) == (phrase.role is Role.DESTINATION)
-            ]
-            if named:
-                binding = binding.among((alike or named)[-1:])
-        texts = {word.lower for word in phrase.core}
-        modifiers = set(content_words(phrase.core)) - lang.word_class("pro_forms", "contrast")
-        if names.lacks_noun(phrase.core) and modifiers and not self._closed:
-            echoed = [
-                n for n in self.discourse.candidates if modifiers <= set(spoken(n).split()[:-1])
-            ]
-            own = spoken(binding.referent).split()
-            classes = set(map(names.attribute_class, own[:-1])) - {""}
-            if echoed:
-                binding = binding.among(echoed)
-            elif binding.confidence >= DOUBTFUL and classes & set(
-                map(names.attribute_class, modifiers)
-            ):
-                return replace(
-                    self.bind_like(phrase, frame, own[-1]), confidence=binding.confidence
-                )
+            binding = picked
+            if borrowed := self._with_borrowed_noun(binding, frame):
+                return borrowed
+            binding = self._by_modifier_in_name(binding)
         mentions = [m for m in self.discourse.before(phrase) if m.match >= Match.HEAD]
         last = [m for m in mentions if m.thing == binding.referent][-1:]
-        if not texts.isdisjoint(lang.word_class("plurals")):
-            binding = self._together(binding, mentions)
-        elif not (modifiers or phrase.relative or self._closed) and len(binding.probabilities) > 1:
-            # After "the lamp and the fan", "it" could be either.
-            second, probability = binding.probabilities[1]
-            if probability > _RIVAL and second in self._listed_with(
-                binding.referent, mentions[-4:]
-            ):
-                binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
-        if not self._closed and is_open(self.discourse, phrase):
-            binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
-        if not (content_words(phrase.words) or mentions or self._bound or self._closed):
-            # With nothing named so far, a pronoun is never more than a guess.
-            binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
-        if is_stray(binding, last, plural):
+        if any(word.lower in lang.word_class("plurals") for word in phrase.core):
+            binding = together(self.discourse, binding, mentions)
+        if self._is_guess(binding, mentions) or is_stray(binding, last, plural):
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         return replace(binding, plural=plural, identifying_words=self._identifying_words(binding))
+
+    def _among_several(self, binding: Binding) -> Binding | None:
+        """Takes "the left one" for one of several objects of a type that the turn has named.
+
+        For "the other one", the robot's last turn may also have named the type. Returns None for a
+        phrase in a minor role, which then stays as it was said.
+        """
+        phrase, said = binding.phrase, [word.lower for word in binding.phrase.core]
+        is_other = not lang.word_class("contrast").isdisjoint(said)
+        picks = any(
+            word in space.meanings("positions") or space.attribute(word)[0] for word in said
+        )
+        reach = is_other and phrase.turn > 0 and not self.discourse.human[phrase.turn - 1]
+        named = [
+            m.thing
+            for m in self.discourse.before(phrase)
+            if m.turn >= phrase.turn - reach and m.thing in self.several
+        ]
+        if not (named and (picks or is_other)):
+            return binding
+        if phrase.role in _OPTIONAL_ROLES:
+            return None
+        is_place = phrase.role is Role.DESTINATION
+        alike = [name for name in named if (things.kind_of(name) in ("in", "on")) == is_place]
+        return binding.among((alike or named)[-1:])
+
+    def _by_modifier_in_name(self, binding: Binding) -> Binding:
+        """Takes "the milk one" for the milk jug."""
+        echoed = self._named_with(_modifiers(binding.phrase))
+        return binding.among(echoed) if echoed else binding
+
+    def _with_borrowed_noun(self, binding: Binding, frame: Frame) -> Binding | None:
+        """Returns a green mug for "the green one" if the ranker chose the red mug, or None."""
+        modifiers, own = _modifiers(binding.phrase), spoken(binding.referent).split()
+        classes = set(map(names.attribute_class, own[:-1])) - {""}
+        differs = classes & set(map(names.attribute_class, modifiers))
+        if not differs or binding.confidence < DOUBTFUL or self._named_with(modifiers):
+            return None
+        found = self.bind_like(binding.phrase, frame, own[-1])
+        return replace(found, confidence=binding.confidence)
+
+    def _named_with(self, modifiers: set[str]) -> list[str]:
+        """Returns the candidates that have all of these words before their noun."""
+        candidates = self.discourse.candidates if modifiers else []
+        return [name for name in candidates if modifiers <= set(spoken(name).split()[:-1])]
+
+    def _is_guess(self, binding: Binding, mentions: Sequence[Mention]) -> bool:
+        """Tells whether the dialogue leaves a vague phrase open, however sure the ranker is."""
+        phrase = binding.phrase
+        if self._closed:
+            return False
+        is_plural = any(word.lower in lang.word_class("plurals") for word in phrase.core)
+        if not (is_plural or _modifiers(phrase) or phrase.relative):
+            # After "the lamp and the fan", "it" could be either.
+            listed = listed_with(self.discourse, binding.referent, mentions[-4:])
+            if any(p > _RIVAL and name in listed for name, p in binding.probabilities[1:2]):
+                return True
+        nothing_named = not (content_words(phrase.words) or mentions or self._bound)
+        return nothing_named or is_open(self.discourse, phrase)
 
     def _ranked(self, phrase: Phrase, frame: Frame) -> Binding:
         """Binds a phrase to the candidate that the ranker finds likeliest."""
@@ -337,35 +354,6 @@ class Grounder:
         confidence = max(binding.confidence, _SURE) if plain else binding.confidence
         return replace(binding, antecedent=same[-1].chain, confidence=confidence)
 
-    def _listed_with(self, thing: str, mentions: Sequence[Mention]) -> list[str]:
-        """Returns the things in the list where `thing` was last named, including itself."""
-        runs: list[list[Mention]] = []
-        for mention in mentions:
-            last = runs[-1][-1] if runs else mention
-            between = self.discourse.turns[mention.turn][last.end : mention.start]
-            if runs and last.turn == mention.turn and _joins(between):
-                runs[-1].append(mention)
-            else:
-                runs.append([mention])
-        lists = ([mention.thing for mention in run] for run in reversed(runs))
-        return list(dict.fromkeys(next((found for found in lists if thing in found), [])))
-
-    def _together(self, binding: Binding, mentions: Sequence[Mention]) -> Binding:
-        """Binds a plural pronoun to all things of a list, or else to the two likeliest."""
-        group = self._listed_with(binding.referent, mentions)
-        pair = [name for name, probability in binding.probabilities[:2] if probability > 0.1]
-        spoken_of = [m for m in mentions if m.thing in pair]
-        singular = not any(
-            lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in spoken_of
-        )
-        if len(group) < 2 and singular and len({m.thing for m in spoken_of}) == 2:
-            group = list(dict.fromkeys(m.thing for m in spoken_of))
-        if len(group) < 2:
-            return binding
-        return binding.chosen(
-            *group, confidence=sum(c for name, c in binding.probabilities if name in group)
-        )
-
     def _identifying_words(self, binding: Binding) -> frozenset[str]:
         """Returns the modifiers that only identify the referent, and request nothing.
 
@@ -396,6 +384,10 @@ class Grounder:
         return frozenset(word for word in identifying_words if lang.has_content(word))
 
 
+def _modifiers(phrase: Phrase) -> set[str]:
+    return set(content_words(phrase.core)) - lang.word_class("pro_forms", "contrast")
+
+
 def _leaves_alone(frame: Frame) -> bool:
     """Tells "leave the coat" from "leave the coat on the hook"."""
     keeps = not lang.word_class("keeping").isdisjoint(word.lower for word in frame.verb[:1])
@@ -407,16 +399,3 @@ def _leaves_alone(frame: Frame) -> bool:
 def _closest_classes(name: str) -> Sequence[str]:
     entry = things.look_up(name)
     return entry.broader[:1] if entry else ()
-
-
-def _joins(between: Sequence[Word]) -> bool:
-    """Returns whether these words join two mentions into a list, as "and the old" does."""
-    rest = [
-        word.lower
-        for word in between
-        if word.lower not in lang.word_class("conjunctions", "alternatives")
-    ]
-    modifiers = all(
-        word in lang.word_class("determiners") or names.attribute_class(word) for word in rest
-    )
-    return len(rest) < len(between) and modifiers

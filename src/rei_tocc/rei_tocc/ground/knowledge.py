@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from rei_core import type_key
+from rei_tocc.ground.affordances import Affordances
 from rei_tocc.ground.priors import Priors
 from rei_tocc.parse.tags import Array
 
@@ -65,17 +66,20 @@ class Knowledge:
     The mean of the dialogue's word vectors, multiplied by this matrix, is a vector that should be
     close to the vector of that object's name. Talk of tea and thirst should come out near "mug".
     """
+    affordances: Affordances
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """Reads counts.json and topics.npy from a model folder."""
+        """Reads counts.json, topics.npy and affordances.npz from a model folder."""
         tables = json.loads((folder / "counts.json").read_bytes())
         counts = (WordCounts(*tables[name]) for name in ("names", "descriptions", "topics"))
         topic_map = np.load(folder / "topics.npy").astype(np.float32)
-        return cls(Priors(tables["priors"]), *counts, topic_map)  # type: ignore[call-arg, arg-type]
+        with np.load(folder / "affordances.npz") as file:
+            affordances = Affordances(**{name: file[name].astype(np.float32) for name in file})
+        return cls(Priors(tables["priors"]), *counts, topic_map, affordances)  # type: ignore[call-arg, arg-type]
 
     def save(self, folder: Path) -> None:
-        """Writes counts.json and topics.npy into a model folder."""
+        """Writes counts.json, topics.npy and affordances.npz into a model folder."""
         counts = {"names": self.names, "descriptions": self.descriptions, "topics": self.topics}
         tables = {name: (table.counts, table.smoothing) for name, table in counts.items()}
         text = json.dumps(
@@ -83,3 +87,5 @@ class Knowledge:
         )
         (folder / "counts.json").write_text(text, "utf-8")
         np.save(folder / "topics.npy", self.topic_map.astype(np.float16))
+        matrices = {name: m.astype(np.float16) for name, m in vars(self.affordances).items()}
+        np.savez(folder / "affordances.npz", **matrices)

@@ -7,11 +7,12 @@ import numpy as np
 
 from rei_core import spoken
 from rei_tocc import lang
+from rei_tocc.ground.affordances import request_vector
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.lang import things
 from rei_tocc.model import Model
 from rei_tocc.parse.frames import Frame, Phrase
-from rei_tocc.parse.tags import Array
+from rei_tocc.parse.tags import Array, Role
 from rei_tocc.parse.words import Word
 
 _TOPIC_WORDS = 120
@@ -102,8 +103,12 @@ class Meanings:
             3 * self._association(beside).max(1),
             3 * np.sort(self._association(nearby), axis=1)[:, -2:].mean(1),
         )
-        absolute = np.stack([columns[0] - 1.5, columns[2] - 1.5], 1)
-        return np.concatenate([absolute, *map(_relative, columns), *self._topic], 1)
+        suits = knowledge.affordances.scores(
+            request_vector(phrase, frame, self._model), self._vectors
+        )
+        suits = (suits / 2).clip(-2, 2) * (phrase.role is Role.TARGET)
+        absolute = np.stack([columns[0] - 1.5, columns[2] - 1.5, suits], 1)
+        return np.concatenate([absolute, *map(_relative, (*columns, suits)), *self._topic], 1)
 
     def _similarity(self, phrases: Sequence[str]) -> Array:
         """Returns the cosine of each name with each phrase, or a column of zeros for none."""

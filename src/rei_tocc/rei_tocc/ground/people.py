@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rei_core import Person, Ray, Turn
+from rei_core import Person, Ray, Speaker, Turn
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Choice
 from rei_tocc.ground.geometry import on_ray
@@ -30,7 +30,11 @@ class People:
     words: Sequence[Sequence[Word]]
 
     def speaker(self, turn: int) -> Person | None:
-        """Returns who spoke a turn. If the turn does not say, it is the only person present."""
+        """Returns who spoke a turn. If the turn does not say, it is the only person present.
+
+        A robot's offer counts as spoken by whoever replies, since it is read as their request.
+        """
+        turn += self.turns[turn].speaker is Speaker.ROBOT and turn + 1 < len(self.turns)
         found = [person for person in self.present if self.turns[turn].person in ("", person.id)]
         return found[0] if len(found) == 1 else None
 
@@ -57,6 +61,8 @@ class People:
             if aims and max(aims.values()) > _POINTED_AT:
                 return _choice([max(aims, key=aims.__getitem__)])
             return _choice(self._last_spoken_of(others, turn, binding.phrase.start) or others)
+        if binding.phrase.core[0].lower in space.words("pointing") and len(others) == 1:
+            return _choice(others)  # "This gentleman" is someone who is here.
         # "Dad" may be someone whom perception knows by another name.
         return _choice(others, _UNKNOWN_NAME_CONFIDENCE)
 
@@ -90,7 +96,8 @@ class People:
                 if named := _named(people, [word]):
                     return named
             if spoke := [person for person in people if person.id == self.turns[number].person]:
-                return spoke
+                # Whoever spoke some turns ago is no likelier to be meant than the others.
+                return spoke if number >= turn - 2 else []
         return []
 
 

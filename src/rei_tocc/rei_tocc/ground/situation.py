@@ -30,6 +30,8 @@ _MIN_TYPE_PROBABILITY = 0.02
 _RIVAL = 0.08
 """An object is offered in a question if it has at least this share of the best's probability."""
 _RECENT_TURNS = 4
+_USED = -1.0
+"""The score of an object that someone has been given, where any of its type will do."""
 _CONTRADICTED = 0.4
 """The confidence in an object that has another colour than was said, or is far off the ray."""
 _FURNITURE_RADIUS = 0.3
@@ -179,7 +181,12 @@ class Situation:
         }
         if not meant and (done := self.action_log.described(denied, ids)):
             meant = ids - done
-        if not (meant or has_cues or any_will_do(binding)):
+        if not (meant or has_cues) and any_will_do(binding):
+            # "Take one to Ben too" is not about the one that Ann has just been given.
+            held = {self.scene.held} if self.scene.held in ids else set()
+            used = {one for report in self.action_log.handing_over(ids) for one in report.ids}
+            return [_USED * (thing.id in used - held) for thing in candidates]
+        if not (meant or has_cues):
             meant = self._salient(binding, candidates)
             meant = ids - set(meant) if meant and words & lang.word_class("contrast") else meant
         return [WORST * (bool(meant) and thing.id not in meant) for thing in candidates]

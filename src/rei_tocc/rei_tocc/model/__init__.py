@@ -78,8 +78,9 @@ class Model:
         ids, starts = self.pieces(words)
         if len(ids) - 2 > MAX_PIECES:
             raise InputError(f"a turn has {len(ids) - 2} word pieces; the limit is {MAX_PIECES}")
-        acts, roles, flags, turn = self._parser.run(None, {"pieces": self.embeddings(ids)[None]})
-        return Tags(acts[0, starts], roles[0, starts], flags[0, starts], turn[0])
+        *tables, turn = self._parser.run(None, {"pieces": self.embeddings(ids)[None]})
+        acts, roles, flags, actions = (rows[0, starts] for rows in tables)
+        return Tags(acts, roles, flags, actions, turn[0])
 
     def _encoded(self, phrase: str) -> Array:
         # Encode one phrase at a time, because quantisation would otherwise make a vector depend on

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise, zip_longest
 import numpy as np
 
 from rei_tocc import lang
+from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.boundaries import (
     GROUPS,
     MEMBERS,
@@ -15,11 +16,15 @@ from rei_tocc.parse.boundaries import (
     free_links,
     restore_tails,
 )
-from rei_tocc.parse.tags import ACTS, ROLES, Act, Role, Tags
+from rei_tocc.parse.tags import ACTS, ROLES, VERB_CLASSES, Act, Role, Tags
 from rei_tocc.parse.words import Word, text_of
 
+_WITH_ACTION = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.OFFER)
+_SURE_ACTION = 0.5
+_SURE_DISCARD = 0.85
+_OPPOSITES = ({"switch_on", "switch_off"}, {"open", "close"}, {"heat", "cool"})
 _SURE_RETRACTION = 0.8
-_HESITANT_CONFIDENCE = 0.6
+HESITANT_CONFIDENCE = 0.6
 """The highest confidence of a clause in which the speaker may have corrected a phrase unmarked."""
 
 
@@ -60,6 +65,11 @@ class Frame:
     """The frame covers `Parse.words[start:end]`, including words that are not among its parts."""
     end: int
     confidence: float
+
+    @property
+    def action(self) -> str:
+        """Its class of action, which is one of `VERB_CLASSES`."""
+        return verb_class(self.verb)
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -110,22 +120,51 @@ def read_frames(words: tuple[Word, ...], tags: Tags) -> Parse:
         while kept and kept[0].text in ",.;:!?-":
             kept.pop(0)
         act = Act.ANSWER if act is Act.STATEMENT and _is_polite_phrase(kept, words, tags) else act
-        verb = tuple(word for word in kept if tags.flag("verb")[word.index] > 0.5)
+        verb = _verb(kept, tags, act)
         rows = [row for row in range(start, end) if row not in restored]
         confidence = float(probabilities[rows, path[start]].mean()) if rows else 1.0
         parts = tuple(_with_phrases_repaired(list(_parts(kept, tags, act))))
         if act is Act.ANSWER and not tags.shows(*SIMILAR_ACTS[1]):
             parts = tuple(p for p in parts if isinstance(p, Phrase) or not _is_courtesy(p))
         if len(shorter := _without_abandoned_place(parts)) < len(parts):
-            parts, confidence = shorter, min(confidence, _HESITANT_CONFIDENCE)
+            parts, confidence = shorter, min(confidence, HESITANT_CONFIDENCE)
         # Two targets with no "and" between them are either a self-correction that the network
         # missed, or a choice.
         confidence = (
-            min(confidence, _HESITANT_CONFIDENCE) if _has_rival_targets(parts) else confidence
+            min(confidence, HESITANT_CONFIDENCE) if _has_rival_targets(parts) else confidence
         )
         frames.append(Frame(act if kept else Act.STATEMENT, parts, verb, start, end, confidence))
         start = end
     return Parse(words, tuple(frames), tags)
+
+
+def verb_class(verb: Sequence[Word]) -> str:
+    """Returns the class of action that the parser has found for a verb, or else the lexicon's.
+
+    The lexicon decides where the parser was unsure, and where a verb has been edited since, as
+    "turn on" is by "no, off".
+    """
+    found = {word.action for word in verb}
+    if len(found) == 1 and verb[0].action:
+        return verb[0].action
+    return action_of([word.lower for word in verb])
+
+
+def _verb(words: Sequence[Word], tags: Tags, act: Act) -> tuple[Word, ...]:
+    """Returns the words of a verb, each with its clause's class of action if that is known."""
+    flagged = (word for word in words if tags.flag("verb")[word.index] > 0.5)
+    verb = tuple(word for word in flagged if word.lower not in lang.word_class("links"))
+    if not verb or act not in _WITH_ACTION:
+        return verb
+    classes = tags.actions[[word.index for word in verb]].mean(0)
+    action = VERB_CLASSES[int(classes.argmax())] if classes.max() > _SURE_ACTION else ""
+    # "Turn off" never switches on, whatever the network says.
+    listed = action_of([word.lower for word in verb])
+    # Nor is a thing thrown away on a guess.
+    is_rash = action == "discard" and classes.max() < _SURE_DISCARD
+    if {action, listed} in _OPPOSITES or is_rash:
+        action = ""
+    return tuple(replace(word, action=action) for word in verb)
 
 
 def _is_courtesy(word: Word) -> bool:
@@ -190,11 +229,11 @@ def _with_phrases_repaired(parts: list[Word | Phrase]) -> Iterator[Word | Phrase
             if part.words[-1].lower in lang.word_class("receivers"):
                 part = replace(part, role=Role.PERSON)
             elif (
-                after.words[0].hesitant
+                (after.words[0].hesitant or after.start > part.end + 1)
                 and part.role is not Role.PERSON
                 and after.role in (part.role, Role.OTHER)
             ):
-                continue  # "The radio, er, the lamp" is the lamp.
+                continue  # "The radio, er, the lamp" is the lamp, as it is if "no, sorry" was cut.
         elif (
             isinstance(part, Phrase)
             and part.role is Role.PERSON

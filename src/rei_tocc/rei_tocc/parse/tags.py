@@ -1,12 +1,14 @@
 """Defines the labels and probabilities that the parser's network gives to words and turns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rei_tocc.lang.verbs import ACTIONS
 
 Array = NDArray[np.floating[Any]]
 
@@ -56,6 +58,9 @@ class Role(StrEnum):
 
 ACTS = tuple(Act)
 ROLES = tuple(Role)
+KEEP = "keep"
+"""The class of a clause that asks for a thing to stay as it is, such as "leave the lamp on"."""
+VERB_CLASSES = (*ACTIONS, KEEP)
 FLAGS = ("opens_clause", "opens_phrase", "vague", "relative", "verb", "retracted", "gap")
 """The yes-or-no labels of a word, in the order of the columns of `Tags.flags`.
 
@@ -68,27 +73,28 @@ clause, is part of the verb, was taken back, or is followed by a target that the
 class Tags:
     """The network's probabilities for one turn.
 
-    `acts`, `roles` and `flags` have a row for each word, and a column for each entry of `ACTS`,
-    `ROLES` and `FLAGS`.
+    `acts`, `roles`, `flags` and `actions` have a row for each word, and a column for each entry of
+    `ACTS`, `ROLES`, `FLAGS` and `VERB_CLASSES`.
     """
 
     acts: Array
     roles: Array
     flags: Array
+    actions: Array
+    """The class of action of the word's clause. It means nothing in a clause with no request."""
     turn: Array
     """For each act, the probability that it occurs anywhere in the turn."""
 
     def after_chat(self, count: int) -> "Tags":
         """Returns these tags with rows for `count` words of plain statement put in front."""
-        acts, roles, flags = (
-            np.pad(rows, ((count, 0), (0, 0))) for rows in (self.acts, self.roles, self.flags)
-        )
+        acts, roles, flags, actions = (np.pad(rows, ((count, 0), (0, 0))) for rows in self._tables)
         acts[:count, 0] = roles[:count, 0] = 1
-        return Tags(acts, roles, flags, self.turn)
+        return Tags(acts, roles, flags, actions, self.turn)
 
     def without_first(self, count: int) -> "Tags":
         """Returns these tags without the rows of the first `count` words."""
-        return Tags(self.acts[count:], self.roles[count:], self.flags[count:], self.turn)
+        acts, roles, flags, actions = (rows[count:] for rows in self._tables)
+        return Tags(acts, roles, flags, actions, self.turn)
 
     def with_act(self, act: Act, places: Sequence[int]) -> "Tags":
         """Returns tags in which the words at these indexes have this act, and the rest have none.
@@ -102,7 +108,7 @@ class Tags:
         best = target + roles[:, target:].argmax(1)
         roles[np.arange(len(roles)), best] += roles[:, other]
         roles[:, other] = 0
-        return Tags(acts, roles, self.flags, acts.max(0))
+        return replace(self, acts=acts, roles=roles, turn=acts.max(0))
 
     def shows(self, *acts: Act) -> bool:
         """Tells whether both the turn and some word of it very likely have one of these acts."""
@@ -120,7 +126,7 @@ class Tags:
             if roles[start:end, 0].min() < 0.5 and self.flag("verb")[start:end].max() < 0.5:
                 roles[start:end] = roles[start + roles[start:end, 0].argmin()]
                 flags[start + 1 : end, FLAGS.index("opens_phrase")] = 0
-        return Tags(self.acts, roles, flags, self.turn)
+        return replace(self, roles=roles, flags=flags)
 
     def with_targets(self, names: Iterable[tuple[int, int]]) -> "Tags":
         """Returns tags in which a request with no target takes an untagged name for its target.
@@ -134,14 +140,18 @@ class Tags:
         for start, end in names:
             if is_free[start:end].all() and roles[in_request, target].max() < 0.5:
                 roles[start:end] = np.eye(len(ROLES))[target]
-        return Tags(self.acts, roles, self.flags, self.turn)
+        return replace(self, roles=roles)
 
     def with_role(self, role: Role, places: Sequence[int]) -> "Tags":
         """Returns tags in which the words at these indexes have this role."""
         roles = self.roles.copy()
         roles[list(places)] = np.eye(len(ROLES))[ROLES.index(role)]
-        return Tags(self.acts, roles, self.flags, self.turn)
+        return replace(self, roles=roles)
 
     def flag(self, name: str) -> Array:
         """Returns each word's probability of one of the `FLAGS`."""
         return self.flags[:, FLAGS.index(name)]
+
+    @property
+    def _tables(self) -> tuple[Array, Array, Array, Array]:
+        return self.acts, self.roles, self.flags, self.actions

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ class Word:
     """Whether it is capitalised like a proper name, as in "ask Mrs Rose"."""
     hesitant: bool = False
     """Whether a filler such as "er" came just before it."""
+    action: str = field(default="", compare=False)
+    """On the verb of a request, the class of action that the parser has found for its clause."""
 
     @property
     def is_mark(self) -> bool:

@@ -17,6 +17,7 @@ from rei_tocc.session.order import Order, rebind
 
 _REMARK_WORDS = 3
 """Fewer words than this beside an answer, such as "not" or "over there", may be a part of it."""
+_LONGEST_STATEMENT = 12
 _SAYS_MORE = 0.5
 """A reply is more than an answer if it is this likely to be a request, a stop or a question."""
 
@@ -97,6 +98,10 @@ def _hint(slot: Binding, question: Question, history: History, number: int) -> H
         option.lower() for option in questions.options_in(history.words[number - 1])
     )
     if other_kind or (not is_option and history.parse(number).probability(*acts) > _SAYS_MORE):
+        return None
+    # A long statement is talk, even if it happens to end in a name or a colour.
+    is_fragment = any(frame.act in FRAGMENTS for frame in history.parse(number).frames)
+    if len(reply) > _LONGEST_STATEMENT and not (is_fragment or is_option):
         return None
     refused = question.candidates if questions.refuses(reply) else ()
     return Hint(reply, history.turns[number].pointing, refused)

@@ -18,10 +18,11 @@ from rei_tocc.parse.frames import Frame, Parse, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, added, text_of
 from rei_tocc.session import edits
-from rei_tocc.session.actions import only_gives_reason
+from rei_tocc.session.actions import CARRYING, only_gives_reason
 from rei_tocc.session.amounts import is_amount
-from rei_tocc.session.grammar import repaired, repaired_frames
+from rei_tocc.session.grammar import repaired
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of
+from rei_tocc.session.segmentation import repaired_frames
 from rei_tocc.session.wording import own_word
 
 FRAGMENTS = (Act.CORRECTION, Act.ADDITION, Act.ANSWER)
@@ -64,7 +65,9 @@ def read_turn(parse: Parse, grounder: Grounder, ordering: Act = Act.REQUEST) -> 
         elif act in (ordering, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION):
             clause = replace(clause_of(frame, grounder), link=_link(parse, last_end, frame))
             between = text_of(parse.words[last_end : frame.start])
-            if act is Act.REPLACEMENT or (reading.cancels and act is ordering):
+            # "Turn that off and put the fan on instead" takes back nothing of its own turn.
+            goes_on = lang.pattern("going_on").fullmatch(between) and requests_of(order)
+            if (act is Act.REPLACEMENT and not goes_on) or (reading.cancels and act is ordering):
                 reading.replaces = reading.replaces or not requests_of(order)
                 clause, order = edits.completed(clause, order), _without_replaced(order, clause)
             following = takewhile(
@@ -121,6 +124,10 @@ def forbids(prohibition: Clause, request: Clause) -> bool:
     general = not verbs or not verbs.isdisjoint(map(lang.stem, lang.word_class("general_verbs")))
     same_verb = not verbs.isdisjoint(lang.stem(word.lower) for word in request.verb)
     same_verb = same_verb or prohibition.action == request.action != "other"
+    # "Don't take that plate" rules out carrying it anywhere.
+    only_target = all(binding.role is Role.TARGET for binding in prohibition.bindings)
+    is_taking = not verbs.isdisjoint(map(lang.stem, lang.word_class("taking")))
+    general = general or (is_taking and only_target and request.action in (*CARRYING, "discard"))
     meant = {name for binding in request.bindings for name in binding.referents}
     named = [b for b in prohibition.bindings if b.naming]
     return (general or same_verb) and all(b.referent in meant for b in named)
@@ -142,7 +149,10 @@ def _only_narrows(frame: Frame, between: Sequence[Word]) -> bool:
 def _ground_phrase(phrase: Phrase, frame: Frame, grounder: Grounder, about: Order) -> Binding:
     """Grounds one phrase. If it has no noun, it may borrow one from a phrase of `about`."""
     slots = [b for clause in reversed(requests_of(about)) for b in clause.bindings if b.referent]
-    if not (slots and names.lacks_noun(phrase.core)) or phrase.role is Role.EXCLUDED:
+    # After "the blue wool", "the cream" is a colour, unless there is cream in the room.
+    is_colour = names.attribute_class(text_of(phrase.core[-1:]).lower()) == "colours"
+    is_colour = is_colour and not names.find_naming(phrase.core, grounder.discourse.index)
+    if not (slots and (is_colour or names.lacks_noun(phrase.core))) or phrase.role is Role.EXCLUDED:
         return grounder.bind(phrase, frame)
     modifiers = set(content_words(phrase.core)) - lang.word_class("pro_forms", "contrast")
     # "The bottom one" is about the phrase that said "top".

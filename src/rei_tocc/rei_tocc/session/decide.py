@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rei_core import ActionRequest, Instruction, Question, Reference, Status, Turn
+from rei_core import Instruction, Question, Reference, Status, Turn
 from rei_tocc import lang
 from rei_tocc.check import Fault, FaultKind, find_faults
 from rei_tocc.defaults import ASK_BELOW
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.priors import Priors
 from rei_tocc.ground.situation import Situation
-from rei_tocc.session import goal, questions, reasons, wording
+from rei_tocc.session import feasibility, goal, questions, reasons, wording
 from rei_tocc.session.instance_binding import bind_instances
 from rei_tocc.session.order import bindings_of
 from rei_tocc.session.outcome import Draft, Outcome, no_request
@@ -50,6 +50,7 @@ def decide(
     if not settings.closed_world:
         if (task := goal.find_task(order)) and draft.faults is None:
             order = goal.choose_objects_jointly(order, task, scene, priors)
+        order = feasibility.with_places_to_ask(order)
         order = bind_instances(order, situation, turns) if situation else order
         task = goal.find_task(order)
     roles = {binding.chain: role for role, binding in task.assignment.items()} if task else {}
@@ -68,9 +69,12 @@ def decide(
     doubtful = min(chains.values(), key=lambda binding: binding.certainty, default=None)
     speaker = situation.people.speaker(len(turns) - 1) if situation else None
     requests = () if settings.closed_world else requests_in(order, speaker, scene)
-    senseless = any(map(_makes_no_sense, requests))
+    senseless = any(map(feasibility.makes_no_sense, requests))
+    incomplete = any(feasibility.lacks_action(request, scene) for request in requests)
     reading_confidence = (
-        min(draft.confidence, _FAULTY_CONFIDENCE) if faults or senseless else draft.confidence
+        min(draft.confidence, _FAULTY_CONFIDENCE)
+        if faults or senseless or incomplete
+        else draft.confidence
     )
     confidence = reading_confidence * math.prod(binding.certainty for binding in chains.values())
     instruction = Instruction(
@@ -92,7 +96,9 @@ def decide(
         question = questions.question_about(doubtful, wording.role_name(doubtful, roles), situation)
         return replace(asking, question=question, asked_about=doubtful)
     detail = str(faults[0]) if faults else ""
-    if any(fault.kind in (FaultKind.UNFINISHED, FaultKind.UNRESOLVED) for fault in faults):
+    if incomplete or any(
+        fault.kind in (FaultKind.UNFINISHED, FaultKind.UNRESOLVED) for fault in faults
+    ):
         return Outcome(
             Status.CLARIFY,
             confidence,
@@ -103,12 +109,6 @@ def decide(
         )
     question = Question(lang.sentence("confirm", instruction=text.rstrip(".")))
     return replace(asking, question=question, detail=detail)
-
-
-def _makes_no_sense(request: ActionRequest) -> bool:
-    """Tells whether a request moves a thing into itself, or is to bring nothing at all."""
-    brings_nothing = request.action == "bring" and not (request.target or request.missing)
-    return brings_nothing or not set(request.target).isdisjoint(request.destination)
 
 
 def _faults(draft: Draft, references: Sequence[Reference], turns: Sequence[Turn]) -> list[Fault]:

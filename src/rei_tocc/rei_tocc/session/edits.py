@@ -12,6 +12,7 @@ from itertools import takewhile
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Hint
 from rei_tocc.ground.contrast import preposition_for
+from rei_tocc.ground.quantity import any_will_do
 from rei_tocc.lang import things
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
@@ -96,9 +97,13 @@ def limited(order: Order, fragment: Clause) -> Order:
     kept = [
         c for c in requests_of(order) if any(b.referents in named for b in c.with_role(Role.TARGET))
     ]
-    if not kept or len(kept) == len(requests_of(order)):
+    if not kept:
         return order
-    first, *rest = (c for c in order if c in kept or c.act is not Act.REQUEST)
+    first, *rest = (
+        _with_only(c, [b for b in c.with_role(Role.TARGET) if b.referents in named])
+        for c in order
+        if c in kept or c.act is not Act.REQUEST
+    )
     return (replace(first, link=()), *rest)
 
 
@@ -122,14 +127,26 @@ def extended(order: Order, fragment: Clause) -> Order | None:
 def _without_old_targets(new: Clause, old: Clause) -> Clause:
     """Keeps "and the jug too" from asking again for the cup of "fetch the cup and the plate"."""
     targets = new.with_role(Role.TARGET)
-    added = [target for target in targets if target not in old.parts]
-    if len(added) != 1 or len(targets) < 2:
-        return new
-    start, end = new.parts.index(targets[0]), new.parts.index(targets[-1]) + 1
-    between = [part for part in new.parts[start:end] if part not in targets]
+    if added := [target for target in targets if target not in old.parts]:
+        return _with_only(new, added)
+    # In "get Ann a glass" and "the same for Ben", Ben gets another glass.
+    fresh = (
+        replace(p, choice=None) if isinstance(p, Binding) and p in targets and any_will_do(p) else p
+        for p in new.parts
+    )
+    return replace(new, parts=tuple(fresh))
+
+
+def _with_only(clause: Clause, wanted: Sequence[Binding]) -> Clause:
+    """Cuts a clause's list of targets down to one. Any other clause stays as it is."""
+    targets, parts = clause.with_role(Role.TARGET), clause.parts
+    if len(wanted) != 1 or len(targets) < 2:
+        return clause
+    start, end = parts.index(targets[0]), parts.index(targets[-1]) + 1
+    between = [part for part in parts[start:end] if part not in targets]
     links = lang.word_class("conjunctions")
     is_list = bool(between) and all(isinstance(p, Word) and p.lower in links for p in between)
-    return replace(new, parts=(*new.parts[:start], *added, *new.parts[end:])) if is_list else new
+    return replace(clause, parts=(*parts[:start], *wanted, *parts[end:])) if is_list else clause
 
 
 def slot_for(
@@ -148,6 +165,7 @@ def slot_for(
         return named[0]
     targets, places = ([b for b in slots if b.role in roles] for roles in ((Role.TARGET,), _PLACES))
     places.sort(key=lambda b: (b.role is not new.role, _PLACES.index(b.role)))
+    targets = [target for target in targets if not _is_what_is_given(target, order)]
     people = [b for b in slots if b.role is Role.PERSON]
     if new.role is Role.PERSON:
         return next(iter(people), None)
@@ -183,6 +201,15 @@ def slot_for(
         ),
         next(iter(places), None),
     )
+
+
+def _is_what_is_given(target: Binding, order: Order) -> bool:
+    """Tells that a target is the second object of "give the fern a drop of water"."""
+    for clause in (clause for clause in order if target in clause.with_role(Role.TARGET)[1:]):
+        said = {part.lower for part in clause.parts if isinstance(part, Word)}
+        if said & lang.word_class("giving") and not said & lang.word_class("conjunctions"):
+            return True
+    return False
 
 
 def completed(request: Clause, old: Order) -> Clause:
@@ -277,6 +304,8 @@ def _replaced(
             adverb = not new.phrase.core or new.phrase.core[0].lower in lang.word_class(
                 "place_adverbs", "here"
             )
+            if old.role is Role.PERSON and start and clause.parts[start - 1] in clause.verb:
+                lead = ()  # After "get Ann a fork", "one for Ben" gives "get Ben a fork".
             if lead or adverb or _takes_other_preposition(clause, start, new):
                 start = _lead_start(clause, start)
             was_adverb = old.role is Role.DESTINATION and _lead_start(clause, start) == start

@@ -29,8 +29,19 @@ def in_usual_words(text: str, is_answer: bool, people: Collection[str]) -> str:
     are_people = names and all(name.lower() in people for name in names.groups())
     if names and are_people and not any(map(is_verb, text.lower().split())):
         return str(usual["not_name"].format(name=names[2]))
+    if (other := lang.pattern("other_name", "ellipsis").search(text)) and other[
+        "name"
+    ].lower() in people:
+        return str(usual["not_name"].format(name=other["name"]))
     text = lang.pattern("vocative", "ellipsis").sub(partial(_set_apart, people), text)
-    for name in ("goes_too", "unmarked_repair", "its", *(["will_do"] if is_answer else [])):
+    for name in (
+        "goes_too",
+        "so_can",
+        "lives_in",
+        "unmarked_repair",
+        "its",
+        *(["will_do"] if is_answer else []),
+    ):
         text = lang.pattern(name, "ellipsis").sub(usual[name], text)
     return text
 

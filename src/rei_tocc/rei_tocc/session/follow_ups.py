@@ -8,12 +8,14 @@ from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.grounder import Grounder
 from rei_tocc.ground.mentions import Match
+from rei_tocc.ground.quantity import any_will_do
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import is_verb
 from rei_tocc.parse.frames import Frame, Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 from rei_tocc.session import edits
+from rei_tocc.session.actions import CARRYING
 from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of
 from rei_tocc.session.history import History
 from rei_tocc.session.order import Clause, Order, bindings_of, requests_of, without_conditions
@@ -40,8 +42,10 @@ def with_fragments(
     gives one that stands beside it. Returns None if a fragment fits nowhere.
     """
     first, order, added = reading.fragments[0], base.order, list[Clause]()
+    # The parser takes an addition such as "do the pear next" for a request.
+    acts = FRAGMENTS if any(f.act in FRAGMENTS for f in parse.frames) else (Act.REQUEST,)
     confidence = min(
-        base.confidence, parse.probability(*FRAGMENTS), *(f.confidence for f in reading.fragments)
+        base.confidence, parse.probability(*acts), *(f.confidence for f in reading.fragments)
     )
     adds = first.act is Act.ADDITION and not slot
     for frame in _with_refusals(_with_places(reading.fragments)):
@@ -52,6 +56,7 @@ def with_fragments(
         is_addition = frame.act is Act.ADDITION and not slot
         if is_addition:
             fragment, sure = _with_own_place(fragment, order, scene)
+            sure = sure and not _may_be_wanted(fragment, order)
             confidence = confidence if sure else min(confidence, UNSURE)
         changed = (
             edits.extended(order, fragment)
@@ -73,6 +78,13 @@ def with_fragments(
     # A target that is in neither the scene nor the lexicon is probably a misread remark.
     new = (b for b in bindings_of((*order, *added)) if b.phrase.turn == parse.words[0].turn)
     if any(b.role is Role.TARGET and not (b.in_scene or things.look_up(b.referent)) for b in new):
+        confidence = min(confidence, UNSURE)
+    # After "the rhubarb yoghurt", "the strawberry" may be a yoghurt, if the scene has none.
+    if (
+        lost
+        and not adds
+        and any(not b.in_scene and b.role is Role.TARGET for b in bindings_of(order))
+    ):
         confidence = min(confidence, UNSURE)
     # In "lift your arm, and the other one", the addition belongs to the turn's own first clause,
     # which was not meant for the robot.
@@ -140,13 +152,24 @@ def _with_own_place(fragment: Clause, order: Order, scene: Scene | None) -> tupl
     thing, lead, place = fragment.parts
     if not (isinstance(thing, Binding) and isinstance(place, Binding) and isinstance(lead, Word)):
         return fragment, True
-    if place.role is not Role.LANDMARK or lead.lower not in lang.word_class("in", "on"):
+    if lead.lower not in lang.word_class("in", "on") - lang.word_class("goal_prepositions"):
         return fragment, True
     known = [one for one in scene.of_type(thing.referent) if one.parent] if scene else []
     if scene and any(scene.is_in(one, scene.of_type(place.referent)) for one in known):
+        landmark = replace(place, phrase=replace(place.phrase, role=Role.LANDMARK))
+        return replace(fragment, parts=(thing, lead, landmark)), True
+    if place.role is not Role.LANDMARK:
         return fragment, True
     goal = replace(place, phrase=replace(place.phrase, role=Role.DESTINATION))
     return replace(fragment, parts=(thing, lead, goal)), bool(known)
+
+
+def _may_be_wanted(addition: Clause, order: Order) -> bool:
+    """Tells that after "warm my soup", "and a spoon" may ask for a spoon and not to warm one."""
+    last = requests_of(order)[-1:]
+    treats = any(clause.action not in (*CARRYING, "find") for clause in last)
+    were_any = any(any_will_do(b) for clause in last for b in clause.with_role(Role.TARGET))
+    return treats and not were_any and any(map(any_will_do, addition.with_role(Role.TARGET)))
 
 
 def refuses_same(parse: Parse, before: Outcome, after: Outcome) -> bool:
@@ -266,3 +289,21 @@ def reported_action_as_request(history: History, number: int) -> tuple[int, Pars
                     (*words[:place], base_form, *words[place + 1 :]), place
                 )
     return None
+
+
+def offered_thing_as_wish(history: History, turn: int) -> Parse | None:
+    """Parses the robot's "would you like a napkin?" as "I would like a napkin", or returns None."""
+    words = history.words[turn]
+    found = lang.pattern("offer_of_thing").search(" ".join(word.lower for word in words))
+    if not found:
+        return None
+    start = found.string[: found.start()].count(" ")
+    helper, person = words[start : start + 2]
+    speaker = lang.table("words")["own"]["speaker"]
+    wish = (
+        replace(helper, text=speaker, lower=speaker.lower()),
+        replace(person, text=helper.lower, lower=helper.lower),
+    )
+    rest = (w for w in words[start + 2 :])
+    stated = (replace(w, text=".", lower=".") if w.text == "?" else w for w in rest)
+    return history.parse_as((*words[:start], *wish, *stated), start)

@@ -1,121 +1,49 @@
-"""Repairs mistakes of the parser that simple rules of grammar can detect."""
+"""Repairs mistakes of the parser inside one frame, where simple grammar can detect them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from rei_tocc import lang
 from rei_tocc.lang import things
 from rei_tocc.lang.verbs import action_of, is_verb
-from rei_tocc.parse.frames import Frame, Parse, Phrase
+from rei_tocc.parse.frames import Frame, Phrase
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
 from rei_tocc.session.outcome import UNSURE
 
+_IN_PLACE = ("switch_on", "switch_off", "open", "close", "cut")
+"""The actions that move nothing, and so have no destination."""
+
 
 def repaired(frame: Frame) -> Frame:
     """Returns a frame with the boundaries and roles of its phrases, and its verb, repaired."""
-    return _with_one_verb(_with_destination(_with_particle(_with_plain_phrases(frame))))
+    frame = _without_idle_places(_with_plain_phrases(frame))
+    return _with_one_verb(_with_destination(_with_particle(frame)))
 
 
-def repaired_frames(parse: Parse) -> Iterator[Frame]:
-    """Yields a turn's frames with the boundaries between them repaired.
+def _without_idle_places(frame: Frame) -> Frame:
+    """Takes the role of destination from phrases that name no place for the target.
 
-    Frames are joined or split by the rules below. Lastly, a frame that ends in the middle of an
-    idiom such as "for now" gets the rest of it.
+    "There" is idle in "hand me the remote there" and "switch on the kettle there", and so is the
+    "where I can reach it" of "put it where I can reach it, on the table".
     """
-    frames = _with_whole_requests(list(_with_exclusions(parse.frames)))
-    for frame in _with_times_apart(_with_pairs_apart(frames)):
-        pair = parse.words[frame.end - 1 : frame.end + 1]
-        cut = (
-            pair[1:] and pair[0] in frame.parts and lang.pattern("idioms").fullmatch(text_of(pair))
-        )
-        yield replace(frame, parts=(*frame.parts, pair[1]), end=frame.end + 1) if cut else frame
-
-
-def _with_exclusions(frames: Sequence[Frame]) -> Iterator[Frame]:
-    """Makes a correction of a "not the red one" after a request, if it was tagged as chat."""
-    yield from frames[:1]
-    for before, frame in pairwise(frames):
-        follows = before.act is Act.REQUEST and frame.act is Act.STATEMENT
-        for word, phrase in pairwise(frame.parts[:4] if follows else ()):
-            denies = isinstance(word, Word) and word.lower in lang.word_class("exclusions")
-            if denies and isinstance(phrase, Phrase) and phrase.role is Role.EXCLUDED:
-                frame = replace(frame, act=Act.CORRECTION, parts=(word, phrase), end=phrase.end)
-        yield frame
-
-
-def _with_whole_requests(frames: Sequence[Frame]) -> list[Frame]:
-    """Joins a bare "in the sink" to the request before it, and rejoins a time that was split."""
-    joined: list[Frame] = []
-    for frame in frames:
-        if (joined and (_is_one_time(joined[-1], frame) or _is_object(joined[-1], frame))) or (
-            joined
-            and frame.act is Act.REQUEST
-            and joined[-1].act in (Act.REQUEST, Act.ANSWER)
-            and not frame.verb
-            and isinstance(lead := frame.parts[0], Word)
-            and lead.lower in lang.word_class("prepositions")
-            and isinstance(before := joined[-1].parts[-1], Phrase)
-            and before.end == lead.index
-            and not lead.hesitant
-            and all(phrase.role is not Role.TARGET for phrase in frame.phrases)
-        ):
-            last = joined.pop()
-            lowest = min(last.confidence, frame.confidence)
-            parts = last.parts + frame.parts
-            frame = replace(last, act=frame.act, parts=parts, end=frame.end, confidence=lowest)
-        joined.append(frame)
-    return joined
-
-
-def _is_object(first: Frame, second: Frame) -> bool:
-    """Tells that "the big one" is the object of an "I'll need" just before it."""
-    ends_in_verb = bool(first.verb) and first.parts[-1] == first.verb[-1] and not first.phrases
-    is_phrase = not second.verb and isinstance(next(iter(second.parts), None), Phrase)
-    return first.act is second.act is not Act.STATEMENT and ends_in_verb and is_phrase
-
-
-def _with_pairs_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """Makes two requests of "give Ann the fork and Ben the spoon", each with its own receiver."""
-
-    def is_pair(parts: Sequence[Word | Phrase]) -> bool:
-        return {Role.TARGET, Role.PERSON} <= {p.role for p in parts if isinstance(p, Phrase)}
-
-    for frame in frames:
-        for place, part in enumerate(frame.parts if frame.act is Act.REQUEST else ()):
-            joins = isinstance(part, Word) and part.lower in lang.word_class("conjunctions")
-            first, second = frame.parts[:place], frame.parts[place + 1 :]
-            if isinstance(part, Word) and joins and is_pair(first) and is_pair(second):
-                yield replace(frame, parts=first, end=part.index)
-                yield from _with_pairs_apart(
-                    [replace(frame, parts=second, verb=(), start=part.index + 1)]
-                )
-                break
-        else:
-            yield frame
-
-
-def _with_times_apart(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """Splits a time such as "at nine" off the end of a request, and makes it a condition."""
-    for frame in frames:
-        loose = list(takewhile(lambda part: isinstance(part, Word), reversed(frame.parts)))[::-1]
-        said = " ".join(word.lower for word in loose if isinstance(word, Word))
-        found = lang.pattern("closing_time").search(said)
-        cut = len(frame.parts) - len(found[0].split()) if found else 0
-        if frame.act is Act.REQUEST and cut and isinstance(first := frame.parts[cut], Word):
-            yield replace(frame, parts=frame.parts[:cut], end=first.index)
-            time = frame.parts[cut:]
-            yield replace(frame, act=Act.CONDITION, parts=time, verb=(), start=first.index)
-        else:
-            yield frame
-
-
-def _is_one_time(first: Frame, second: Frame) -> bool:
-    """Tells whether two conditions are halves of one, as "in" and "about half an hour" are."""
-    both = first.act is second.act is Act.CONDITION
-    end = first.parts[-1] if both else None
-    return isinstance(end, Word) and end.lower in lang.word_class("prepositions")
+    places = [phrase for phrase in frame.phrases if phrase.role is Role.DESTINATION]
+    has_receiver = any(
+        isinstance(part, Phrase) and part.role is Role.PERSON and before in frame.verb
+        for before, part in pairwise(frame.parts)
+    )
+    stays_put = frame.act is Act.REQUEST and frame.action in _IN_PLACE
+    parts: list[Word | Phrase] = []
+    for part in frame.parts:
+        words = [word.lower for word in part.words] if isinstance(part, Phrase) else []
+        is_there = words == [lang.table("words")["own"]["there"]] and part is frame.parts[-1]
+        lead = parts[-1].lower if parts and isinstance(parts[-1], Word) else ""
+        is_loose = lead not in lang.word_class("prepositions") or parts[-1] in frame.verb
+        is_comment = part in places[:-1] and not lang.word_class("subjects").isdisjoint(words[:2])
+        idle = is_comment or (is_there and is_loose and (has_receiver or stays_put))
+        parts += part.words if isinstance(part, Phrase) and idle else [part]
+    return replace(frame, parts=tuple(parts))
 
 
 def _with_particle(frame: Frame) -> Frame:
@@ -156,14 +84,17 @@ def _with_plain_phrases(frame: Frame) -> Frame:
             continue
         if isinstance(part, Phrase) and parts and _is_purpose(parts[-1], part):
             part = replace(part, role=Role.LANDMARK)
+        if isinstance(part, Phrase) and _ends_between(parts):
+            part = replace(part, role=Role.LANDMARK)
         if isinstance(part, Word) or part.role is not Role.TARGET:
             parts.append(part)
             continue
         has_target = any(isinstance(p, Phrase) and p.role is Role.TARGET for p in parts)
+        is_pronoun = text_of(part.words).lower() in lang.word_class("object_pronouns")
         if (
             has_target
             and isinstance(parts[-1], Word)
-            and parts[-1].lower in lang.word_class("from", "in", "on")
+            and parts[-1].lower in lang.word_class("from", "in", "on", *["holding"] * is_pronoun)
         ):
             parts.append(replace(part, role=Role.LANDMARK))
         elif (
@@ -175,6 +106,13 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         else:
             parts.append(part)
     return replace(frame, parts=tuple(parts))
+
+
+def _ends_between(parts: Sequence[Word | Phrase]) -> bool:
+    """Tells that the next phrase is the second landmark of "between the jug and the vase"."""
+    said = [part.lower if isinstance(part, Word) else part.role for part in parts[-3:]]
+    own = lang.table("words")["own"]
+    return said == [own["between"], Role.LANDMARK, own["and"]]
 
 
 def _is_receiver(word: Word, frame: Frame) -> bool:

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from rei_core import Progress, Scene, Speaker, Turn, type_key
 from rei_tocc import lang
+from rei_tocc.ground.binding import Binding
 from rei_tocc.ground.discourse import Discourse, is_parsed
 from rei_tocc.ground.grounder import Grounder
 from rei_tocc.ground.knowledge import Knowledge
 from rei_tocc.ground.mentions import Match, Mention, NameIndex
 from rei_tocc.ground.situation import Situation
-from rei_tocc.lang import space
 from rei_tocc.lang.verbs import is_verb
 from rei_tocc.model import Model
 from rei_tocc.parse.frames import Parse, read_frames
@@ -87,11 +87,12 @@ class History:
                 w.index
                 for before, w in pairwise(words)
                 if w.lower in self._present
-                and (before.lower == space.say("to") or is_verb(before.lower))
+                and (before.lower in lang.word_class("towards", "for") or is_verb(before.lower))
             ]
             tags = tags.with_names_whole(names).with_role(Role.PERSON, called)
             tags = tags.with_targets([(m.start, m.end) for m in exact])
             tags = tags.with_role(Role.NONE, _joining_words(words, listed, exact))
+            tags = tags.with_role(Role.NONE, _after_names(words, exact))
             self._parses[number, skipped] = read_frames(words, tags)
         return self._parses[number, skipped]
 
@@ -101,7 +102,14 @@ class History:
             bare = act_of_bare_phrase(said, {mention.end for mention in self.mentions(number)})
             if bare and self._invites(bare[0], number):
                 return tags_as(bare[0], said, bare[1], self._model.tags)
-        return self._tags_as_request(said, skipped) if skipped else self._model.tags(tuple(said))
+        if not skipped:
+            return self._model.tags(tuple(said))
+        # The network knows "bring me the soup, please" far better than "bring you the soup, Ann".
+        turned = [lang.table("words")["viewpoint"].get(word, word) for word in said]
+        for place, (before, word) in enumerate(pairwise(said), start=1):
+            if before == "," and word in self._present:
+                turned[place] = lang.table("words")["own"]["please"]
+        return self._tags_as_request(turned, skipped)
 
     def _tags_as_request(self, said: Sequence[str], skipped: int) -> Tags:
         """Tags words as if "could you please" stood in the place of the first so many."""
@@ -183,11 +191,17 @@ class History:
         return Situation(self.scene, self.index, self.turns[: number + 1], self.words[: number + 1])
 
     def grounder(
-        self, number: int, parse: Parse, settled: Mapping[int, Order], closed_world: bool
+        self,
+        number: int,
+        parse: Parse,
+        settled: Mapping[int, Order],
+        resolved: Iterable[Binding],
+        closed_world: bool,
     ) -> Grounder:
         """Returns a grounder for a turn, which knows what the dialogue has mentioned so far.
 
         `settled` maps each recent turn that answered a question to the order that it completed.
+        `resolved` has the vague phrases of recent orders, with what they were taken to mean.
         """
         turns = self.words[: number + 1]
         # Once a question is answered, the options that it listed no longer count as mentions.
@@ -207,6 +221,9 @@ class History:
             for binding in bindings_of(order):
                 if binding.referent and binding.role in (Role.TARGET, Role.DESTINATION):
                     discourse.recall(binding.referent, turn, binding.role)
+        for binding in resolved:
+            if binding.referent in discourse.candidates:
+                discourse.note(binding.referent, binding.phrase, Act.REQUEST)
         for turn in range(number):
             for name in self._handled_unnamed(turn):
                 discourse.recall(name, turn, Role.TARGET)
@@ -234,6 +251,20 @@ def _joining_words(
         and any(m.end == word.index for m in exact)
         and any(m.start == word.index + 1 for m in exact)
         and not any(m.start <= word.index < m.end for m in listed)
+    ]
+
+
+def _after_names(words: Sequence[Word], exact: Sequence[Mention]) -> list[int]:
+    """Returns the index of each word that follows an exact name and cannot be a part of it.
+
+    Examples are the last words of "my tea's stone" and of "one of the balls either".
+    """
+    following = ((words[m.end - 1], words[m.end]) for m in exact if m.end < len(words))
+    return [
+        word.index
+        for name, word in following
+        if (name.lower.endswith("'s") and word.lower in lang.word_class("after_is"))
+        or word.lower in lang.word_class("any_option") - lang.word_class("determiners")
     ]
 
 

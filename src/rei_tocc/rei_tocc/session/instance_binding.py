@@ -11,16 +11,15 @@ from itertools import pairwise
 from rei_core import Ray, Scene, Turn
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding, Choice, Hint
-from rei_tocc.ground.contrast import contrasts
 from rei_tocc.ground.focus import DOUBTFUL
 from rei_tocc.ground.names import lacks_noun
 from rei_tocc.ground.situation import Situation
 from rei_tocc.lang import space, things
-from rei_tocc.parse.frames import Phrase
 from rei_tocc.parse.tags import Act, Role
-from rei_tocc.parse.words import Word, added
+from rei_tocc.parse.words import Word
+from rei_tocc.session import returns
+from rei_tocc.session.actions import are_devices
 from rei_tocc.session.order import Clause, Order, bindings_of, rebind
-from rei_tocc.session.wording import own_word
 
 ACTED_ON = (Role.TARGET, Role.DESTINATION, Role.PERSON, Role.TOOL)
 """The roles for which it is worth asking which instance is meant, unlike that of a landmark."""
@@ -34,6 +33,7 @@ def bind_instances(order: Order, situation: Situation, turns: Sequence[Turn]) ->
     the place that the robot took it from as its destination.
     """
     order = tuple(_with_one_destination(clause, situation.scene) for clause in order)
+    order = tuple(_with_place_to_go(clause, situation.scene) for clause in order)
     order, pointed = _with_exclusions(order), _pointed_at(order, turns)
     for number, clause in enumerate(order):
         for place in range(len(clause.parts)):
@@ -47,8 +47,8 @@ def bind_instances(order: Order, situation: Situation, turns: Sequence[Turn]) ->
                     pointed.get(binding.chain),
                 )
                 order = rebind(order, binding.chain, partial(_with_same_referent, found))
-    apart = (one for clause in order for one in _by_origin(clause, situation))
-    return tuple(_with_origin(clause, situation) for clause in apart)
+    apart = (one for clause in order for one in returns.by_origin(clause, situation))
+    return tuple(returns.with_origin(clause, situation) for clause in apart)
 
 
 def _with_exclusions(order: Order) -> Order:
@@ -88,11 +88,27 @@ def _with_one_destination(clause: Clause, scene: Scene) -> Clause:
     return replace(clause, parts=tuple(landmark if p is places[0] else p for p in clause.parts))
 
 
+def _with_place_to_go(clause: Clause, scene: Scene) -> Clause:
+    """Reads "the milk in the fridge, please" as where it goes, if the scene has it elsewhere."""
+    if clause.verb or clause.act is not Act.REQUEST or len(clause.bindings) != 2:
+        return clause
+    target, place = clause.bindings
+    lead = clause.parts[clause.parts.index(place) - 1]
+    enters = isinstance(lead, Word) and lead.lower in lang.word_class("in", "on")
+    found, holders = scene.of_type(target.referent), scene.of_type(place.referent)
+    is_elsewhere = all(thing.parent and not scene.is_in(thing, holders) for thing in found)
+    if not (enters and found and holders and is_elsewhere and place.role is Role.LANDMARK):
+        return clause
+    goal = replace(place, phrase=replace(place.phrase, role=Role.DESTINATION))
+    return replace(clause, parts=tuple(goal if part is place else part for part in clause.parts))
+
+
 def _with_ids(
     binding: Binding, clause: Clause, place: int, situation: Situation, ray: Ray | None
 ) -> Binding:
     """Returns a phrase with its ids: those of a person, a place's contents, or some instances."""
-    words, said = _describing(clause, place), {word.lower for word in binding.phrase.core}
+    words = _without_purpose(_describing(clause, place))
+    said = {word.lower for word in binding.phrase.core}
     for earlier in clause.parts[:place]:
         if isinstance(earlier, Binding) and _restates(binding, earlier):
             return replace(binding, choice=Choice(earlier.ids))
@@ -103,6 +119,8 @@ def _with_ids(
     at_place = ray and not said.isdisjoint(lang.word_class("here"))
     if not at_place and (person := situation.people.meant_by(binding, ray)):
         return replace(binding.chosen(), choice=person)
+    if returns.is_return(clause) and binding.role is Role.TARGET and not binding.naming:
+        binding = returns.among_moved(binding, situation.scene)
     found = situation.instances(binding, words, ray)
     if (
         found.role is Role.TARGET
@@ -120,10 +138,12 @@ def _with_ids(
 def _has_no_switch(target: Binding, clause: Clause, scene: Scene) -> bool:
     """Tells whether a request would switch an object that has no switch.
 
-    This applies only if the scene marks some objects as `toggleable`.
+    This applies only if the scene marks some objects as `toggleable`, and the lexicon does not
+    know the object as a device.
     """
     able = {thing.id for thing in scene.objects if thing.toggleable}
-    return clause.action.startswith("switch") and bool(able) and able.isdisjoint(target.ids)
+    is_switched = clause.action.startswith("switch") and not are_devices([target])
+    return is_switched and bool(able) and able.isdisjoint(target.ids)
 
 
 def _without_earlier_ids(binding: Binding, order: Order) -> Binding:
@@ -192,6 +212,16 @@ def _describing(clause: Clause, place: int) -> list[Word]:
     return [*words, *loose]
 
 
+def _without_purpose(words: list[Word]) -> list[Word]:
+    """Cuts off the "for my back" of "a cushion for my back", which says nothing of its place."""
+    is_purpose = (
+        words[-3:-2]
+        and words[-3].lower in lang.word_class("for")
+        and words[-1].lower in lang.word_class("body")
+    )
+    return words[:-3] if is_purpose else words
+
+
 def _pointed_at(order: Order, turns: Sequence[Turn]) -> dict[tuple[int, int], Ray]:
     """Assigns each turn's pointing ray to one phrase, and returns the rays by chain.
 
@@ -224,57 +254,3 @@ def _pointed_at(order: Order, turns: Sequence[Turn]) -> dict[tuple[int, int], Ra
 
             found[max(mine, key=need).chain] = ray
     return found
-
-
-def _is_return(clause: Clause) -> bool:
-    """Tells whether a request is for things to go back, and does not say where."""
-    said = " ".join(word.lower for word in clause.words)
-    places = clause.with_role(Role.DESTINATION, Role.PERSON)
-    return (
-        clause.act is Act.REQUEST
-        and bool(clause.with_role(Role.TARGET) and lang.pattern("returning").search(said))
-        and not any(place.naming or place.role is Role.PERSON for place in places)
-    )
-
-
-def _by_origin(clause: Clause, situation: Situation) -> list[Clause]:
-    """Splits "put the cup and the jug back" into two requests, if they came from two places."""
-    targets = clause.with_role(Role.TARGET) if _is_return(clause) else []
-    if len({situation.action_log.origin_of(target, situation.scene) for target in targets}) < 2:
-        return [clause]
-    start, end = clause.parts.index(targets[0]), clause.parts.index(targets[-1]) + 1
-    return [
-        replace(
-            clause,
-            parts=(*clause.parts[:start], target, *clause.parts[end:]),
-            link=tuple(own_word("and")) if place else clause.link,
-        )
-        for place, target in enumerate(targets)
-    ]
-
-
-def _with_origin(clause: Clause, situation: Situation) -> Clause:
-    """Gives "put it back" the place that the robot took the object from as its destination."""
-    targets, places = clause.with_role(Role.TARGET), clause.with_role(Role.DESTINATION, Role.PERSON)
-    origin = (
-        situation.action_log.origin_of(targets[0], situation.scene) if _is_return(clause) else None
-    )
-    if not origin:
-        return clause
-    last = clause.words[-1]
-    phrase = (
-        places[0].phrase
-        if places
-        else Phrase(
-            tuple(added(lang.table("words")["own"]["there"])),
-            Role.DESTINATION,
-            last.turn,
-            last.index + 1,
-        )
-    )
-    before, after = contrasts(
-        situation.scene.of_type(origin.type), situation.scene, situation.view, [origin]
-    )[0]
-    there = Binding(phrase, (origin.type,), choice=Choice((origin.id,), before=before, after=after))
-    parts = [there if places and part is places[0] else part for part in clause.parts]
-    return replace(clause, parts=(*parts, *([] if places else [there])))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from rei_core import FollowUp, InputError, Status
 from rei_tocc import lang
 from rei_tocc.parse.frames import Parse, Phrase
-from rei_tocc.parse.tags import Act
+from rei_tocc.parse.tags import Act, Role
 from rei_tocc.phrases import (
     fixed_phrase_kind,
     has_stop,
@@ -17,12 +17,14 @@ from rei_tocc.phrases import (
 from rei_tocc.session import reasons
 from rei_tocc.session.history import History
 from rei_tocc.session.open_requests import EarlierRequests
-from rei_tocc.session.order import Order, bindings_of
+from rei_tocc.session.order import Order, bindings_of, requests_of
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 
 STOP_ABOVE = 0.5
 """A turn counts as a stop if the probability that it cancels something is above this."""
+_OBJECTION_ABOVE = 0.2
 _ALERT_ABOVE = 0.5
+_ALERT_WITH_PAUSE_ABOVE = 0.8
 _SURE_LEAVE = 0.8
 _OWN_ORDERS = (Act.REQUEST, Act.REPLACEMENT, Act.PROHIBITION, Act.CONDITION)
 _NEED_AN_ORDER = ("opening_pause", "giving_up", "warning", "objection")
@@ -52,7 +54,10 @@ def urgent(history: History, number: int) -> Outcome | None:
     cries = kind == "alert" or matches_pattern("opening_cry", parse.words)
     probability = 1.0 if cries else parse.probability(Act.HELP)
     stops = has_stop(text) or parse.probability(Act.CANCEL) > STOP_ABOVE
-    return Outcome(Status.ALERT, probability, stop=stops) if probability > _ALERT_ABOVE else None
+    # "Wait, my hand's in the way" is a warning to the robot, which the stop alone answers.
+    only_warns = matches_pattern("opening_pause", parse.words) and stops
+    is_alert = probability > (_ALERT_WITH_PAUSE_ABOVE if only_warns else _ALERT_ABOVE)
+    return Outcome(Status.ALERT, probability, stop=stops) if is_alert else None
 
 
 def may_be_urgent(history: History, number: int) -> bool:
@@ -62,6 +67,7 @@ def may_be_urgent(history: History, number: int) -> bool:
     parse, calls_off = history.parse(number), (Act.CANCEL, Act.PROHIBITION)
     return (
         parse.probability(*calls_off) > STOP_ABOVE
+        or parse.probability(Act.CANCEL) > _OBJECTION_ABOVE
         or any(frame.act in calls_off for frame in parse.frames)
         or has_stop(history.turns[number].text)
         or bool(_denied(history, number))
@@ -85,6 +91,19 @@ def indirect_stop(history: History, number: int, earlier: EarlierRequests) -> Ou
     return None
 
 
+def leaving(history: History, number: int, order: Order, earlier: EarlierRequests) -> Outcome:
+    """Handles a turn that only asks for things to stay as they are, such as "keep the letter".
+
+    It orders nothing, and withdraws the unfinished orders that would change those things.
+    """
+    if stop := indirect_stop(history, number, earlier):
+        return stop
+    targets = [b for clause in requests_of(order) for b in clause.with_role(Role.TARGET)]
+    named = {name for target in targets if target.naming for name in target.referents}
+    meant = [*earlier.about(named), *earlier.forbidden_by(order)] if named else earlier.just_given()
+    return withdrawal(meant, 1.0) if meant else no_request(reasons.NO_CHANGE, 1.0)
+
+
 def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
     """Returns a stop for a warning that lacks its punctuation, while an order is unfinished.
 
@@ -98,6 +117,11 @@ def warning(history: History, number: int, earlier: EarlierRequests) -> Outcome 
 def objection(history: History, number: int, earlier: EarlierRequests) -> Outcome | None:
     """Withdraws the order just given, if this turn objects to it: "no, he can't have that"."""
     objects, denied = matches_pattern("objection", history.words[number]), _denied(history, number)
+    # Straight after an order, less evidence is enough for a remark to be an objection to it.
+    # "Not the letter, mind" is none, or it would have been found to be about an order.
+    parse = history.parse(number)
+    only_warns = any(phrase.role is Role.EXCLUDED for phrase in parse.phrases)
+    objects = objects or (parse.probability(Act.CANCEL) > _OBJECTION_ABOVE and not only_warns)
     if history.question_before(number) or not (objects or denied):
         return None
     meant = [

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from rei_core import ActionRequest, FollowUp, Progress, Status
+from rei_core import ActionRequest, FollowUp, Progress, Scene, Status
 from rei_tocc import lang
 from rei_tocc.ground.mentions import Match
 from rei_tocc.ground.names import attribute_class
@@ -36,24 +36,51 @@ class EarlierRequests:
 
     def just_given(self) -> list[Draft]:
         """Returns the unfinished order of the previous human turn, as a list of one or none."""
-        latest, before = self.latest(unfinished=True), self._history.human_before(self._number)
-        return [latest] if latest and [latest.decided] == before[:1] else []
+        turns, before = self._history.turns, self._history.human_before(self._number)[:1]
+        # Working out one earlier outcome may need all the others, so it is avoided where it can be.
+        is_last = self._number == len(turns) - 1
+        if not before or (is_last and turns[before[0]].progress is Progress.OVER):
+            return []
+        latest = self._outcome(before[0]).draft and self.latest(unfinished=True)
+        return [latest] if latest and [latest.decided] == before else []
 
     def with_overruled(self, outcome: Outcome, parse: Parse) -> Outcome:
         """Marks a new order as correcting the one just given, if both cannot hold.
 
         After "bring me the blanket", "give it to Sam" takes that order's place. "Then give it to
-        Sam" comes after it, and so does an order with a time or a condition.
+        Sam" comes after it, and so does an order with a time or a condition. "No, I'll have the
+        blue one" replaces an order for another blanket, and "bring it now" one for later.
         """
         if not (outcome.draft and outcome.instruction) or matches_pattern("sequel", parse.words):
             return outcome
-        new = outcome.instruction.requests
-        for draft in self.just_given():
+        new, doubts = outcome.instruction.requests, matches_pattern("opening_doubt", parse.words)
+        hurries = any(word.lower in lang.word_class("now") for word in parse.words)
+        drafts = self.just_given() if doubts or self._may_share_target(outcome.draft) else []
+        for draft in [*drafts, *(self._known_open() if doubts or hurries else ())]:
             earlier = self._outcome(draft.decided)
             old = earlier.instruction.requests if earlier.instruction else ()
-            if len(old) == 1 and new and _contradicts(new[0], old[0]):
+            swaps = doubts and new and old and _swaps(new[0], old[0], self._history.scene)
+            sooner = hurries and new and old and _brings_forward(new[0], old[0])
+            if len(old) == 1 and new and (swaps or sooner or _contradicts(new[0], old[0])):
                 return replace(outcome, draft=replace(outcome.draft, corrects=draft.decided))
         return outcome
+
+    def _known_open(self) -> Iterator[Draft]:
+        """Yields the orders that the robot is known not to have finished, the latest first."""
+        turns = self._history.turns
+        for turn in reversed(range(self._number)):
+            if turns[turn].progress is Progress.OPEN and (draft := self._outcome(turn).draft):
+                yield draft
+
+    def _may_share_target(self, draft: Draft) -> bool:
+        """Tells, without working out its outcome, whether the last turn may be about this thing."""
+        history = self._history
+        for turn in history.human_before(self._number)[:1]:
+            named = {mention.thing for mention in history.mentions(turn)}
+            points = any(word.lower in lang.word_class("pronouns") for word in history.words[turn])
+            if points or not named or history.question_before(turn) or _is_about(draft, named):
+                return True
+        return False
 
     def corrected_by(self, parse: Parse, named: Callable[..., str]) -> Draft | None:
         """Returns the order that a correction is about, or None.
@@ -207,11 +234,27 @@ class EarlierRequests:
 def _contradicts(new: ActionRequest, old: ActionRequest) -> bool:
     """Tells whether two requests for now would leave one object in two places."""
     return (
-        bool(new.target and new.destination and old.destination)
+        bool(new.target and new.destination and (old.destination or old.action == "discard"))
         and new.target == old.target
         and new.destination != old.destination
-        and {new.action, old.action} <= {"put", "bring"}
+        and {new.action, old.action} <= {"put", "bring", "discard"}
         and not (new.condition or old.condition)
+    )
+
+
+def _brings_forward(new: ActionRequest, old: ActionRequest) -> bool:
+    """Tells whether a request asks at once for what an earlier one asked for later."""
+    same = (new.action, new.target, new.destination) == (old.action, old.target, old.destination)
+    return same and bool(new.target and old.condition) and not new.condition
+
+
+def _swaps(new: ActionRequest, old: ActionRequest, scene: Scene | None) -> bool:
+    """Tells whether two requests differ only in which object of one type they are about."""
+    both = [scene.get(one) for one in (*new.target, *old.target)] if scene else []
+    return (
+        len(set(both)) == len(both) == 2
+        and len({thing.type if thing else None for thing in both}) == 1
+        and (new.action, new.destination) == (old.action, old.destination)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rei_tocc import lang
 from rei_tocc.ground.binding import Binding
-from rei_tocc.lang.verbs import action_of
+from rei_tocc.parse.frames import verb_class
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
 
@@ -28,8 +28,8 @@ class Clause:
 
     @property
     def action(self) -> str:
-        """The class of its verb, such as `put` or `clean`."""
-        return action_of([word.lower for word in self.verb])
+        """Its class of action, such as `put` or `clean`."""
+        return verb_class(self.verb)
 
     @property
     def bindings(self) -> list[Binding]:
@@ -46,9 +46,22 @@ class Clause:
         ]
 
     @property
+    def outline(self) -> str:
+        """Its words in lower case without its noun phrases, such as "leave on"."""
+        return " ".join(part.lower for part in self.parts if isinstance(part, Word))
+
+    @property
     def keeps(self) -> bool:
         """Whether its verb is one such as "leave" or "keep"."""
         return not lang.word_class("keeping").isdisjoint(word.lower for word in self.verb)
+
+    @property
+    def is_imperative(self) -> bool:
+        """Whether no subject comes before its verb, as one does in a wish or a permission."""
+        if not self.verb or self.verb[0] not in self.parts:
+            return True
+        lead, subjects = self.parts[: self.parts.index(self.verb[0])], lang.word_class("subjects")
+        return not any(isinstance(part, Binding) or part.lower in subjects for part in lead)
 
     def with_role(self, *roles: Role) -> list[Binding]:
         """Returns its noun phrases that have one of these roles."""

@@ -1,13 +1,16 @@
 """Looks up what the earlier turns have left open: a question, an offer or some requests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from rei_core import InputError, Progress, Status
 from rei_tocc import lang
+from rei_tocc.ground.binding import Binding
+from rei_tocc.ground.discourse import is_parsed
 from rei_tocc.ground.grounder import Grounder
+from rei_tocc.ground.names import is_empty
 from rei_tocc.parse.frames import Parse
-from rei_tocc.parse.tags import Act
+from rei_tocc.parse.tags import Act, Role
 from rei_tocc.session import edits, follow_ups
 from rei_tocc.session.clauses import read_turn
 from rei_tocc.session.history import History
@@ -83,10 +86,11 @@ class PriorTurns:
                 else replace(asked.draft, faults=(), confidence=1.0)
             )
         try:
-            parse = self._history.parse(number - 1, len(lead[0].split()) if lead else 0)
+            wish = None if lead else follow_ups.offered_thing_as_wish(self._history, number - 1)
+            parse = wish or self._history.parse(number - 1, len(lead[0].split()) if lead else 0)
         except InputError:
             return None
-        offering = Act.REQUEST if lead else Act.OFFER
+        offering = Act.REQUEST if lead or wish else Act.OFFER
         if not any(frame.act is offering for frame in parse.frames):
             return None
         offered = read_turn(parse, self.grounder(number - 1, parse), offering).order
@@ -99,7 +103,10 @@ class PriorTurns:
         )
 
     def grounder(self, number: int, parse: Parse) -> Grounder:
-        """Returns a grounder for a turn, which knows the orders that recent answers completed."""
+        """Returns a grounder for a turn, which knows what the turns just before were taken to mean.
+
+        Those are the orders that answers completed, and the referents of earlier pronouns.
+        """
         settled = {}
         for earlier in self._history.human_before(number)[:2]:
             outcome = self.earlier_outcome(earlier) if self.open_question(earlier) else no_request()
@@ -109,7 +116,18 @@ class PriorTurns:
                 and outcome.draft.origin < earlier
             ):
                 settled[earlier] = outcome.draft.order
-        return self._history.grounder(number, parse, settled, self._closed_world)
+        resolved = [] if self._closed_world else list(self._resolved_phrases(number, parse))
+        return self._history.grounder(number, parse, settled, resolved, self._closed_world)
+
+    def _resolved_phrases(self, number: int, parse: Parse) -> Iterator[Binding]:
+        """Yields the vague phrases of the recent orders, if this turn has a vague phrase too."""
+        words = self._history.words[: number + 1]
+        for turn in self._history.human_before(number) if _has_vague_phrase(parse) else ():
+            if is_parsed(words, turn) and _has_vague_phrase(self._history.parse(turn)):
+                outcome = self.earlier_outcome(turn)
+                if outcome.status is Status.RESOLVED and outcome.draft:
+                    bindings = bindings_of(outcome.draft.order)
+                    yield from (b for b in bindings if b.phrase.turn == turn and not b.naming)
 
     def last_action(self, number: int) -> Draft | None:
         """Returns the latest order, or a later report of the robot about something else."""
@@ -119,7 +137,9 @@ class PriorTurns:
         ordered = {name for binding in bindings_of(given.order) for name in binding.referents}
         is_same = any(binding.referent in ordered for binding in bindings_of(done.order))
         is_over = self._history.turns[given.decided].progress is Progress.OVER
-        return done if is_over and not is_same else given
+        # A report that follows a later turn is about what that turn led to.
+        spoke = any(given.decided < n < done.origin for n in self._history.human_before(number))
+        return done if is_over and (spoke or not is_same) else given
 
     def _last_reported_action(self, number: int) -> Draft | None:
         """Turns the robot's report "I watered the plant" into the order "water the plant"."""
@@ -129,3 +149,12 @@ class PriorTurns:
         order = read_turn(parse, self.grounder(turn, parse)).order
         order = tuple(map(edits.from_the_persons_side, order))
         return Draft(order, turn, 1.0, faults=()) if requests_of(order) else None
+
+
+def _has_vague_phrase(parse: Parse) -> bool:
+    """Tells whether a turn asks for something to be done to a thing that it does not name."""
+    return any(
+        phrase.role not in (Role.OTHER, Role.PERSON)
+        and (is_empty(phrase.core) or phrase.vagueness > UNSURE)
+        for phrase in parse.phrases
+    )

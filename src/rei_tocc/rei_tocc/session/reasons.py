@@ -2,6 +2,7 @@
 
 GONE = "what was asked about is no longer here"
 NO_ANSWER = "it does not answer the question"
+NO_CHANGE = "it asks for nothing to be changed"
 OBJECTION = "someone said no to it"
 SAID_NO = "the person said no"
 STILL_UNCLEAR = "the answers have left it unclear"

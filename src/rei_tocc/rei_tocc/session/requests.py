@@ -11,7 +11,13 @@ from rei_tocc.lang import space, things
 from rei_tocc.lang.verbs import action_of
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word, text_of
-from rei_tocc.session.actions import CARRYING, action_in, changes_nothing, only_gives_purpose
+from rei_tocc.session.actions import (
+    CARRYING,
+    action_in,
+    changes_nothing,
+    is_a_wait,
+    only_gives_purpose,
+)
 from rei_tocc.session.instance_binding import ACTED_ON
 from rei_tocc.session.order import Clause, Order, requests_of
 from rei_tocc.session.wording import instruction_text
@@ -28,19 +34,30 @@ def requests_in(
     clauses = _in_sequence(order)
     asked = _steps(requests_of(tuple(clauses)))
     kept = [clause for clause in clauses if clause not in asked and changes_nothing(clause)]
-    forbidden = [instruction_text([c]) for c in clauses if c.act is Act.PROHIBITION or c in kept]
+    forbidden = [
+        instruction_text([c])
+        for c in clauses
+        if c.act is Act.PROHIBITION or (c in kept and not is_a_wait(c))
+    ]
     requests: list[ActionRequest] = []
     for place, clause in enumerate(asked):
         conditions = [c for c in clauses if _delays(c) and _governs(c, clause, clauses)]
+        conditions += [c for c in kept if is_a_wait(c) and clauses.index(c) < clauses.index(clause)]
         condition = ", ".join(instruction_text([c], sentence=False) for c in conditions)
         words = instruction_text([clause]).removesuffix(".")
         text = " ".join([f"{words} {condition}".strip() + ".", *forbidden])
         request = _request(clause, speaker, scene)
         if request.action == "bring" and _only_leads_up(clause, asked[place + 1 :]):
             request = replace(request, action="pick_up", destination=())
+        elif request.action == "pick_up" and clause is asked[-1] and _fetches(clause, speaker):
+            request = replace(request, action="bring", destination=(speaker.id,) if speaker else ())
+        if request.action == "bring" and lang.pattern("so_that").match(condition):
+            condition, text = "", f"{words} {condition}."
         request = replace(request, condition=condition, text=text)
         # "I'd like a pear, bring one over" asks once.
-        repeats = request.action == "bring" and any(
+        # So does "the flour lives in the larder, it can go in there".
+        is_remark = request.action == "put" and not asked[place - 1].is_imperative
+        repeats = (request.action == "bring" or is_remark) and any(
             replace(last, text=text, verb=request.verb) == request for last in requests[-1:]
         )
         requests += [] if repeats and request.target else [request]
@@ -57,7 +74,11 @@ def _steps(clauses: list[Clause]) -> list[Clause]:
         clause
         for clause in clauses
         if (clause.with_role(*ACTED_ON) or {*clause.verb} & {*clause.words})
-        and (clause.parts[1:] or clause.action != "go" or clause is clauses[-1])
+        and (
+            clause.parts[1:]
+            or action_of([w.lower for w in clause.verb]) != "go"
+            or clause is clauses[-1]
+        )
         and not (only_gives_purpose(clause) or changes_nothing(clause))
     ]
     return steps or [clause for clause in clauses if clause.verb or clause.bindings] or clauses
@@ -67,6 +88,12 @@ def _delays(clause: Clause) -> bool:
     """Tells whether a clause is a real condition, which "before anything else" is not."""
     at_once = lang.pattern("at_once").fullmatch(text_of(clause.words))
     return clause.act is Act.CONDITION and not at_once
+
+
+def _fetches(clause: Clause, speaker: Person | None) -> bool:
+    """Tells that a last step such as "get my purse out" is meant to end in the speaker's hands."""
+    verbs = lang.word_class("getting", "grabbing") if speaker else lang.word_class("getting")
+    return not verbs.isdisjoint(word.lower for word in clause.verb[:1])
 
 
 def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:
@@ -187,7 +214,7 @@ def _request(clause: Clause, speaker: Person | None, scene: Scene | None) -> Act
         targets, places = [], places or targets or people or clause.bindings[:1]
     elif (
         action in CARRYING
-        or not clause.verb
+        or (not clause.verb and action == "other")
         or (action == "discard" and (people or not all(map(_is_bin, places))))
     ):
         to_place = [place for place in places if place not in people]

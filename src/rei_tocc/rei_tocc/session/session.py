@@ -13,15 +13,18 @@ from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import text_of
 from rei_tocc.phrases import fixed_phrase_kind, has_stop, matches_pattern, resumption
 from rei_tocc.session import (
+    adjustments,
     amounts,
     answers,
     disambiguation,
     edits,
     follow_ups,
+    hints,
     interruptions,
     reasons,
 )
-from rei_tocc.session.addressee import confidence_in_request, is_for_someone_else
+from rei_tocc.session.actions import leaves_all_as_it_is
+from rei_tocc.session.addressee import confidence_in_request, is_for_someone_else, may_be_talk
 from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of, read_turn
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings
@@ -124,6 +127,8 @@ class Session:
             return repeated
         if changed := _marked_as(FollowUp.AMENDMENT, self._new_amount(number, parse)):
             return changed
+        if adjusted := self._adjustment(number, parse):
+            return adjusted
         reading = TurnClauses()
         if any(
             f.act in (*_REQUEST_ACTS, *FRAGMENTS, Act.PROHIBITION, Act.CONDITION)
@@ -132,6 +137,8 @@ class Session:
             grounder = self._prior.grounder(number, parse)
             reading = read_turn(parse, grounder)
             asked_for = requests_of(reading.order)
+            if asked_for and leaves_all_as_it_is(reading.order):
+                return interruptions.leaving(self.history, number, reading.order, earlier)
             if not all(clause.keeps for clause in asked_for) or (
                 asked_for and not interruptions.indirect_stop(self.history, number, earlier)
             ):
@@ -160,8 +167,18 @@ class Session:
         is_likely = parse.probability(*_REQUEST_ACTS) > _MISSED_REQUEST
         if is_likely or self.history.opens_as_order(number):
             return self._possible_request(number)
+        if hinted := self._hint(number):
+            return hinted
         talk = no_request(confidence=1 - parse.probability(*_REQUEST_ACTS, Act.HELP, Act.CANCEL))
         return replace(talk, follow_up=FollowUp.AGREEMENT if agrees > _SURE_YES else None)
+
+    def _hint(self, number: int) -> Outcome | None:
+        """Offers to bring what someone says that they lack: "I can't read without my glasses"."""
+        wish = hints.lack_as_request(self.history, number)
+        if not wish or is_for_someone_else(self.history, number):
+            return None
+        order = read_turn(wish, self._prior.grounder(number, wish)).order
+        return self._decide(number, Draft(order, number, UNSURE, faults=())) if order else None
 
     def _possible_request(self, number: int) -> Outcome:
         """Reads back a turn that looks like a request, although the parser found none in it."""
@@ -185,6 +202,8 @@ class Session:
         if is_for_someone_else(self.history, number):
             return no_request(reasons.FOR_SOMEONE_ELSE)
         confidence = confidence_in_request(parse, order)
+        if may_be_talk(self.history, number, order):
+            confidence = min(confidence, UNSURE)
         if follow_ups.agrees_and_adds(order, parse) and (offer := self._prior.offer(number)):
             both = follow_ups.after_offer(offer, order, confidence)
             return self._decide(number, both, FollowUp.ANSWER)
@@ -244,7 +263,22 @@ class Session:
         has_remark = len(content_words(parse.words)) > _REPEAT_WORDS
         if has_remark and len(requests_of(earlier.order)) > 1:
             earlier = replace(earlier, confidence=UNSURE)
+        if self.history.turns[earlier.decided].progress is Progress.OVER:
+            # The time that a finished order waited for has come and gone.
+            first, *rest = without_conditions(earlier.order)
+            earlier = replace(earlier, order=(replace(first, link=()), *rest))
         return self._decide(number, _as_new_order(earlier))
+
+    def _adjustment(self, number: int, parse: Parse) -> Outcome | None:
+        """Handles "a bit louder" and "do it now", which name neither a thing nor an action."""
+        draft, kind = None, FollowUp.AMENDMENT
+        if adjustments.matching_words("degree", parse):
+            draft = adjustments.by_degree(parse, self._prior.last_action(number))
+            kind = FollowUp.REPETITION
+        elif adjustments.matching_words("right_now", parse):
+            waiting = self._prior.requests_before(number).latest(unfinished=True)
+            draft = adjustments.brought_forward(waiting)
+        return self._decide(number, draft, kind) if draft else None
 
     def _new_amount(self, number: int, parse: Parse) -> Outcome | None:
         """Changes the number or the time in the last order, as "make that three" asks."""
@@ -325,7 +359,9 @@ class Session:
         texts = [one.instruction.text for one in (before, outcome) if one and one.instruction]
         if before and draft.corrects is not None:
             if follow_ups.refuses_same(parse, before, outcome):
-                return interruptions.withdrawal([base], parse.probability(*FRAGMENTS))
+                return interruptions.withdrawal(
+                    [base], parse.probability(*FRAGMENTS), reasons.OBJECTION
+                )
             if before.status is Status.RESOLVED and texts[:1] == texts[1:]:
                 return no_request("it adds nothing to an earlier request")
         return outcome
