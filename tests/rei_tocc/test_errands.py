@@ -121,6 +121,8 @@ def test_a_second_person_gets_a_second_pear(talk, words):
     ("first", "words", "expected"),
     [
         ("Take the soup to Ann.", "Sorry, I meant Ben.", ("bring", "soup", "ben")),
+        ("Bring me the book.", "not to me to ben", ("bring", "book", "ben")),
+        ("Wash the cup.", "No, do the spoon instead.", ("clean", "spoon")),
         ("Bring me the book and the scarf.", "No, just the scarf.", ("bring", "scarf", "ann")),
         ("Bring me the pink blanket.", "No, the cream.", ("bring", "cream blanket", "ann")),
         ("Throw the letter away.", "Give the letter to Ben.", ("bring", "letter", "ben")),

@@ -234,7 +234,7 @@ class Grounder:
         plural = any(lang.is_plural(self.discourse.turns[m.turn][m.end - 1].lower) for m in last)
         if any(word.lower in lang.word_class("plurals") for word in phrase.core):
             binding = together(self.discourse, binding, mentions)
-        if self._is_guess(binding, mentions) or is_stray(binding, last, plural):
+        if self._is_guess(binding, frame, mentions) or is_stray(binding, last, plural):
             binding = replace(binding, confidence=min(binding.confidence, DOUBTFUL))
         return replace(binding, plural=plural, identifying_words=self._identifying_words(binding))
 
@@ -283,12 +283,19 @@ class Grounder:
         candidates = self.discourse.candidates if modifiers else []
         return [name for name in candidates if modifiers <= set(spoken(name).split()[:-1])]
 
-    def _is_guess(self, binding: Binding, mentions: Sequence[Mention]) -> bool:
+    def _is_guess(self, binding: Binding, frame: Frame, mentions: Sequence[Mention]) -> bool:
         """Tells whether the dialogue leaves a vague phrase open, however sure the ranker is."""
         phrase = binding.phrase
         if self._closed:
             return False
         is_plural = any(word.lower in lang.word_class("plurals") for word in phrase.core)
+        is_brought = (
+            phrase.role is Role.TARGET
+            and frame.action == "bring"
+            and not content_words(phrase.words)
+        )
+        if is_brought and any(things.kind_of(name) in ("on", "room") for name in binding.referents):
+            return True  # Nobody means the sideboard by "bring it here".
         if not (is_plural or _modifiers(phrase) or phrase.relative):
             # After "the lamp and the fan", "it" could be either.
             listed = listed_with(self.discourse, binding.referent, mentions[-4:])

@@ -160,9 +160,10 @@ def _verb(words: Sequence[Word], tags: Tags, act: Act) -> tuple[Word, ...]:
     action = VERB_CLASSES[int(classes.argmax())] if classes.max() > _SURE_ACTION else ""
     # "Turn off" never switches on, whatever the network says.
     listed = action_of([word.lower for word in verb])
+    is_literal = text_of(verb).lower() in lang.word_class("literal_verbs")
     # Nor is a thing thrown away on a guess.
     is_rash = action == "discard" and classes.max() < _SURE_DISCARD
-    if {action, listed} in _OPPOSITES or is_rash:
+    if {action, listed} in _OPPOSITES or is_rash or is_literal:
         action = ""
     return tuple(replace(word, action=action) for word in verb)
 

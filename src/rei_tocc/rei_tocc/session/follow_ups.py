@@ -43,7 +43,11 @@ def with_fragments(
     """
     first, order, added = reading.fragments[0], base.order, list[Clause]()
     # The parser takes an addition such as "do the pear next" for a request.
-    acts = FRAGMENTS if any(f.act in FRAGMENTS for f in parse.frames) else (Act.REQUEST,)
+    acts = (
+        FRAGMENTS
+        if any(f.act in FRAGMENTS for f in parse.frames)
+        else (Act.REQUEST, Act.REPLACEMENT)
+    )
     confidence = min(
         base.confidence, parse.probability(*acts), *(f.confidence for f in reading.fragments)
     )

@@ -82,6 +82,9 @@ def _with_plain_phrases(frame: Frame) -> Frame:
         if isinstance(part, Phrase) and _only_counts(part, parts):
             parts += part.words
             continue
+        if isinstance(part, Phrase) and _is_for_people(part, parts):
+            parts += part.words
+            continue
         if isinstance(part, Phrase) and parts and _is_purpose(parts[-1], part):
             part = replace(part, role=Role.LANDMARK)
         if isinstance(part, Phrase) and _ends_between(parts):
@@ -131,10 +134,23 @@ def _only_counts(phrase: Phrase, before: Sequence[Word | Phrase]) -> bool:
     return has_target and text_of(phrase.words).lower() in lang.word_class("all_options")
 
 
+def _is_for_people(phrase: Phrase, before: Sequence[Word | Phrase]) -> bool:
+    """Tells that the last word of "open the door for them" is no second target."""
+    lead = [part.lower for part in before[-1:] if isinstance(part, Word)]
+    return (
+        phrase.role is Role.TARGET
+        and text_of(phrase.words).lower() in lang.word_class("receivers")
+        and not lang.word_class("for").isdisjoint(lead)
+        and any(isinstance(part, Phrase) and part.role is Role.TARGET for part in before)
+    )
+
+
 def _is_purpose(before: Word | Phrase, phrase: Phrase) -> bool:
     """Tells whether a supposed receiver is a purpose, as in "a pen for the crossword"."""
+    head = text_of(phrase.core[-1:]).lower()
+    is_body = head in lang.word_class("body") and not things.look_up(head)
     return (
-        phrase.role is Role.PERSON
+        (phrase.role is Role.PERSON or (phrase.role is Role.TARGET and is_body))
         and isinstance(before, Word)
         and before.lower in lang.word_class("for")
         and (

@@ -93,7 +93,7 @@ def _delays(clause: Clause) -> bool:
 def _fetches(clause: Clause, speaker: Person | None) -> bool:
     """Tells that a last step such as "get my purse out" is meant to end in the speaker's hands."""
     verbs = lang.word_class("getting", "grabbing") if speaker else lang.word_class("getting")
-    return not verbs.isdisjoint(word.lower for word in clause.verb[:1])
+    return not verbs.isdisjoint(lang.plain_verb(word.lower) for word in clause.verb[:1])
 
 
 def _only_leads_up(clause: Clause, later: Sequence[Clause]) -> bool:

@@ -18,7 +18,7 @@ def repaired_frames(parse: Parse) -> Iterator[Frame]:
     """
     frames = _with_whole_requests(list(_with_afterthoughts(list(_with_exclusions(parse.frames)))))
     for frame in _with_times_apart(_with_pairs_apart(frames)):
-        frame = _as_addition(frame, parse)
+        frame = _as_fragment(frame, parse)
         if _is_no_fragment(frame, parse):
             frame = replace(frame, act=Act.STATEMENT)
         pair = parse.words[frame.end - 1 : frame.end + 1]
@@ -28,10 +28,10 @@ def repaired_frames(parse: Parse) -> Iterator[Frame]:
         yield replace(frame, parts=(*frame.parts, pair[1]), end=frame.end + 1) if cut else frame
 
 
-def _as_addition(frame: Frame, parse: Parse) -> Frame:
-    """Makes an addition of "do the pear next", whose verb stands for that of the last request."""
+def _as_fragment(frame: Frame, parse: Parse) -> Frame:
+    """Makes a fragment of "do the pear next", whose verb stands for that of the last request."""
     verb = text_of(frame.verb).lower()
-    if frame.act is not Act.REQUEST or verb not in lang.word_class("pro_verbs"):
+    if frame.act not in (Act.REQUEST, Act.REPLACEMENT) or verb not in lang.word_class("pro_verbs"):
         return frame
     said = text_of(parse.words[max(frame.verb[0].index - 1, 0) : frame.end + 2])
     names_action = frame.action != "other" and not lang.word_class("now").isdisjoint(
@@ -39,7 +39,8 @@ def _as_addition(frame: Frame, parse: Parse) -> Frame:
     )
     if len(frame.phrases) != 1 or names_action or not lang.pattern("likewise").search(said):
         return frame
-    return replace(frame, act=Act.ADDITION, parts=tuple(frame.phrases), verb=())
+    act = Act.ADDITION if frame.act is Act.REQUEST else Act.CORRECTION
+    return replace(frame, act=act, parts=tuple(frame.phrases), verb=())
 
 
 def _is_no_fragment(frame: Frame, parse: Parse) -> bool:
