@@ -156,6 +156,11 @@ def test_the_end_of_its_own_report_is_an_echo(talk):
     assert talk.say("shut the window", "ann", after=20).order
 
 
+def test_a_corrected_particle_changes_the_action(talk):
+    assert steps(talk, "Let's have a bit of radio on.") == [("switch_on", "radio")]
+    assert steps(talk, "Sorry, I meant off.") == [("switch_off", "radio")]
+
+
 def test_a_bit_louder_is_about_what_was_just_switched_on(talk):
     errand(talk, "Put the radio on.", "The radio is on.", "radio")
     assert steps(talk, "A bit louder, please.") == [("other", "radio")]

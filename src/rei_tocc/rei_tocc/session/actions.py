@@ -37,6 +37,12 @@ def _fitting_its_roles(clause: Clause) -> str:
     listed, targets = action_of(verb), clause.with_role(Role.TARGET)
     loose = [p.lower for p in clause.parts if isinstance(p, Word) and p not in clause.verb]
     particle = action_of([word.lower for word in clause.words[-1:]])
+    if (
+        action.startswith("switch")
+        and particle.startswith("switch")
+        and clause.parts[-1] in clause.words
+    ):
+        return particle  # "No, off" may have changed the word since the clause was parsed.
     if action in ("other", "go") and are_devices(targets):
         # Whatever the verb, "knock the radio off" switches it.
         switch = next((one for one in (listed, particle) if one.startswith("switch")), "")
