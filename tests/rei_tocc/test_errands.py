@@ -156,8 +156,9 @@ def test_the_end_of_its_own_report_is_an_echo(talk):
     assert talk.say("shut the window", "ann", after=20).order
 
 
-def test_a_corrected_particle_changes_the_action(talk):
-    assert steps(talk, "Let's have a bit of radio on.") == [("switch_on", "radio")]
+@pytest.mark.parametrize("words", ["I'd like the radio on.", "Put the radio on."])
+def test_a_corrected_particle_changes_the_action(talk, words):
+    assert steps(talk, words) == [("switch_on", "radio")]
     assert steps(talk, "Sorry, I meant off.") == [("switch_off", "radio")]
 
 

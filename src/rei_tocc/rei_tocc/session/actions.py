@@ -37,17 +37,14 @@ def _fitting_its_roles(clause: Clause) -> str:
     listed, targets = action_of(verb), clause.with_role(Role.TARGET)
     loose = [p.lower for p in clause.parts if isinstance(p, Word) and p not in clause.verb]
     particle = action_of([word.lower for word in clause.words[-1:]])
-    if (
-        action.startswith("switch")
-        and particle.startswith("switch")
-        and clause.parts[-1] in clause.words
-    ):
-        return particle  # "No, off" may have changed the word since the clause was parsed.
-    if action in ("other", "go") and are_devices(targets):
-        # Whatever the verb, "knock the radio off" switches it.
-        switch = next((one for one in (listed, particle) if one.startswith("switch")), "")
-        if switch and not clause.keeps and clause.bindings == targets:
-            return switch
+    is_bare = bool(targets) and clause.bindings == targets and not clause.keeps
+    is_open = action in ("other", "go", "bring", "put") and are_devices(targets)
+    # Whatever the verb, "knock the radio off" switches it off. So does "I'd like the radio on" once
+    # it has been corrected with "I meant off", though the parser has never seen the result.
+    if is_bare and particle.startswith("switch") and (is_open or action.startswith("switch")):
+        return particle
+    if is_bare and is_open and listed.startswith("switch"):
+        return listed
     if action == "go" and targets and not clause.with_role(Role.DESTINATION, Role.PERSON):
         # The robot goes nowhere in "go over the table again".
         return action if clause.is_imperative and not verb[1:] and not loose[1:] else "other"
