@@ -87,6 +87,18 @@ def test_a_hole_is_named_or_harmless_and_never_changes_a_message(unbroken, run):
     assert named > 100
 
 
+@pytest.mark.parametrize("bit", range(8))
+def test_a_wrong_bit_in_the_opcode_of_an_index_is_named_and_loses_nothing_else(unbroken, run, bit):
+    data, whole = bytearray((unbroken / FILE).read_bytes()), episodes(unbroken)
+    data[chunks(data)[1][1]] ^= 1 << bit
+    (run / FILE).write_bytes(data)
+    with pytest.raises(InputError, match="damaged in the middle"):
+        episodes(run)
+    kept = episodes(run, salvaging=True)
+    assert len(kept) >= COUNT - 1
+    assert all(one in whole for one in kept)
+
+
 def test_a_wrong_length_of_an_index_skips_no_intact_episodes(unbroken, run):
     data = bytearray((unbroken / FILE).read_bytes())
     ends = chunks(data)

@@ -53,9 +53,10 @@ def read_records(path: Path) -> Iterator[Record | Damage]:
     """Yields the schemas, channels and messages in order, and a `Damage` for each bad range."""
     with path.open("rb") as file:
         size, offset = path.stat().st_size, len(_MAGIC) * (file.read(len(_MAGIC)) == _MAGIC)
+        is_chunked = False
         while offset < size:
             try:
-                opcode, records = _read_at(file, offset, size)
+                opcode, records = _read_at(file, offset, size, is_chunked)
             except _DamagedError:
                 end = _next_chunk(file, offset + 1, size)
                 file.seek(max(size - len(_MAGIC), offset + 1))
@@ -64,12 +65,17 @@ def read_records(path: Path) -> Iterator[Record | Damage]:
                 continue
             if opcode == _DATA_END:
                 return
-            offset = file.tell()
+            offset, is_chunked = file.tell(), is_chunked or opcode == _CHUNK
             yield from records
 
 
-def _read_at(file: BinaryIO, offset: int, size: int) -> tuple[int, list[Record]]:
-    """Reads one record of the file, and returns its opcode and the records that it holds."""
+def _read_at(
+    file: BinaryIO, offset: int, size: int, is_chunked: bool = False
+) -> tuple[int, list[Record]]:
+    """Reads one record of the file, and returns its opcode and the records that it holds.
+
+    `is_chunked` says that a chunk has come before it, so that it may be a message index.
+    """
     file.seek(offset)
     if offset + _FRAME.size > size:
         raise _DamagedError
@@ -84,7 +90,11 @@ def _read_at(file: BinaryIO, offset: int, size: int) -> tuple[int, list[Record]]
         raise _DamagedError
     # An index has no checksum, and a wrong length would skip intact chunks. It states its size
     # twice, though: a channel's id of two bytes is followed by the size of the rest in four.
-    if opcode == _MESSAGE_INDEX and length != 6 + int.from_bytes(body[2:6], "little"):
+    fits_index = length == 6 + int.from_bytes(body[2:6], "little")
+    if opcode == _MESSAGE_INDEX and not fits_index:
+        raise _DamagedError
+    # One wrong bit can also make an index, whose entries have 16 bytes, a schema or a message.
+    if opcode in (SCHEMA, MESSAGE) and is_chunked and fits_index and length % 16 == 6:
         raise _DamagedError
     if opcode not in (SCHEMA, CHANNEL, MESSAGE, _DATA_END, *_SKIPPED):
         raise _DamagedError
