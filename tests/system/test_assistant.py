@@ -258,13 +258,16 @@ def test_the_manuals_robot_honours_a_cancel(robot):
     ) as example:
         try:
             wait_for(lambda: robot.node.count_subscribers("cancel") > count)
-            time.sleep(1)
+            # The assistant may find the example a whole discovery period, 3 s, later than we do.
+            time.sleep(4)
             for topic, text in re.findall(
                 r'pub --once /(\w+) std_msgs/msg/String "data: (.*)"',
                 (ROOT / "docs/robot.md").read_text(),
             ):
+                # Turns on two topics keep their order only if each has arrived before the next.
+                contexts = robot.received["dialogue_context"]
                 robot.speak(text, topic)
-                time.sleep(0.3)
+                wait_for(lambda text=text, seen=contexts: seen and text in repr(seen[-1].turns))
                 if "Put" in text:
                     assert example.stdout.readline() == "doing Put the mug in the sink.\n"
             assert next(line for line in example.stdout if "doing" not in line).startswith(
