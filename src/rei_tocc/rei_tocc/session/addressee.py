@@ -31,9 +31,8 @@ def may_be_talk(history: History, number: int, order: Order) -> bool:
     there, which is often a sign that the turn was misread.
     """
     parse, people = history.parse(number), history.scene.people if history.scene else ()
-    said = {word for clause in order for word in clause.words}
     idle = lang.word_class("polite", "links", "requesting", "openers")
-    talk = [w for w in parse.words if w not in said and not w.is_mark and w.lower not in idle]
+    talk = [word for word in _words_outside(order, parse) if word not in idle]
     requests = requests_of(order)
     targets = [target for clause in requests for target in clause.with_role(Role.TARGET)]
     is_missing = bool(targets) and all(b.naming and not b.in_scene for b in targets)
@@ -65,14 +64,19 @@ def confidence_in_request(parse: Parse, order: Order) -> float:
     return confidence
 
 
+def _words_outside(order: Order, parse: Parse) -> list[str]:
+    """Returns the words of a turn that are no part of its order, in lower case."""
+    said = {word for clause in order for word in clause.words}
+    return [word.lower for word in parse.words if word not in said and not word.is_mark]
+
+
 def _is_plain(parse: Parse, order: Order) -> bool:
     """Tells whether a turn is nothing but imperatives about named things of the scene.
 
     "Spoon, please" counts as one too. The parser's doubt about such a turn is only about its kind
     of request, so it needs no question.
     """
-    said = {word for clause in order for word in clause.words}
-    rest = [word.lower for word in parse.words if word not in said and not word.is_mark]
+    rest = _words_outside(order, parse)
     idle = lang.word_class("polite", "vocatives", "links", "requesting")
     is_polite = not lang.word_class("polite", "vocatives").isdisjoint(rest)
     things = [binding for binding in bindings_of(order) if binding.role is not Role.PERSON]

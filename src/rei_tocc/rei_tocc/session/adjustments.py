@@ -6,7 +6,7 @@ from rei_tocc import lang
 from rei_tocc.parse.frames import Parse
 from rei_tocc.parse.tags import Act, Role
 from rei_tocc.parse.words import Word
-from rei_tocc.session.order import Clause, requests_of, without_conditions
+from rei_tocc.session.order import Clause, for_now, requests_of, without_conditions
 from rei_tocc.session.outcome import Draft
 
 
@@ -23,9 +23,9 @@ def by_degree(parse: Parse, last: Draft | None) -> Draft | None:
 
 def brought_forward(waiting: Draft | None) -> Draft | None:
     """Takes the time or the condition off an unfinished order, as "do it now" asks."""
-    if not waiting or (order := without_conditions(waiting.order)) == waiting.order:
+    if not waiting or without_conditions(waiting.order) == waiting.order:
         return None
-    order = (replace(order[0], link=()), *order[1:])
+    order = for_now(waiting.order)
     return replace(waiting, order=order, corrects=waiting.decided, questions=0, faults=())
 
 

@@ -308,6 +308,6 @@ def offered_thing_as_wish(history: History, turn: int) -> Parse | None:
         replace(helper, text=speaker, lower=speaker.lower()),
         replace(person, text=helper.lower, lower=helper.lower),
     )
-    rest = (w for w in words[start + 2 :])
+    rest = words[start + 2 :]
     stated = (replace(w, text=".", lower=".") if w.text == "?" else w for w in rest)
     return history.parse_as((*words[:start], *wish, *stated), start)

@@ -86,6 +86,12 @@ def without_conditions(order: Order) -> Order:
     return tuple(clause for clause in order if clause.act is not Act.CONDITION)
 
 
+def for_now(order: Order) -> Order:
+    """Returns an order without its conditions, and without any word that linked it to them."""
+    first, *rest = without_conditions(order)
+    return (replace(first, link=()), *rest)
+
+
 def rebind(order: Order, chain: tuple[int, int], change: Callable[[Binding], Binding]) -> Order:
     """Returns the order with `change` applied to every phrase of one chain.
 

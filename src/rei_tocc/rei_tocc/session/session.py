@@ -29,7 +29,7 @@ from rei_tocc.session.clauses import FRAGMENTS, TurnClauses, clause_of, read_tur
 from rei_tocc.session.closed_world import guess_task
 from rei_tocc.session.decide import SessionSettings
 from rei_tocc.session.history import History
-from rei_tocc.session.order import Clause, Order, requests_of, without_conditions
+from rei_tocc.session.order import Clause, Order, for_now, requests_of, without_conditions
 from rei_tocc.session.outcome import UNSURE, Draft, Outcome, no_request
 from rei_tocc.session.prior_turns import PriorTurns
 
@@ -265,8 +265,7 @@ class Session:
             earlier = replace(earlier, confidence=UNSURE)
         if self.history.turns[earlier.decided].progress is Progress.OVER:
             # The time that a finished order waited for has come and gone.
-            first, *rest = without_conditions(earlier.order)
-            earlier = replace(earlier, order=(replace(first, link=()), *rest))
+            earlier = replace(earlier, order=for_now(earlier.order))
         return self._decide(number, _as_new_order(earlier))
 
     def _adjustment(self, number: int, parse: Parse) -> Outcome | None:
